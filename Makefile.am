@@ -1,0 +1,197 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)
+AM_CFLAGS = -std=gnu17 -pthread -Wall -Wextra $(WERROR)
+
+bin_PROGRAMS = trace
+trace_SOURCES = src/cli/main.c
+trace_LDADD = libtrace.a
+
+# Everything but main, so that the unit tests can link it too.
+noinst_LIBRARIES = libtrace.a
+nodist_libtrace_a_SOURCES = descriptions.c
+libtrace_a_SOURCES = $(parser_sources) $(decoder_types) \
+	arch/arch.h \
+	arch/i386/subcalls.c \
+	arch/x86_64/registers.c \
+	arch/x86_64/registers.h \
+	src/desc/lookup.c \
+	src/desc/lookup.h \
+	src/event/call.h \
+	src/event/event.h \
+	src/event/selection.c \
+	src/event/selection.h \
+	src/event/source.h \
+	src/decode/array.c \
+	src/decode/bytes.c \
+	src/decode/call.c \
+	src/decode/decode.h \
+	src/decode/decoder.h \
+	src/decode/evaluate.c \
+	src/decode/memory.c \
+	src/decode/record.c \
+	src/decode/scalar.c \
+	src/decode/typed.c \
+	src/decode/value.c \
+	src/decode/value.h \
+	src/proc/live_source.c \
+	src/proc/live_source.h \
+	src/proc/maps.c \
+	src/proc/maps.h \
+	src/proc/memory.c \
+	src/proc/memory.h \
+	src/proc/procfs.c \
+	src/proc/procfs.h \
+	src/engine/attach.c \
+	src/engine/children.c \
+	src/engine/engine.c \
+	src/engine/engine.h \
+	src/engine/filter.c \
+	src/engine/internal.h \
+	src/engine/launch.c \
+	src/engine/leave.c \
+	src/engine/remote.c \
+	src/engine/restart.c \
+	src/engine/sandbox.c \
+	src/engine/stops.c \
+	src/engine/syscalls.c \
+	src/engine/task.c \
+	src/engine/task.h \
+	src/engine/wait.c \
+	src/engine/wakeup.c \
+	src/engine/wakeup.h \
+	src/probe/probes.c \
+	src/probe/probes.h \
+	src/output/json.c \
+	src/output/json.h \
+	src/output/json_syntax.c \
+	src/output/json_syntax.h \
+	src/output/json_value.c \
+	src/output/json_value.h \
+	src/output/logs.c \
+	src/output/logs.h \
+	src/output/quote.c \
+	src/output/quote.h \
+	src/output/stream.c \
+	src/output/stream.h \
+	src/output/text.c \
+	src/output/text.h \
+	src/output/text_value.c \
+	src/output/text_value.h \
+	src/report/summary.c \
+	src/report/summary.h \
+	src/cli/command.c \
+	src/cli/command.h \
+	src/cli/front.c \
+	src/cli/front.h \
+	src/cli/option_table.c \
+	src/cli/option_table.h \
+	src/cli/options.c \
+	src/cli/options.h \
+	src/cli/outputs.c \
+	src/cli/outputs.h \
+	src/cli/requests.c \
+	src/cli/requests.h \
+	src/cli/session.c \
+	src/cli/session.h \
+	src/cli/syscall_names.c \
+	src/cli/syscall_names.h \
+	src/cli/message.c \
+	src/cli/message.h
+
+parser_sources = \
+	src/base/arena.c \
+	src/base/arena.h \
+	src/base/base.c \
+	src/base/base.h \
+	src/base/buffer.c \
+	src/base/buffer.h \
+	src/base/clock.h \
+	src/base/dict.c \
+	src/base/dict.h \
+	src/base/error.c \
+	src/base/error.h \
+	src/base/map.c \
+	src/base/map.h \
+	src/base/spelling.c \
+	src/base/spelling.h \
+	src/base/vector.h \
+	src/desc/arithmetic.c \
+	src/desc/arithmetic.h \
+	src/desc/desc.h \
+	src/desc/parse/abi.c \
+	src/desc/parse/calls.c \
+	src/desc/parse/constants.c \
+	src/desc/parse/expr.c \
+	src/desc/parse/lexer.c \
+	src/desc/parse/members.c \
+	src/desc/parse/parser.h \
+	src/desc/parse/schema.c \
+	src/desc/parse/schema.h \
+	src/desc/parse/shape.c \
+	src/desc/parse/type.c
+
+decoder_types = \
+	src/decode/types/common.c \
+	$(file_types) $(network_types) $(process_types) $(device_types)
+
+# Descriptions. A file may use what the files before it declare.
+
+abi_directories = arch/x86_64 arch/i386
+abi_descriptions = arch/x86_64/abi.def arch/x86_64/syscalls.def \
+	arch/i386/abi.def arch/i386/syscalls.def
+
+descriptions = \
+	syscalls/base.def \
+	syscalls/errno.def \
+	syscalls/signal_types.def \
+	$(file_descriptions) $(process_descriptions) $(network_descriptions) \
+	$(device_descriptions) $(prototypes)
+
+file_descriptions = \
+	syscalls/file.def \
+	syscalls/raw_file.def
+
+file_types =
+
+process_descriptions = \
+	syscalls/process.def \
+	syscalls/raw_process.def
+
+process_types =
+
+network_descriptions = \
+	syscalls/raw_network.def
+
+network_types =
+
+device_descriptions = \
+	syscalls/raw_device.def
+
+device_types =
+
+prototypes = \
+	prototypes/libssl.def
+
+compiler_sources = src/desc/compiler/emit.c src/desc/compiler/emit.h src/desc/compiler/main.c
+
+compile-descriptions: $(compiler_sources) $(parser_sources)
+	$(AM_V_CC)$(CC_FOR_BUILD) $(AM_CPPFLAGS) $(AM_CFLAGS) -o $@ \
+		$$(for file in $(compiler_sources) $(parser_sources); do \
+			case $$file in *.c) echo $(srcdir)/$$file;; esac; done)
+
+descriptions.c: compile-descriptions $(abi_descriptions) $(descriptions) Makefile
+	$(AM_V_GEN)(cd $(srcdir) && "$(abs_builddir)/compile-descriptions" $(abi_directories) -- \
+		$(descriptions)) >$@.new && mv $@.new $@
+
+CLEANFILES = compile-descriptions descriptions.c descriptions.c.new
+EXTRA_DIST = $(compiler_sources) $(abi_descriptions) $(descriptions) LICENSE
+
+# Programs for the tests to trace. They are built plainly, whatever flags trace itself has.
+
+TRACEE_CC = $(AM_V_CC)mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -O1 -g -Wall -Wextra $(WERROR)
+probe_harness = $(srcdir)/tests/probes/probe.c $(srcdir)/tests/probes/probe.h
+
+tests/bin/probes/%: $(srcdir)/tests/probes/%.c $(probe_harness)
+	$(TRACEE_CC) -o $@ $(filter %.c,$^)
+
+tests/bin/probes32/%: $(srcdir)/tests/probes/%.c $(probe_harness)
+	$(TRACEE_CC) -m32 -o $@ $(filter %.c,$^)

@@ -1,0 +1,58 @@
+/* What the rest of trace needs from a CPU. Each native architecture implements this for all the
+ * ABIs that it can run. */
+#ifndef ARCH_ARCH_H
+#define ARCH_ARCH_H
+
+#include "event/call.h"
+#include "event/source.h"
+
+/* Registers of a stopped thread. */
+
+struct registers {
+    uint64_t words[40];
+};
+
+/* These fail when the thread has been killed. */
+bool registers_read(pid_t tid, struct registers *registers) MUST_CHECK;
+bool registers_write(pid_t tid, const struct registers *registers);
+
+remote_addr registers_pc(const struct registers *registers);
+void registers_set_pc(struct registers *registers, remote_addr pc);
+remote_addr registers_sp(const struct registers *registers);
+
+/* The result of a syscall or a function. */
+uint64_t registers_result(const struct registers *registers);
+void registers_set_result(struct registers *registers, int64_t result);
+
+/* The syscall that the thread is in or returning from; negative if none. */
+int64_t registers_syscall_number(const struct registers *registers);
+
+/* At an entry stop the kernel will skip the call; at a later stop it will not restart it. */
+void registers_forget_syscall(struct registers *registers);
+
+/* At an entry stop: the call is skipped, and the thread will make it again. */
+void registers_rewind_syscall(struct registers *registers);
+
+uint64_t registers_syscall_argument(const struct registers *registers, const struct abi *abi,
+                                    size_t index);
+void registers_set_syscall_argument(struct registers *registers, const struct abi *abi,
+                                    size_t index, uint64_t value);
+
+/* Makes the thread run the syscall instruction at pc next, with this number. */
+void registers_prepare_syscall(struct registers *registers, remote_addr pc, uint64_t number);
+
+/* Bytes below the stack pointer that a function may be using. */
+extern const size_t arch_red_zone;
+
+struct code {
+    uint8_t bytes[32];
+    size_t length;
+};
+
+struct code arch_syscall_instruction(const struct abi *abi);
+
+/* Replaces a syscall that stands in for others with the
+ * call that it means. One that cannot be read is left as it is. */
+void arch_unwrap_syscall(struct call *call, struct source *source);
+
+#endif

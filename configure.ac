@@ -1,0 +1,36 @@
+AC_PREREQ([2.69])
+AC_INIT([trace], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+AC_CANONICAL_HOST
+
+AS_CASE([$host], [x86_64-*-linux*], [], [AC_MSG_ERROR([trace runs on x86_64 Linux, not $host])])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_SUBST([ARFLAGS], [cr])
+AC_PROG_RANLIB
+
+AC_ARG_VAR([CC_FOR_BUILD], [C compiler for the table compiler, which runs during the build])
+AS_IF([test -z "$CC_FOR_BUILD"],
+      [AS_IF([test "$cross_compiling" = yes], [CC_FOR_BUILD=cc], [CC_FOR_BUILD=$CC])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+missing=
+AC_DEFUN([REQUIRE_LIBRARY],
+         [AC_CHECK_HEADER([$1], [AC_SEARCH_LIBS([$3], [$2], [], [missing="$missing $4"])],
+                          [missing="$missing $4"])])
+REQUIRE_LIBRARY([gelf.h], [elf], [elf_getdata_rawchunk], [libelf])
+REQUIRE_LIBRARY([seccomp.h], [seccomp], [seccomp_init], [libseccomp])
+REQUIRE_LIBRARY([Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull], [Zydis-4])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([install the development files of:$missing])])
+
+AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,44 @@
+#include "base/dict.h"
+
+#include <string.h>
+
+struct link {
+    const char *key;
+    void *value;
+    struct link *next;
+};
+
+/* FNV-1a. */
+static uint64_t hash(const char *key)
+{
+    uint64_t sum = 0xcbf29ce484222325;
+
+    for (; *key; key++)
+        sum = (sum ^ (unsigned char)*key) * 0x100000001b3;
+    return sum;
+}
+
+void *dict_get(const struct dict *dict, const char *key)
+{
+    for (struct link *link = map_get(&dict->chains, hash(key)); link; link = link->next)
+        if (strcmp(link->key, key) == 0)
+            return link->value;
+    return NULL;
+}
+
+void dict_put(struct dict *dict, const char *key, void *value)
+{
+    uint64_t chain = hash(key);
+    struct link *link = ARENA_NEW(&dict->arena, struct link);
+
+    link->key = arena_copy(&dict->arena, key, strlen(key));
+    link->value = value;
+    link->next = map_get(&dict->chains, chain);
+    map_put(&dict->chains, chain, link);
+}
+
+void dict_free(struct dict *dict)
+{
+    map_free(&dict->chains);
+    arena_free(&dict->arena);
+}

@@ -1,0 +1,24 @@
+#include "base/error.h"
+
+#include "base/buffer.h"
+
+struct error *error_new(const char *format, ...)
+{
+    struct buffer message = {0};
+    va_list args;
+
+    va_start(args, format);
+    buffer_add_vformat(&message, format, args);
+    va_end(args);
+
+    struct error *error = NEW(struct error);
+    error->message = buffer_text(&message);
+    return error;
+}
+
+void error_free(struct error *error)
+{
+    if (error)
+        free(error->message);
+    free(error);
+}

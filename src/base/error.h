@@ -1,0 +1,20 @@
+/* Errors as values. A function that can fail returns NULL or an error, which the caller owns. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include "base/base.h"
+
+struct error {
+    char *message; /* one line for the user: the thing, the cause, and the way out if any */
+};
+
+struct error *error_new(const char *format, ...) PRINTF_LIKE(1) MUST_CHECK
+    __attribute__((returns_nonnull));
+
+/* The message is followed by a colon and the text of errno. */
+#define error_from_errno(format, ...) error_new(format ": %m", ##__VA_ARGS__)
+
+/* Accepts NULL. */
+void error_free(struct error *error);
+
+#endif

@@ -1,0 +1,29 @@
+#include "cli/message.h"
+#include "cli/option_table.h"
+#include "cli/session.h"
+
+#include <fcntl.h>
+
+/* Otherwise a file of ours could become standard error. The program finds them closed as before. */
+static void occupy_standard_files(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR | O_CLOEXEC) != fd)
+            exit(EXIT_FAILURE);
+}
+
+int main(int argc, char **argv)
+{
+    struct options options;
+
+    occupy_standard_files();
+    bool failed = report_error(options_parse(&options, argc, argv));
+    if (!failed && options.action == ACTION_HELP)
+        print_help(stdout);
+    else if (!failed && options.action == ACTION_VERSION)
+        puts("trace " PACKAGE_VERSION);
+    else if (!failed)
+        failed = report_error(session_run(&options));
+    options_free(&options);
+    return failed || fflush(stdout) != 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,31 @@
+/* Wires the options to streams and sinks, and hands each event to all of them. */
+#ifndef CLI_OUTPUTS_H
+#define CLI_OUTPUTS_H
+
+#include "cli/options.h"
+
+struct outputs {
+    const struct options *options;
+    struct stream_set streams;
+    struct logs logs;
+    struct sink *log, *summary; /* either may be NULL */
+    bool announces;             /* attaches, detaches and changes of ABI */
+    struct map abis;            /* by tid, for threads whose last call was not native */
+
+    /* While the user has us suspended, a log that could block or spoil the screen is muted. */
+    bool may_mute, muted;
+    uint64_t missed;
+};
+
+/* Close the outputs whether or not this succeeds. */
+struct error *outputs_open(struct outputs *outputs, const struct options *options) MUST_CHECK;
+void outputs_handle(struct outputs *outputs, const struct event *event);
+
+/* A message, in order with the log. */
+void outputs_notice(struct outputs *outputs, const char *text);
+void outputs_set_suspended(struct outputs *outputs, bool suspended);
+
+/* Writes the summary and all that is buffered. */
+struct error *outputs_close(struct outputs *outputs) MUST_CHECK;
+
+#endif

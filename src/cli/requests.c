@@ -1,0 +1,41 @@
+#include "cli/requests.h"
+
+#include "cli/front.h"
+#include "engine/wakeup.h"
+
+#include <errno.h>
+
+struct requests requests;
+
+static void on_request(int signal_number, siginfo_t *info, void *context)
+{
+    bool value = info->si_code == SI_QUEUE && info->si_value.sival_int;
+    int saved_errno = errno;
+
+    (void)context;
+    if (signal_number == SIGNAL_FRONT_SUSPENDED) {
+        requests.suspended = value;
+    } else if (requests.ending_signal == 0) {
+        requests.ending_signal = signal_number;
+        if (value && requests.program)
+            kill(requests.program, signal_number);
+    }
+    requests.impatient = true;
+    wakeup_now();
+    errno = saved_errno;
+}
+
+void requests_listen(bool endable)
+{
+    struct sigaction action = {.sa_sigaction = on_request, .sa_flags = SA_SIGINFO};
+
+    sigemptyset(&action.sa_mask);
+    if (endable)
+        front_ending_signals(&action.sa_mask);
+    sigaddset(&action.sa_mask, SIGNAL_FRONT_DIED);
+    sigaddset(&action.sa_mask, SIGNAL_FRONT_SUSPENDED);
+    for (int signal_number = 1; signal_number < SIGRTMIN; signal_number++)
+        if (sigismember(&action.sa_mask, signal_number) == 1)
+            sigaction(signal_number, &action, NULL);
+    pthread_sigmask(SIG_UNBLOCK, &action.sa_mask, NULL);
+}

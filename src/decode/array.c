@@ -1,0 +1,58 @@
+/* Walks arrays whose address and length a program chose. */
+#include "decode/decoder.h"
+
+enum { BYTES_AT_ONCE = 4096 };
+
+struct array_walk array_walk(struct decoder *decoder, struct place place, uint64_t count,
+                             size_t element_size)
+{
+    struct array_walk walk = {
+        .limit = decoder->options->verbose ? UINT64_MAX : decoder->options->string_limit,
+        .decoder = decoder,
+        .rest = place,
+        .element_size = element_size,
+    };
+    uint64_t highest = extend(UINT64_MAX, decoder->abi->word_size, false);
+
+    if (place_is_pending(decoder, place)) {
+        walk.value = decode_pending(decoder);
+    } else if (place.address > highest || count > (highest - place.address) / element_size) {
+        walk.value = value_unread(decoder->arena, place.address);
+    } else {
+        walk.value = value_new(decoder->arena, VALUE_ARRAY);
+        walk.count = count;
+    }
+    return walk;
+}
+
+static void load_more(struct array_walk *walk)
+{
+    uint64_t left = walk->count - walk->visited;
+    uint64_t count = MIN(left, MAX(BYTES_AT_ONCE / walk->element_size, 1));
+
+    place_load_some(walk->decoder, &walk->rest, count * walk->element_size);
+}
+
+bool array_next(struct array_walk *walk)
+{
+    if (walk->visited == walk->count)
+        return false;
+    if (walk->rest.size < walk->element_size)
+        load_more(walk);
+
+    bool readable = walk->rest.size >= walk->element_size;
+    if (!readable && walk->visited == 0) {
+        walk->value = value_unread(walk->decoder->arena, walk->rest.address);
+        return false;
+    }
+    if (!readable || walk->visited >= walk->limit || decoder_budget(walk->decoder) == 0) {
+        walk->value->traits |= VALUE_TRUNCATED;
+        walk->value->number = readable ? 0 : walk->rest.address;
+        return false;
+    }
+    walk->element = walk->rest;
+    walk->element.size = walk->element_size;
+    walk->index = walk->visited++;
+    walk->rest = place_offset(walk->rest, walk->element_size);
+    return true;
+}

@@ -1,0 +1,236 @@
+/* Decodes a whole call. Every argument is decoded at entry; one that turns out to need the call's
+ * result, or memory at exit, is decoded again then. */
+#include "decode/decoder.h"
+
+enum { MAX_SHOWN_ARGUMENTS = 24, MAX_IDLE = 8 };
+
+struct argument {
+    const struct member *member;
+    struct value *value;
+    bool incomplete;
+};
+
+struct call_decoding {
+    struct decoded_call decoded;
+    struct decoder decoder;
+    struct arena arena;
+    struct scope scope;
+    uint8_t words[MAX_ARGUMENT_WORDS * sizeof(uint64_t)];
+    struct argument arguments[MAX_SHOWN_ARGUMENTS];
+    size_t argument_count;
+    const struct type *result, *note;
+    bool variadic;
+    struct call_decoding *next_idle;
+};
+
+/* Lays the registers out as the struct of words that descriptions take arguments to be. */
+static struct scope scope_of_registers(const struct call *call, uint8_t *words)
+{
+    size_t word = call->abi->word_size;
+
+    for (size_t i = 0; i < call->register_count; i++)
+        memcpy(words + i * word, &call->registers[i], word);
+    return (struct scope){.record = {.bytes = words, .size = call->register_count * word}};
+}
+
+static void load_stack_arguments(struct call_decoding *decoding, size_t size)
+{
+    const struct call *call = decoding->decoder.call;
+    size_t in_registers = (size_t)call->register_count * call->abi->word_size;
+    struct place stack = place_at(call->stack_arguments, PHASE_ENTRY);
+
+    if (size <= decoding->scope.record.size)
+        return;
+    place_load_some(&decoding->decoder, &stack, size - in_registers);
+    if (stack.size > 0)
+        memcpy(decoding->words + in_registers, stack.bytes, stack.size);
+    decoding->scope.record.size = in_registers + stack.size;
+}
+
+static void decode_argument(struct call_decoding *decoding, struct argument *argument)
+{
+    decoding->decoder.met_pending = false;
+    argument->value = decode_member(&decoding->decoder, argument->member, &decoding->scope);
+    argument->incomplete = decoding->decoder.met_pending;
+}
+
+static const struct signature *chosen_case(struct call_decoding *decoding,
+                                           const struct signature *signature)
+{
+    const struct branch *branch = NULL;
+    exact_int selector;
+
+    if (signature->selector &&
+        evaluate(&decoding->decoder, signature->selector, &decoding->scope, &selector) == EVALUATED)
+        branch = branch_find(signature->branches, signature->branch_count, (uint64_t)selector);
+    return branch ? branch->signature : signature->otherwise;
+}
+
+static void decode_signature(struct call_decoding *decoding, const struct signature *signature)
+{
+    for (; signature; signature = chosen_case(decoding, signature)) {
+        load_stack_arguments(decoding, signature->size);
+        for (size_t i = 0;
+             i < signature->argument_count && decoding->argument_count < MAX_SHOWN_ARGUMENTS; i++) {
+            struct argument *argument = &decoding->arguments[decoding->argument_count++];
+            argument->member = &signature->arguments[i];
+            decode_argument(decoding, argument);
+        }
+        decoding->result = signature->result ?: decoding->result;
+        decoding->note = signature->note ?: decoding->note;
+        decoding->variadic = signature->variadic;
+    }
+}
+
+static void link_arguments(struct call_decoding *decoding)
+{
+    struct value *list = value_new(&decoding->arena, VALUE_STRUCT);
+
+    for (size_t i = 0; i < decoding->argument_count; i++) {
+        const struct argument *argument = &decoding->arguments[i];
+        add_member(list, argument->member, argument->value);
+    }
+    list->traits = decoding->variadic ? VALUE_TRUNCATED : 0;
+    decoding->decoded.arguments = list;
+}
+
+static struct call_decoding *take_from(struct decode_pool *pool)
+{
+    struct call_decoding *decoding = pool->idle;
+
+    if (!decoding)
+        return NEW(struct call_decoding);
+    pool->idle = decoding->next_idle;
+    pool->idle_count--;
+    return decoding;
+}
+
+/* A syscall that nothing describes shows its registers. A function shows no arguments at all,
+ * since nothing says how many it has. */
+static const struct signature *signature_of(const struct call *call, struct signature *made_up)
+{
+    if (call->desc)
+        return call->desc->signature;
+    if (call->library) {
+        *made_up = (struct signature){.variadic = true, .result = DESCRIBED(call->abi, xlong)};
+    } else {
+        const struct type *registers = DESCRIBED(call->abi, unknown_arguments);
+        *made_up = (struct signature){.arguments = registers->members,
+                                      .argument_count = registers->count,
+                                      .result = DESCRIBED(call->abi, xlong)};
+    }
+    return made_up;
+}
+
+struct decoded_call *decode_call_begin(struct decode_pool *pool, const struct call *call,
+                                       struct source *source)
+{
+    struct call_decoding *decoding = take_from(pool);
+    struct signature made_up;
+    const struct signature *signature = signature_of(call, &made_up);
+
+    decoding->decoded =
+        (struct decoded_call){.returns_address = signature->result->kind == TYPE_ADDRESS ||
+                                                 (call->library && !call->desc)};
+    decoding->decoder = (struct decoder){.arena = &decoding->arena,
+                                         .options = &pool->options,
+                                         .abi = call->abi,
+                                         .call = call,
+                                         .source = source};
+    decoding->scope = scope_of_registers(call, decoding->words);
+    decoding->argument_count = 0;
+    decoding->result = decoding->note = NULL;
+    decode_signature(decoding, signature);
+    link_arguments(decoding);
+    return &decoding->decoded;
+}
+
+/* Memory at entry is never asked of a source at exit, so this needs none. */
+bool decode_call_failed(const struct call *call)
+{
+    const struct expr *fails = call->desc ? call->desc->signature->fails : NULL;
+
+    if (!fails)
+        return call->error != 0;
+
+    uint8_t words[sizeof call->registers];
+    struct scope scope = scope_of_registers(call, words);
+    struct decoder decoder = {.options = &(struct decode_options){0},
+                              .abi = call->abi,
+                              .call = call,
+                              .phase = PHASE_EXIT};
+    exact_int failed;
+    return evaluate(&decoder, fails, &scope, &failed) == EVALUATED && failed;
+}
+
+/* The kernel returns a long, whatever the C library makes of it. */
+static struct value *decode_result(struct call_decoding *decoding, const struct scope *scope)
+{
+    const struct call *call = decoding->decoder.call;
+    struct type type = *decoding->result;
+
+    if (!call->library && type.kind == TYPE_INTEGER && type.role == ROLE_NONE) {
+        type.size = call->abi->word_size;
+        type.traits &= ~TYPE_SIGNED;
+    }
+    return decode_number_in_scope(&decoding->decoder, &type, call->result, scope);
+}
+
+void decode_call_end(struct decoded_call *decoded, struct source *source)
+{
+    struct call_decoding *decoding = CONTAINER_OF(decoded, struct call_decoding, decoded);
+    struct decoder *decoder = &decoding->decoder;
+    const struct call *call = decoder->call;
+
+    if (call->state != CALL_RETURNED)
+        return;
+    decoder->source = source;
+    decoder->phase = PHASE_EXIT;
+    decoder->failed = decoded->failed = decode_call_failed(call);
+    for (size_t i = 0; i < decoding->argument_count; i++)
+        if (decoding->arguments[i].incomplete)
+            decode_argument(decoding, &decoding->arguments[i]);
+    link_arguments(decoding);
+    if (call->error != 0)
+        return;
+
+    struct scope scope = decoding->scope;
+    scope.record.phase = PHASE_EXIT;
+    decoded->result = decode_result(decoding, &scope);
+    if (decoding->note)
+        decoded->note = decode_number_in_scope(decoder, decoding->note, call->result, &scope);
+}
+
+void decode_call_release(struct decode_pool *pool, struct decoded_call *decoded)
+{
+    struct call_decoding *decoding = CONTAINER_OF(decoded, struct call_decoding, decoded);
+
+    if (pool->idle_count == MAX_IDLE) {
+        arena_free(&decoding->arena);
+        free(decoding);
+        return;
+    }
+    arena_reset(&decoding->arena);
+    decoding->next_idle = pool->idle;
+    pool->idle = decoding;
+    pool->idle_count++;
+}
+
+void decode_pool_free(struct decode_pool *pool)
+{
+    while (pool->idle) {
+        struct call_decoding *decoding = take_from(pool);
+        arena_free(&decoding->arena);
+        free(decoding);
+    }
+}
+
+/* The kernel hands a tracer the native layout, whatever the thread's ABI. */
+struct value *decode_signal(struct arena *arena, const struct decode_options *options,
+                            const siginfo_t *signal, struct source *source)
+{
+    struct decoder decoder = {.arena = arena, .options = options, .abi = abis, .source = source};
+    struct place place = {.bytes = (const uint8_t *)signal, .size = sizeof *signal};
+
+    return decode_type(&decoder, DESCRIBED(abis, siginfo), place);
+}

@@ -1,0 +1,45 @@
+/* Turns a call record and its description into values. */
+#ifndef DECODE_DECODE_H
+#define DECODE_DECODE_H
+
+#include "decode/value.h"
+#include "event/event.h"
+
+struct decode_options {
+    size_t string_limit; /* of the bytes of a string, and the elements of an array */
+    bool verbose;        /* whole arrays, environments and directory entries */
+    bool all_fields;     /* of structs, the rarely useful ones too */
+    bool fd_paths;
+};
+
+struct decoded_call {
+    struct value *arguments; /* a struct; truncated when there are arguments of unknown types */
+    struct value *result;    /* NULL when it is void, an errno, or still to come */
+    struct value *note;      /* more about the result, or NULL */
+    bool failed;
+    bool returns_address; /* whatever this call gave, its kind of result is an address */
+};
+
+/* Keeps memory from one call to the next. A zeroed pool is ready once it has options. */
+struct decode_pool {
+    struct decode_options options;
+    struct call_decoding *idle;
+    size_t idle_count;
+};
+
+/* Decodes what is known when a call begins; the rest is VALUE_PENDING. */
+struct decoded_call *decode_call_begin(struct decode_pool *pool, const struct call *call,
+                                       struct source *source);
+
+/* Completes it, if the call returned. */
+void decode_call_end(struct decoded_call *decoded, struct source *source);
+void decode_call_release(struct decode_pool *pool, struct decoded_call *decoded);
+void decode_pool_free(struct decode_pool *pool);
+
+/* Whether a call that has returned failed, at no cost in decoding. */
+bool decode_call_failed(const struct call *call);
+
+struct value *decode_signal(struct arena *arena, const struct decode_options *options,
+                            const siginfo_t *signal, struct source *source);
+
+#endif

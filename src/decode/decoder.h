@@ -1,0 +1,158 @@
+/* What the decoder's parts, and the types written in C, work with. */
+#ifndef DECODE_DECODER_H
+#define DECODE_DECODER_H
+
+#include "decode/decode.h"
+#include "desc/arithmetic.h"
+#include "desc/lookup.h"
+
+/* The state of decoding one call. */
+struct decoder {
+    struct arena *arena;
+    const struct decode_options *options;
+    const struct abi *abi;
+    const struct call *call; /* NULL for a signal */
+    struct source *source;
+    enum phase phase; /* how far the call has come */
+    bool failed;
+    bool met_pending;
+    struct snapshot *snapshots; /* what was read at entry */
+};
+
+/* Where a value is. Its bytes are loaded when they are first needed. */
+struct place {
+    const uint8_t *bytes;
+    size_t size; /* loaded */
+    remote_addr address;
+    enum phase phase;
+};
+
+/* What the names in an expression refer to. */
+struct scope {
+    struct place record; /* the enclosing struct or argument list */
+    const uint64_t *parameters;
+    exact_int self;
+};
+
+/* A type written in C. It returns NULL to show nothing. Declared in a description as
+ * `extern NAME(parameters)`, it is defined by EXTERN_TYPE(NAME) and a body. */
+struct extern_type {
+    struct value *(*decode)(struct decoder *decoder, struct place place,
+                            const uint64_t *parameters);
+};
+
+#define EXTERN_SIGNATURE(name)                                                             \
+    static struct value *decode_extern_##name(struct decoder *decoder, struct place place, \
+                                              const uint64_t *parameters __attribute__((unused)))
+#define EXTERN_TYPE(name)                                            \
+    EXTERN_SIGNATURE(name);                                          \
+    const struct extern_type extern_##name = {decode_extern_##name}; \
+    EXTERN_SIGNATURE(name)
+
+/* An exported type, as this call's ABI has it. */
+#define TYPE(name) DESCRIBED(decoder->abi, name)
+
+/* memory.c */
+
+static inline struct place place_at(remote_addr address, enum phase phase)
+{
+    return (struct place){.address = address, .phase = phase};
+}
+
+struct place place_offset(struct place place, size_t offset);
+
+/* Loads size bytes and returns NULL; or else what to show instead, an address or a pending. */
+struct value *place_load(struct decoder *decoder, struct place *place, size_t size) MUST_CHECK;
+
+/* Loads up to size bytes, as far as the first fault. */
+void place_load_some(struct decoder *decoder, struct place *place, size_t size);
+
+/* Whether the place is of a phase that the call has not reached. */
+bool place_is_pending(const struct decoder *decoder, struct place place);
+
+/* Integers in a loaded place. Bytes past what was loaded count as zero. */
+uint64_t place_unsigned(struct place place, size_t offset, size_t size);
+exact_int place_integer(struct place place, size_t offset, size_t size, uint32_t traits);
+uint64_t place_field(struct place place, const struct type *type, const char *name);
+
+/* The value that makes the decoder try this argument again when the call returns. */
+struct value *decode_pending(struct decoder *decoder);
+
+/* How many more bytes this call may allocate. Loops that a program controls stop at zero. */
+size_t decoder_budget(const struct decoder *decoder);
+
+/* A fact as bytes, or NULL. */
+struct value *decode_fact(struct decoder *decoder, enum phase phase, enum fact fact, int64_t key);
+
+/* evaluate.c */
+
+enum evaluation { EVALUATED, EVALUATION_PENDING, EVALUATION_FAILED };
+
+enum evaluation evaluate(struct decoder *decoder, const struct expr *expr,
+                         const struct scope *scope, exact_int *result);
+
+/* What to show at a place when an expression that it needs has no value. */
+struct value *decode_unevaluated(struct decoder *decoder, enum evaluation why, struct place place);
+
+/* typed.c. Like all that follow, these return NULL when there is nothing to show. */
+
+struct value *decode_in_scope(struct decoder *decoder, const struct type *type, struct place place,
+                              const struct scope *scope);
+
+/* Decodes a named type. Any further arguments are its parameters. */
+#define decode_type(decoder, type, place, ...) \
+    decode_in_scope(                           \
+        decoder, type, place,                  \
+        &(struct scope){.parameters = (const uint64_t[MAX_PARAMETERS + 1]){0, ##__VA_ARGS__} + 1})
+
+/* Decodes a number that is not in memory, as a type that would hold it. */
+struct value *decode_number(struct decoder *decoder, const struct type *type, uint64_t number);
+struct value *decode_number_in_scope(struct decoder *decoder, const struct type *type,
+                                     uint64_t number, const struct scope *scope);
+
+/* scalar.c */
+
+struct value *decode_scalar(struct decoder *decoder, const struct type *type, uint64_t number,
+                            enum phase phase);
+unsigned number_traits(const struct type *type);
+
+/* bytes.c */
+
+/* traits: TYPE_TERMINATED, TYPE_WHOLE and TYPE_HEX. */
+struct value *decode_bytes(struct decoder *decoder, struct place place, uint64_t length,
+                           uint32_t traits);
+
+/* record.c */
+
+struct value *decode_member(struct decoder *decoder, const struct member *member,
+                            const struct scope *scope);
+void add_member(struct value *parent, const struct member *member, struct value *value);
+struct value *decode_record(struct decoder *decoder, const struct type *type, struct place place,
+                            const struct scope *outer);
+
+/* array.c */
+
+/* Steps through an array as far as the limits, the budget and readable memory allow:
+ *
+ *     struct array_walk walk = array_walk(decoder, place, count, size);
+ *     while (array_next(&walk))
+ *         value_add(walk.value, NULL, ...walk.element...);
+ *     return walk.value;
+ */
+struct array_walk {
+    struct value *value;  /* the array; an address or a pending if none of it can be read */
+    struct place element; /* loaded */
+    uint64_t index;       /* of the element */
+    uint64_t limit;       /* of elements to show; the string limit unless verbose */
+
+    struct decoder *decoder;
+    struct place rest;
+    uint64_t count, visited;
+    size_t element_size;
+};
+
+struct array_walk array_walk(struct decoder *decoder, struct place place, uint64_t count,
+                             size_t element_size);
+bool array_next(struct array_walk *walk);
+
+#endif

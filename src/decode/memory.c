@@ -1,0 +1,136 @@
+/* Reads a call's memory through its source. What is read at entry is kept, so that an argument
+ * can be decoded again at exit with both the old bytes and the new. */
+#include "decode/decoder.h"
+
+enum {
+    BASE_BUDGET = 8 << 20,
+    MAX_STRING_BUDGET = 256 << 20,
+    STRINGS_IN_BUDGET = 1024, /* as many as one writev can have */
+    FIRST_READ = 64 << 10,
+};
+
+struct snapshot {
+    struct place place;
+    struct snapshot *next;
+};
+
+size_t decoder_budget(const struct decoder *decoder)
+{
+    size_t strings = MIN(decoder->options->string_limit, MAX_STRING_BUDGET / STRINGS_IN_BUDGET);
+    size_t total = BASE_BUDGET + strings * STRINGS_IN_BUDGET;
+
+    return total - MIN(decoder->arena->used, total);
+}
+
+struct value *decode_pending(struct decoder *decoder)
+{
+    decoder->met_pending = true;
+    return value_new(decoder->arena, VALUE_PENDING);
+}
+
+bool place_is_pending(const struct decoder *decoder, struct place place)
+{
+    return place.phase > decoder->phase;
+}
+
+struct place place_offset(struct place place, size_t offset)
+{
+    place.address += offset;
+    place.bytes = offset < place.size ? place.bytes + offset : NULL;
+    place.size -= MIN(offset, place.size);
+    return place;
+}
+
+static void recall(const struct decoder *decoder, struct place *place, size_t size)
+{
+    for (const struct snapshot *snapshot = decoder->snapshots; snapshot && place->size < size;
+         snapshot = snapshot->next) {
+        struct place kept = place_offset(snapshot->place, place->address - snapshot->place.address);
+        if (kept.size > place->size)
+            *place = kept;
+    }
+    place->size = MIN(place->size, size);
+}
+
+static void remember(struct decoder *decoder, struct place place)
+{
+    struct snapshot *snapshot = ARENA_NEW(decoder->arena, struct snapshot);
+
+    *snapshot = (struct snapshot){place, decoder->snapshots};
+    decoder->snapshots = snapshot;
+}
+
+static void fetch(struct decoder *decoder, struct place *place, size_t size)
+{
+    uint8_t *bytes = arena_alloc(decoder->arena, size);
+    ssize_t count =
+        decoder->source->read(decoder->source, place->phase, place->address, bytes, size);
+
+    if (count > (ssize_t)place->size) {
+        place->bytes = bytes;
+        place->size = (size_t)count;
+    }
+}
+
+void place_load_some(struct decoder *decoder, struct place *place, size_t size)
+{
+    if (place->size >= size || place->address == 0 || place_is_pending(decoder, *place))
+        return;
+    if (place->phase < decoder->phase) {
+        recall(decoder, place, size);
+        return;
+    }
+    /* A huge length is usually wrong: see that some of it is there before allocating it all. */
+    size = MIN(size, decoder_budget(decoder) + MIN_PAGE_SIZE);
+    fetch(decoder, place, MIN(size, FIRST_READ));
+    if (size > FIRST_READ && place->size >= FIRST_READ)
+        fetch(decoder, place, size);
+    if (place->phase == PHASE_ENTRY && place->size > 0)
+        remember(decoder, *place);
+}
+
+struct value *place_load(struct decoder *decoder, struct place *place, size_t size)
+{
+    if (place_is_pending(decoder, *place))
+        return decode_pending(decoder);
+    place_load_some(decoder, place, size);
+    return place->size >= size ? NULL : value_unread(decoder->arena, place->address);
+}
+
+/* Every supported ABI is little-endian, as the machine that traces it must be. */
+uint64_t place_unsigned(struct place place, size_t offset, size_t size)
+{
+    uint64_t number = 0;
+
+    if (offset < place.size)
+        memcpy(&number, place.bytes + offset, MIN(MIN(size, sizeof number), place.size - offset));
+    return number;
+}
+
+exact_int place_integer(struct place place, size_t offset, size_t size, uint32_t traits)
+{
+    uint64_t bits = place_unsigned(place, offset, size);
+
+    if ((traits & TYPE_BIG_ENDIAN) && size > 0 && size <= sizeof bits)
+        bits = __builtin_bswap64(bits) >> (64 - 8 * size);
+    return exact_from_bits(bits, size, traits);
+}
+
+uint64_t place_field(struct place place, const struct type *type, const char *name)
+{
+    const struct member *field = struct_member(type, name);
+
+    if (!field)
+        abort();
+    return (uint64_t)place_integer(place, field->offset, field->type->size, field->type->traits);
+}
+
+struct value *decode_fact(struct decoder *decoder, enum phase phase, enum fact fact, int64_t key)
+{
+    auto_buffer struct buffer text = {0};
+
+    if (!decoder->source->fact(decoder->source, phase, fact, key, &text))
+        return NULL;
+    return value_bytes(decoder->arena, arena_copy(decoder->arena, text.bytes, text.length),
+                       text.length);
+}

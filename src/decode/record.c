@@ -1,0 +1,173 @@
+/* Decodes lists of members: structs, parts and notations. */
+#include "decode/decoder.h"
+
+static bool is_zero(const uint8_t *bytes, size_t size)
+{
+    return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+static struct value *decode_computed(struct decoder *decoder, const struct member *member,
+                                     const struct scope *scope)
+{
+    exact_int number;
+    enum evaluation outcome = evaluate(decoder, member->value, scope, &number);
+
+    if (outcome != EVALUATED)
+        return outcome == EVALUATION_PENDING ? decode_pending(decoder) : NULL;
+    if ((member->traits & MEMBER_NONZERO) && number == 0)
+        return NULL;
+    return decode_number_in_scope(decoder, member->type, (uint64_t)number, scope);
+}
+
+/* The end of a sized struct can fall inside a field. The kernel takes the rest to be zero. */
+static struct place pad(struct decoder *decoder, struct place place, size_t size)
+{
+    place.bytes = memcpy(arena_zalloc(decoder->arena, size), place.bytes, place.size);
+    place.size = size;
+    return place;
+}
+
+static struct value *decode_stored(struct decoder *decoder, const struct member *member,
+                                   const struct scope *scope)
+{
+    struct place place = place_offset(scope->record, member->offset);
+
+    if (place.size > 0 && place.size < member->type->size &&
+        !(member->type->traits & TYPE_VARIABLE))
+        place = pad(decoder, place, member->type->size);
+    if ((member->traits & MEMBER_NONZERO) &&
+        is_zero(place.bytes, MIN(place.size, member->type->size)))
+        return NULL;
+    return decode_in_scope(decoder, member->type, place, scope);
+}
+
+struct value *decode_member(struct decoder *decoder, const struct member *member,
+                            const struct scope *scope)
+{
+    exact_int shown = !(member->traits & MEMBER_HIDDEN);
+    enum evaluation outcome = EVALUATED;
+
+    if (shown && member->condition)
+        outcome = evaluate(decoder, member->condition, scope, &shown);
+    if (outcome == EVALUATION_PENDING)
+        return decode_pending(decoder);
+    if (outcome == EVALUATION_FAILED || !shown)
+        return NULL;
+
+    struct value *value = member->value ? decode_computed(decoder, member, scope)
+                                        : decode_stored(decoder, member, scope);
+    if (value && member->comment && value->kind != VALUE_PENDING)
+        value->comment = decode_in_scope(decoder, member->comment,
+                                         place_offset(scope->record, member->offset), scope);
+    return value;
+}
+
+void add_member(struct value *parent, const struct member *member, struct value *value)
+{
+    if (!value)
+        return;
+    if ((member->traits & MEMBER_INLINE) && value->kind == VALUE_STRUCT) {
+        if (value->first && (member->traits & MEMBER_LATE))
+            value->first->traits |= VALUE_LATE;
+        value_adopt(parent, value);
+        return;
+    }
+    value->traits |= (member->traits & MEMBER_NAMED ? VALUE_NAMED : 0) |
+                     (member->traits & MEMBER_NAMELESS ? VALUE_NAMELESS : 0) |
+                     (member->traits & MEMBER_LATE ? VALUE_LATE : 0) |
+                     (member->traits & MEMBER_VARIES ? VALUE_VARIES : 0);
+    value_add(parent, member->name, value);
+}
+
+/* A field that the call fills in comes from the struct as it is at exit, loaded once. */
+static struct value *decode_exit_field(struct decoder *decoder, const struct member *field,
+                                       const struct scope *scope, struct place *at_exit)
+{
+    struct scope later = *scope;
+
+    if (decoder->phase == PHASE_ENTRY)
+        return decode_pending(decoder);
+    if (decoder->failed || place_load(decoder, at_exit, scope->record.size))
+        return NULL;
+    later.record = *at_exit;
+    return decode_member(decoder, field, &later);
+}
+
+static void add_fields(struct decoder *decoder, const struct type *type, const struct scope *scope,
+                       struct value *value)
+{
+    struct place at_exit = place_at(scope->record.address, PHASE_EXIT);
+
+    for (const struct member *field = type->members; field < type->members + type->count; field++) {
+        if (!field->value && field->offset + MIN(field->type->size, 1) > scope->record.size)
+            continue; /* beyond the end of a sized struct */
+        if ((field->traits & MEMBER_VERBOSE) && !decoder->options->all_fields)
+            value->traits |= VALUE_TRUNCATED;
+        else if (field->traits & MEMBER_EXIT)
+            add_member(value, field, decode_exit_field(decoder, field, scope, &at_exit));
+        else
+            add_member(value, field, decode_member(decoder, field, scope));
+    }
+}
+
+/* What a program newer than the description put after the known fields. */
+static struct value *decode_excess(struct decoder *decoder, struct place place, size_t known,
+                                   uint64_t size)
+{
+    struct place excess = place_offset(place, known);
+    size_t length = MIN(size, MIN_PAGE_SIZE) - known;
+
+    if (place_load(decoder, &excess, length))
+        return value_notation(decoder->arena, "???");
+    if (is_zero(excess.bytes, length))
+        return NULL;
+
+    struct value *value = value_notation(decoder->arena, "/* bytes %..% */ %");
+    value_add(value, "first", value_integer(decoder->arena, known, 0));
+    value_add(value, "last", value_integer(decoder->arena, known + length - 1, 0));
+    value_add(value, "bytes", decode_bytes(decoder, excess, length, TYPE_HEX));
+    return value;
+}
+
+static struct value *new_record(struct decoder *decoder, const struct type *type, uint64_t self)
+{
+    if (type->kind == TYPE_NOTATION)
+        return value_notation(decoder->arena, type->label);
+
+    struct value *value =
+        value_new(decoder->arena, type->kind == TYPE_PARTS ? VALUE_JOINED : VALUE_STRUCT);
+    value->number = extend(self, type->size, false);
+    if (type->kind == TYPE_PARTS)
+        value->traits = number_traits(type) | (type->traits & TYPE_TOGETHER ? VALUE_TOGETHER : 0);
+    return value;
+}
+
+struct value *decode_record(struct decoder *decoder, const struct type *type, struct place place,
+                            const struct scope *outer)
+{
+    struct scope scope = {.record = {.phase = place.phase}, .parameters = outer->parameters};
+    exact_int size = type->size;
+    enum evaluation outcome = type->expr ? evaluate(decoder, type->expr, &scope, &size) : EVALUATED;
+
+    if (outcome != EVALUATED)
+        return decode_unevaluated(decoder, outcome, place);
+
+    size_t present = MIN((uint64_t)size, type->size);
+    struct value *value = place_load(decoder, &place, present);
+    if (value)
+        return value;
+    scope.record = place;
+    scope.record.size = present;
+    if (type->kind != TYPE_STRUCT)
+        scope.self = place_integer(place, 0, type->size, type->traits);
+
+    value = new_record(decoder, type, (uint64_t)scope.self);
+    add_fields(decoder, type, &scope, value);
+    if ((type->traits & TYPE_EXCESS) && MIN((uint64_t)size, MIN_PAGE_SIZE) > type->size) {
+        struct value *excess = decode_excess(decoder, place, type->size, (uint64_t)size);
+        add_member(value, &(struct member){.name = "excess", .traits = MEMBER_NAMELESS}, excess);
+    }
+    if (type->kind == TYPE_NOTATION && (type->traits & TYPE_HEX))
+        value->raw = value_integer(decoder->arena, (uint64_t)scope.self, VALUE_HEX);
+    return value;
+}

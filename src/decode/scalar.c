@@ -1,0 +1,89 @@
+/* Decodes integers, enums and flags. */
+#include "decode/decoder.h"
+
+#include <fcntl.h>
+
+unsigned number_traits(const struct type *type)
+{
+    if (type->traits & TYPE_HEX)
+        return VALUE_HEX;
+    if (type->traits & TYPE_OCTAL)
+        return VALUE_OCTAL;
+    return type->traits & TYPE_SIGNED ? VALUE_SIGNED : 0;
+}
+
+/* Only a decimal number is shown with its sign. */
+static struct value *decode_integer(struct arena *arena, const struct type *type, uint64_t number)
+{
+    unsigned traits = number_traits(type);
+
+    if ((type->traits & TYPE_MINUS_ONE) && extend(number, type->size, true) == UINT64_MAX)
+        return value_integer(arena, UINT64_MAX, VALUE_SIGNED);
+    return value_integer(arena, extend(number, type->size, traits & VALUE_SIGNED), traits);
+}
+
+static struct value *decode_enum(struct arena *arena, const struct type *type, uint64_t number)
+{
+    struct value *value = decode_integer(arena, type, number);
+    const struct constant *constant = enum_find(type, number);
+
+    value->kind = VALUE_ENUM;
+    value->text = type->label;
+    if (type->traits & TYPE_NUMERIC)
+        value->traits |= VALUE_NUMERIC;
+    while (constant && constant < type->constants + type->count && constant->value == number) {
+        value_add_name(arena, value, constant->name);
+        constant = type->traits & TYPE_ALTERNATIVES ? constant + 1 : NULL;
+    }
+    return value;
+}
+
+static struct value *decode_flags(struct arena *arena, const struct type *type, uint64_t number)
+{
+    struct value *value = decode_integer(arena, type, number);
+    uint64_t named = 0;
+
+    value->kind = VALUE_FLAGS;
+    value->text = type->label;
+    for (const struct constant *flag = type->constants; flag < type->constants + type->count;
+         flag++) {
+        /* A name for zero stands for every bit being clear. */
+        uint64_t mask = flag->field ?: flag->value ?: UINT64_MAX;
+        if (!(named & mask) && (number & mask) == flag->value) {
+            value_add_name(arena, value, flag->name);
+            named |= mask;
+        }
+    }
+    value->rest = value->number & ~named;
+    return value;
+}
+
+static struct value *decode_fd_path(struct decoder *decoder, int fd, enum phase phase)
+{
+    static const char suffix[] = " (deleted)";
+    const size_t length = sizeof suffix - 1;
+    struct value *path = decode_fact(decoder, phase, FACT_FD_PATH, fd);
+
+    /* A file may really have such a name. */
+    if (path && path->length > length && strcmp(path->text + path->length - length, suffix) == 0 &&
+        decode_fact(decoder, phase, FACT_FD_IS_UNLINKED, fd)) {
+        path->length -= length;
+        path->traits |= VALUE_DELETED;
+    }
+    return path;
+}
+
+struct value *decode_scalar(struct decoder *decoder, const struct type *type, uint64_t number,
+                            enum phase phase)
+{
+    struct value *value = type->kind == TYPE_ENUM    ? decode_enum(decoder->arena, type, number)
+                          : type->kind == TYPE_FLAGS ? decode_flags(decoder->arena, type, number)
+                                                     : decode_integer(decoder->arena, type, number);
+    int fd = (int)number;
+
+    value->role = type->role;
+    if (decoder->options->fd_paths && (type->role == ROLE_FD || type->role == ROLE_DIRFD) &&
+        (fd >= 0 || (fd == AT_FDCWD && type->role == ROLE_DIRFD)))
+        value->path = decode_fd_path(decoder, fd, phase);
+    return value;
+}

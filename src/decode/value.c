@@ -1,0 +1,123 @@
+#include "decode/value.h"
+
+#include <string.h>
+
+struct value *value_new(struct arena *arena, enum value_kind kind)
+{
+    struct value *value = ARENA_NEW(arena, struct value);
+
+    value->kind = kind;
+    return value;
+}
+
+static struct value *value_of_number(struct arena *arena, enum value_kind kind, uint64_t number,
+                                     unsigned traits)
+{
+    struct value *value = value_new(arena, kind);
+
+    value->number = number;
+    value->traits = (uint16_t)traits;
+    return value;
+}
+
+struct value *value_integer(struct arena *arena, uint64_t number, unsigned traits)
+{
+    return value_of_number(arena, VALUE_INTEGER, number, traits);
+}
+
+struct value *value_address(struct arena *arena, remote_addr address)
+{
+    return value_of_number(arena, VALUE_ADDRESS, address, 0);
+}
+
+struct value *value_unread(struct arena *arena, remote_addr address)
+{
+    return value_of_number(arena, VALUE_UNREAD, address, 0);
+}
+
+static struct value *value_of_text(struct arena *arena, enum value_kind kind, const char *text)
+{
+    struct value *value = value_new(arena, kind);
+
+    value->text = text;
+    return value;
+}
+
+struct value *value_bytes(struct arena *arena, const void *bytes, size_t length)
+{
+    struct value *value = value_of_text(arena, VALUE_BYTES, length > 0 ? bytes : "");
+
+    value->length = length;
+    return value;
+}
+
+struct value *value_notation(struct arena *arena, const char *template)
+{
+    return value_of_text(arena, VALUE_NOTATION, template);
+}
+
+struct value *value_symbol(struct arena *arena, uint64_t number, const char *name, unsigned traits)
+{
+    struct value *value = value_of_number(arena, VALUE_ENUM, number, traits);
+
+    if (name)
+        value_add_name(arena, value, name);
+    return value;
+}
+
+struct value *value_changed(struct arena *arena, struct value *before, struct value *after)
+{
+    struct value *value = value_new(arena, VALUE_CHANGED);
+
+    value_add(value, NULL, before);
+    value_add(value, NULL, after);
+    return value;
+}
+
+struct value *value_add(struct value *parent, const char *name, struct value *child)
+{
+    if (!child)
+        return NULL;
+    child->name = name;
+    child->next = NULL;
+    if (parent->last)
+        parent->last->next = child;
+    else
+        parent->first = child;
+    parent->last = child;
+    return child;
+}
+
+void value_add_name(struct arena *arena, struct value *parent, const char *name)
+{
+    value_add(parent, NULL, value_of_text(arena, VALUE_NAME, name));
+}
+
+void value_adopt(struct value *parent, struct value *other)
+{
+    for (struct value *child = other->first, *next; child; child = next) {
+        next = child == other->last ? NULL : child->next;
+        value_add(parent, child->name, child);
+    }
+    parent->traits |= other->traits & VALUE_TRUNCATED;
+}
+
+struct value *value_child(const struct value *parent, const char *name)
+{
+    value_each(child, parent)
+        if (child->name && strcmp(child->name, name) == 0)
+            return child;
+    return NULL;
+}
+
+bool value_equal(const struct value *a, const struct value *b)
+{
+    if (a->kind != b->kind || a->number != b->number)
+        return false;
+    if (a->kind == VALUE_BYTES)
+        return a->length == b->length && memcmp(a->text, b->text, a->length) == 0;
+    for (a = a->first, b = b->first; a && b; a = a->next, b = b->next)
+        if (!value_equal(a, b))
+            return false;
+    return !a && !b;
+}

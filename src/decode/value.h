@@ -1,0 +1,104 @@
+/* The decoded form of arguments and results: a tree that each output writes in its own way.
+ * Values live in the arena of their call. The examples show how the text output writes them. */
+#ifndef DECODE_VALUE_H
+#define DECODE_VALUE_H
+
+#include "base/arena.h"
+#include "desc/desc.h"
+
+enum value_kind {
+    VALUE_PENDING,  /* known only once the call returns */
+    VALUE_INTEGER,  /* 12, 0xc, 014 */
+    VALUE_ADDRESS,  /* 0x7f00, NULL */
+    VALUE_UNREAD,   /* 0x7f00, standing in for what is there */
+    VALUE_BYTES,    /* "text" */
+    VALUE_ENUM,     /* NAME; A or B; with no children, the number and its label */
+    VALUE_FLAGS,    /* A|B|0x8 */
+    VALUE_NAME,     /* a child of those two */
+    VALUE_JOINED,   /* child|child */
+    VALUE_STRUCT,   /* {name=child, ...} */
+    VALUE_ARRAY,    /* [child, ...] */
+    VALUE_CHANGED,  /* child => child */
+    VALUE_NOTATION, /* htons(child): a template with a % for each child */
+    VALUE_DATE,     /* 2024-05-01T12:00:00.5+0000 */
+};
+
+enum value_trait {
+    VALUE_SIGNED = 1 << 0,
+    VALUE_HEX = 1 << 1, /* of a number, or of bytes */
+    VALUE_OCTAL = 1 << 2,
+    VALUE_TRUNCATED = 1 << 3,  /* bytes, fields or elements were left out at the end */
+    VALUE_BRACKETED = 1 << 4,  /* [12]: it was reached through a pointer */
+    VALUE_NUMERIC = 1 << 5,    /* an enum that typed outputs give as a number */
+    VALUE_TOGETHER = 1 << 6,   /* joined values whose raw form is the one number */
+    VALUE_SPACED = 1 << 7,     /* [A B]: an array that is a set */
+    VALUE_INVERTED = 1 << 8,   /* ~[A B]: a set of all but these */
+    VALUE_NAMED = 1 << 9,      /* an argument whose name text always shows */
+    VALUE_NAMELESS = 1 << 10,  /* a field whose name it never shows */
+    VALUE_LATE = 1 << 11,      /* text waits for the call's return before it shows this */
+    VALUE_VARIES = 1 << 12,    /* under this name, other calls have another shape */
+    VALUE_TEXT_ONLY = 1 << 13, /* it repeats what typed outputs have elsewhere */
+    VALUE_DELETED = 1 << 14,   /* an fd's path that no longer leads to the file */
+    VALUE_ASIDE = 1 << 15,     /* a field that text shows as a comment */
+};
+
+struct value {
+    enum value_kind kind : 8;
+    enum role role : 8;
+    uint16_t traits;
+    uint32_t fraction_digits; /* of a date */
+    const char *name;         /* within its parent */
+    struct value *next;
+    struct value *first, *last; /* children */
+    struct value *comment;
+    struct value *index; /* [index]=value, within an array */
+
+    uint64_t number; /* also a date's seconds, and the address at which an array faulted */
+    union {
+        uint64_t rest;         /* flags: the bits with no name */
+        uint64_t fraction;     /* date */
+        size_t length;         /* bytes */
+        struct value *meaning; /* notation, array: what typed outputs give instead */
+    };
+    const char *text; /* bytes; a name; a template; the label of an unknown enum or flag */
+    union {
+        struct value *raw;  /* notation: what it stands for, for -X raw and -X verbose */
+        struct value *path; /* a number whose role is an fd: what it is open on */
+    };
+};
+
+#define value_each(child, parent) \
+    for (struct value * (child) = (parent)->first; (child); (child) = (child)->next)
+
+static inline const struct value *value_fd_path(const struct value *value)
+{
+    return value->role == ROLE_FD || value->role == ROLE_DIRFD ? value->path : NULL;
+}
+
+struct value *value_new(struct arena *arena, enum value_kind kind);
+
+/* traits: VALUE_SIGNED, VALUE_HEX or VALUE_OCTAL. */
+struct value *value_integer(struct arena *arena, uint64_t number, unsigned traits);
+struct value *value_address(struct arena *arena, remote_addr address);
+struct value *value_unread(struct arena *arena, remote_addr address);
+
+/* These keep the pointer that they are given: it must last as long as the arena. */
+struct value *value_bytes(struct arena *arena, const void *bytes, size_t length);
+struct value *value_notation(struct arena *arena, const char *template);
+
+/* An enum value; name may be NULL. */
+struct value *value_symbol(struct arena *arena, uint64_t number, const char *name, unsigned traits);
+
+struct value *value_changed(struct arena *arena, struct value *before, struct value *after);
+
+/* Appends a child and returns it. name may be NULL; a NULL child is ignored. */
+struct value *value_add(struct value *parent, const char *name, struct value *child);
+void value_add_name(struct arena *arena, struct value *parent, const char *name);
+
+/* Appends the children of other, which is then good only for being adopted again. */
+void value_adopt(struct value *parent, struct value *other);
+
+struct value *value_child(const struct value *parent, const char *name);
+bool value_equal(const struct value *a, const struct value *b);
+
+#endif

@@ -1,0 +1,200 @@
+/* Attaches to running threads, and explains a refusal. */
+#include "engine/internal.h"
+
+#include <errno.h>
+#include <linux/capability.h>
+#include <pwd.h>
+#include <sys/syscall.h>
+
+enum { MAX_CHILDREN_NAMED = 32 };
+
+static int yama_scope(void)
+{
+    auto_fclose FILE *file = fopen("/proc/sys/kernel/yama/ptrace_scope", "re");
+    int digit = file ? fgetc(file) : EOF;
+
+    return digit == EOF ? 0 : digit - '0';
+}
+
+static bool may_trace_anything(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3];
+
+    return syscall(SYS_capget, &header, data) == 0 &&
+           (data[CAP_TO_INDEX(CAP_SYS_PTRACE)].effective & CAP_TO_MASK(CAP_SYS_PTRACE));
+}
+
+static void add_tracer(struct buffer *out, pid_t tid)
+{
+    struct proc_status status;
+    pid_t pid = proc_read_status(tid, &status) ? status.pid : tid;
+
+    buffer_add(out, "already traced by ");
+    if (!proc_read_comm(pid, out))
+        buffer_add(out, "another process");
+    buffer_add_format(out, " (pid %d)", pid);
+}
+
+static void add_owner(struct buffer *out, uid_t uid)
+{
+    const struct passwd *user = getpwuid(uid);
+
+    if (user)
+        buffer_add_format(out, "it belongs to another user, %s", user->pw_name);
+    else
+        buffer_add_format(out, "it belongs to another user, uid %u", uid);
+    buffer_add(out, geteuid() == 0 ? ", and we lack the capability CAP_SYS_PTRACE"
+                                   : "; run trace as that user or as root");
+}
+
+static void add_cause(struct buffer *out, const struct proc_status *status)
+{
+    bool privileged = may_trace_anything();
+    int scope = yama_scope();
+
+    if (status->tracer != 0)
+        add_tracer(out, status->tracer);
+    else if (status->state == 'Z')
+        buffer_add(out, "it has exited, and is a zombie");
+    else if (status->is_kernel_thread)
+        buffer_add(out, "it is a kernel thread");
+    else if (scope >= 3)
+        buffer_add(out, "kernel.yama.ptrace_scope is 3, which forbids all tracing until a reboot");
+    else if (!privileged && (status->uid != getuid() || status->effective_uid != getuid()))
+        add_owner(out, status->uid != getuid() ? status->uid : status->effective_uid);
+    else if (!privileged && scope > 0)
+        buffer_add_format(out, "kernel.yama.ptrace_scope is %d; run trace as root, or set it to 0",
+                          scope);
+    else if (!privileged)
+        buffer_add(out, "it is privileged or not dumpable, and we lack the capability "
+                        "CAP_SYS_PTRACE");
+    else
+        buffer_add(out, "a security module or a seccomp profile forbids ptrace");
+}
+
+struct error *attach_refusal(pid_t tid, int error, const char *launched_path)
+{
+    auto_buffer struct buffer cause = {0};
+    struct proc_status status;
+
+    if (error == ESRCH)
+        buffer_add(&cause, "no such process");
+    else if (error == EPERM && proc_read_status(tid, &status))
+        add_cause(&cause, &status);
+    else
+        buffer_add(&cause, strerror(error));
+    if (launched_path)
+        return error_new("cannot trace %s: %s", launched_path, buffer_text(&cause));
+    return error_new("cannot attach to %d: %s", tid, buffer_text(&cause));
+}
+
+typedef VECTOR(struct task *) task_list;
+
+/* Returns 0 or an errno. */
+static int seize(struct engine *engine, pid_t tid, pid_t pid, task_list *seized)
+{
+    if (ptrace(PTRACE_SEIZE, tid, NULL, (uintptr_t)engine_ptrace_options(engine)) != 0)
+        return errno;
+
+    struct task *task = task_new(engine, tid, pid);
+    task_set_creating(task, true);
+    task_interrupt(task);
+    vector_push(seized, task);
+    return 0;
+}
+
+/* A thread that is gone, a zombie, or ours already through its creator needs no seizing. */
+static bool is_harmless_refusal(pid_t tid)
+{
+    struct proc_status status;
+
+    return !proc_read_status(tid, &status) || status.state == 'Z' || status.state == 'X' ||
+           status.tracer == gettid();
+}
+
+/* A thread may create another until it has been seized, so this repeats until it finds none. */
+static struct error *seize_all_threads(struct engine *engine, pid_t pid, task_list *seized)
+{
+    struct error *error = NULL;
+
+    for (size_t before = SIZE_MAX; before != seized->count && !error;) {
+        pid_list threads = proc_threads(pid);
+
+        before = seized->count;
+        vector_each(tid, &threads) {
+            int refusal = error || task_find(engine, *tid) ? 0 : seize(engine, *tid, pid, seized);
+            if (refusal && !is_harmless_refusal(*tid))
+                error = attach_refusal(*tid, refusal, NULL);
+        }
+        vector_free(&threads);
+    }
+    return error;
+}
+
+struct error *engine_attach(struct engine *engine, pid_t tid)
+{
+    struct proc_status status;
+    task_list seized = {0};
+    struct error *error = NULL;
+
+    if (task_find(engine, tid))
+        return NULL;
+    if (!proc_read_status(tid, &status))
+        status = (struct proc_status){.pid = tid};
+    if (status.pid == getpid() || status.pid == getppid())
+        return error_new("cannot attach to %d: it is trace itself", tid);
+
+    /* A leader that has exited is refused, yet its other threads may live on. */
+    int refusal = seize(engine, tid, status.pid, &seized);
+    if (engine->options.follow_threads && (!refusal || status.state == 'Z'))
+        error = seize_all_threads(engine, status.pid, &seized);
+    if (!error && seized.count == 0)
+        error = attach_refusal(tid, refusal, NULL);
+
+    vector_each(task, &seized) {
+        if (!error)
+            task_show(*task, task == seized.items ? START_ATTACHED : START_SIBLING, seized.count);
+        if (engine->extension)
+            engine->extension->task_started(engine->extension, *task, NULL, 0);
+    }
+    vector_free(&seized);
+    return error;
+}
+
+static size_t count_untraced(const struct engine *engine, pid_list ids, struct buffer *list)
+{
+    size_t count = 0;
+
+    vector_each(id, &ids) {
+        if (task_find(engine, *id) || *id == getppid())
+            continue;
+        if (count++ < MAX_CHILDREN_NAMED)
+            buffer_add_format(list, count == 1 ? "%d" : ",%d", *id);
+    }
+    vector_free(&ids);
+    return count;
+}
+
+void engine_point_out_untraced(struct engine *engine, pid_t tid)
+{
+    const struct task *task = task_find(engine, tid);
+    pid_t pid = task ? task->thread.pid : tid;
+    auto_buffer struct buffer list = {0};
+
+    if (!engine->options.hints)
+        return;
+
+    size_t count =
+        engine->options.follow_threads ? 0 : count_untraced(engine, proc_threads(pid), &list);
+    if (count > 0)
+        engine_notice(engine, "process %d has %zu other thread%s, which -f would trace too", pid,
+                      count, count == 1 ? "" : "s");
+
+    list.length = 0;
+    count = count_untraced(engine, proc_children(pid), &list);
+    if (count > 0)
+        engine_notice(engine, "process %d already has %zu child%s, not traced without -p %s%s", pid,
+                      count, count == 1 ? "" : "ren", buffer_text(&list),
+                      count > MAX_CHILDREN_NAMED ? ",..." : "");
+}

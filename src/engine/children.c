@@ -1,0 +1,161 @@
+/* Follows the threads and processes that tasks create.
+ *
+ * A child's first stop and its creator's event come in either order. The child waits as a stranger
+ * until the event says whose it is. A creator that is killed sends no event, so strangers are
+ * also adopted whenever no task can be about to send one. */
+#include "engine/internal.h"
+
+#include "proc/memory.h"
+
+#include <linux/sched.h>
+#include <sys/wait.h>
+
+static uint64_t clone_flags(const struct task *task)
+{
+    switch (task_duty(task)) {
+    case DUTY_VFORK:
+        return CLONE_VM | CLONE_VFORK;
+    case DUTY_CLONE:
+        return task->syscall.registers[0];
+    case DUTY_CLONE3:
+        return memory_read_word(task->thread.tid, task->syscall.registers[0], sizeof(uint64_t));
+    default:
+        return 0;
+    }
+}
+
+static void write_clone_flags(const struct task *task, uint64_t flags)
+{
+    const struct untraced_clone *clone = &task->untraced;
+    struct registers registers;
+
+    if (clone->address) {
+        memory_write(task->thread.tid, clone->address, &flags, sizeof flags);
+    } else if (registers_read(task->thread.tid, &registers)) {
+        registers_set_syscall_argument(&registers, clone->abi, 0, flags);
+        registers_write(task->thread.tid, &registers);
+    }
+}
+
+void task_restore_clone_flags(struct task *task)
+{
+    if (task->untraced.active)
+        write_clone_flags(task, task->untraced.flags);
+    task->untraced.active = false;
+}
+
+void task_on_creating_entry(struct task *task)
+{
+    task->clone_flags = clone_flags(task);
+    if (!(engine_ptrace_options(task->engine) & PTRACE_O_TRACECLONE))
+        return;
+    task_set_creating(task, true);
+
+    /* A child that escaped us would still have our filter or our breakpoints. */
+    if (task->clone_flags & CLONE_UNTRACED) {
+        task->untraced = (struct untraced_clone){
+            .active = true,
+            .abi = task->syscall.abi,
+            .flags = task->clone_flags,
+            .address = task_duty(task) == DUTY_CLONE3 ? task->syscall.registers[0] : 0};
+        write_clone_flags(task, task->clone_flags & ~(uint64_t)CLONE_UNTRACED);
+    }
+}
+
+static bool is_followed(const struct engine *engine, uint64_t flags)
+{
+    return flags & CLONE_THREAD ? engine->options.follow_threads : engine->options.follow_processes;
+}
+
+void task_on_creating_exit(struct task *task)
+{
+    struct engine *engine = task->engine;
+
+    task_set_creating(task, false);
+    if (engine->options.hints && task->shown && task->syscall.error == 0 &&
+        !is_followed(engine, task->clone_flags))
+        engine_notice(engine, "the program has started %s, which -f would trace too",
+                      task->clone_flags & CLONE_THREAD ? "a thread" : "a child process");
+}
+
+static void start_child(struct task *child, struct task *creator, uint64_t flags, bool shown)
+{
+    struct engine *engine = child->engine;
+
+    if (shown && engine->state == ENGINE_TRACING && is_followed(engine, flags))
+        task_show(child, START_CREATED, 1);
+    if (engine->extension)
+        engine->extension->task_started(engine->extension, child, creator, flags);
+}
+
+static void release_stranger(struct engine *engine, size_t index)
+{
+    struct stop stop = engine->strangers.items[index];
+
+    vector_remove(&engine->strangers, index);
+
+    /* Its stop is stale if it has reported again since. */
+    for (size_t i = engine->next_stop; i < engine->stops.count; i++)
+        if (engine->stops.items[i].tid == stop.tid)
+            return;
+    engine_queue_stop(engine, stop);
+}
+
+void task_on_child_event(struct task *task, int event)
+{
+    struct engine *engine = task->engine;
+    struct registers registers;
+    unsigned long tid;
+
+    task_set_creating(task, false);
+    if (!task_event_message(task, event, &tid) || task_find(engine, (pid_t)tid))
+        return;
+
+    /* We attached in the middle of the call. */
+    if (!task->in_syscall && registers_read(task->thread.tid, &registers) &&
+        task_recover_syscall(task, &registers))
+        task->clone_flags = clone_flags(task);
+
+    uint64_t flags = task->clone_flags;
+    struct task *child =
+        task_new(engine, (pid_t)tid, flags & CLONE_THREAD ? task->thread.pid : (pid_t)tid);
+    child->own_filter = task->own_filter;
+    if (!task->untraced.address || !(flags & CLONE_VM))
+        child->untraced = task->untraced;
+    start_child(child, task, flags, task->shown);
+
+    for (size_t i = 0; i < engine->strangers.count; i++) {
+        if (engine->strangers.items[i].tid == child->thread.tid) {
+            release_stranger(engine, i);
+            break;
+        }
+    }
+}
+
+void engine_hold_stranger(struct engine *engine, struct stop stop)
+{
+    vector_each(stranger, &engine->strangers) {
+        if (stranger->tid == stop.tid) {
+            *stranger = stop;
+            return;
+        }
+    }
+    vector_push(&engine->strangers, stop);
+}
+
+void engine_adopt_orphans(struct engine *engine)
+{
+    while (engine->strangers.count > 0 && engine->creating_count == 0) {
+        struct stop stop = engine->strangers.items[0];
+        struct proc_status status;
+
+        if (!WIFSTOPPED(stop.status) || !proc_read_status(stop.tid, &status)) {
+            vector_remove(&engine->strangers, 0);
+            continue;
+        }
+        struct task *orphan = task_new(engine, stop.tid, status.pid);
+        orphan->own_filter = status.seccomp_filters > engine->harmless_filters;
+        start_child(orphan, NULL, status.pid == stop.tid ? 0 : CLONE_THREAD | CLONE_VM, true);
+        release_stranger(engine, 0);
+    }
+}

@@ -1,0 +1,92 @@
+/* The main loop. */
+#include "engine/internal.h"
+
+#include "engine/wakeup.h"
+
+#include <sys/prctl.h>
+
+enum { MAX_NOTICES = 100 };
+
+struct engine *engine_new(const struct engine_options *options, struct engine_client *client,
+                          struct extension *extension)
+{
+    struct engine *engine = NEW(struct engine);
+    struct proc_status self;
+
+    engine->options = *options;
+    engine->client = client;
+    engine->extension = extension;
+    if (prctl(PR_GET_SECCOMP) != 0)
+        engine->harmless_filters = proc_read_status(getpid(), &self) ? self.seccomp_filters : 1;
+    engine_assign_duties(engine);
+    return engine;
+}
+
+void engine_free(struct engine *engine)
+{
+    while (engine->tasks.count > 0)
+        task_free(map_next(&engine->tasks, &(size_t){0}));
+    map_free(&engine->tasks);
+    vector_free(&engine->stops);
+    vector_free(&engine->strangers);
+    dict_free(&engine->notices);
+    free(engine);
+}
+
+void engine_notice(struct engine *engine, const char *format, ...)
+{
+    auto_buffer struct buffer message = {0};
+    va_list args;
+
+    va_start(args, format);
+    buffer_add_vformat(&message, format, args);
+    va_end(args);
+
+    size_t given = engine->notices.chains.count;
+    if (engine->state != ENGINE_TRACING || given > MAX_NOTICES ||
+        dict_get(&engine->notices, buffer_text(&message)))
+        return;
+    dict_put(&engine->notices, buffer_text(&message), engine);
+    engine->client->notice(engine->client, given < MAX_NOTICES ? buffer_text(&message)
+                                                               : "further warnings are not shown");
+}
+
+void engine_wake_by(struct engine *engine, nanoseconds deadline)
+{
+    if (engine->wake_time == 0 || deadline < engine->wake_time) {
+        engine->wake_time = deadline;
+        wakeup_at(deadline);
+    }
+}
+
+void engine_leave(struct engine *engine)
+{
+    engine->leave_requested = true;
+}
+
+static void on_wakeup(struct engine *engine)
+{
+    wakeup_acknowledge();
+    engine->wake_time = 0;
+    restart_check_deadlines(engine);
+    if (engine->state == ENGINE_TRACING)
+        engine->client->wake(engine->client);
+}
+
+void engine_run(struct engine *engine)
+{
+    struct stop stop;
+
+    wakeup_init();
+    for (;;) {
+        if (wakeup_is_due())
+            on_wakeup(engine);
+        engine_adopt_orphans(engine);
+        engine_advance_leaving(engine);
+        if (engine->state == ENGINE_DONE)
+            break;
+        if (engine_next_stop(engine, &stop))
+            engine_handle_stop(engine, stop);
+    }
+    wakeup_acknowledge();
+}

@@ -1,0 +1,75 @@
+/* The ptrace engine: controls threads, and turns their stops into events.
+ *
+ * One thread must make all these calls, and must exit when engine_run returns. The kernel then
+ * releases the threads that are still blocked in a syscall, which is the only way to detach from
+ * them without interrupting the call. */
+#ifndef ENGINE_ENGINE_H
+#define ENGINE_ENGINE_H
+
+#include "base/error.h"
+#include "event/event.h"
+#include "event/selection.h"
+#include "proc/procfs.h"
+
+enum filter_mode { FILTER_AUTOMATIC, FILTER_REQUESTED, FILTER_NEVER };
+
+struct engine_options {
+    struct syscall_set syscalls;
+    enum filter_mode filter;
+    bool follow_threads, follow_processes;
+    bool system_time; /* measure it for each call */
+    bool hints;       /* point out what goes untraced */
+};
+
+/* How the engine speaks to whoever runs it. */
+struct engine_client {
+    void (*handle)(struct engine_client *client, const struct event *event);
+
+    /* One line for the user. It may quote names that a program chose. */
+    void (*notice)(struct engine_client *client, const char *message);
+
+    /* After wakeup_now, or the time given to engine_wake_by. */
+    void (*wake)(struct engine_client *client);
+
+    /* There will be no more events or notices. If it lingers, the engine goes on serving threads
+     * that its seccomp filter has made dependent on it. */
+    void (*trace_ended)(struct engine_client *client, bool lingers);
+
+    void (*program_ended)(struct engine_client *client, int wait_status);
+};
+
+struct engine;
+struct extension;
+
+/* extension may be NULL. */
+struct engine *engine_new(const struct engine_options *options, struct engine_client *client,
+                          struct extension *extension);
+void engine_free(struct engine *engine);
+
+struct program {
+    char *path;
+    char **argv;
+    bool is_text;          /* so the shell can run it if the kernel cannot */
+    void (*prepare)(void); /* runs in the new process, before the exec */
+};
+
+/* Starts the program as a child, in our process group. */
+struct error *engine_launch(struct engine *engine, const struct program *program,
+                            pid_t *pid) MUST_CHECK;
+
+/* Attaches to one thread, or to all of its process when following threads. */
+struct error *engine_attach(struct engine *engine, pid_t tid) MUST_CHECK;
+
+/* Gives hints about the threads and children of an attached process, once all are attached. */
+void engine_point_out_untraced(struct engine *engine, pid_t tid);
+
+/* Returns when nothing is left to serve. */
+void engine_run(struct engine *engine);
+
+/* Ends the trace, and undoes what was done to the programs. For the client's callbacks, or before
+ * engine_run. */
+void engine_leave(struct engine *engine);
+
+void engine_wake_by(struct engine *engine, nanoseconds deadline);
+
+#endif

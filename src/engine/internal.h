@@ -1,0 +1,160 @@
+/* The engine's parts, to each other. */
+#ifndef ENGINE_INTERNAL_H
+#define ENGINE_INTERNAL_H
+
+#include "base/dict.h"
+#include "engine/task.h"
+
+#include <linux/filter.h>
+#include <sys/ptrace.h>
+
+enum {
+    SYSCALL_STOP = SIGTRAP | 0x80,
+    FILTER_COOKIE = 0x7ace, /* tells our filter's stops from those that a program's own asks for */
+};
+
+/* What the engine itself must know about a syscall. */
+enum duty {
+    DUTY_NONE,
+    DUTY_FORK,
+    DUTY_VFORK,
+    DUTY_CLONE,
+    DUTY_CLONE3,
+    DUTY_SECCOMP,
+    DUTY_PRCTL,
+    DUTY_PTRACE,
+    DUTY_RESTART_SYSCALL,
+    DUTY_EXTENSION,
+};
+
+/* A report from wait. */
+struct stop {
+    pid_t tid; /* 0 once it has been superseded */
+    int status;
+    nanoseconds system_time;
+};
+
+enum engine_state {
+    ENGINE_TRACING,
+    ENGINE_LEAVING,   /* waiting for tasks to come to rest */
+    ENGINE_LINGERING, /* serving filtered tasks in silence */
+    ENGINE_DONE,
+};
+
+struct engine {
+    struct engine_options options;
+    struct engine_client *client;
+    struct extension *extension;
+    uint8_t duties[MAX_ABIS][MAX_SYSCALLS]; /* enum duty */
+
+    enum engine_state state;
+    bool leave_requested;
+    nanoseconds leave_deadline;
+    nanoseconds wake_time; /* 0 if the timer is not set */
+
+    struct map tasks; /* by tid */
+    size_t shown_count;
+    size_t creating_count;
+
+    VECTOR(struct stop) stops; /* collected, and from next_stop on not yet handled */
+    size_t next_stop;
+    VECTOR(struct stop) strangers; /* first stops that came before their creator's event */
+    unsigned spin_credit;
+
+    pid_t program;
+    const char *program_path;
+    bool program_is_text;
+    bool filtered;
+    unsigned harmless_filters; /* ours, and those that we run under too */
+    struct dict notices;
+};
+
+static inline int stop_event(int status)
+{
+    return status >> 16;
+}
+
+static inline long ptrace_request(enum __ptrace_request request, const struct task *task,
+                                  uintptr_t data)
+{
+    return ptrace(request, task->thread.tid, NULL, data);
+}
+
+/* task.c */
+struct task *task_find(const struct engine *engine, pid_t tid);
+struct task *task_new(struct engine *engine, pid_t tid, pid_t pid);
+void task_show(struct task *task, enum start_cause cause, size_t threads);
+
+/* Reports the end of every open call. */
+void task_end_calls(struct task *task, enum call_state state);
+
+/* Reports the detach; the task itself stays traced. */
+void task_hide(struct task *task);
+void task_free(struct task *task);
+void task_set_creating(struct task *task, bool creating);
+void task_resume(struct task *task, int signal);
+void task_detach(struct task *task);
+unsigned engine_ptrace_options(const struct engine *engine);
+
+/* The number that comes with an event stop. Fails if the task has since been killed. */
+bool task_event_message(const struct task *task, int event, unsigned long *message) MUST_CHECK;
+
+/* wait.c */
+
+/* False when the wait was interrupted, or there is nothing to wait for. */
+bool engine_next_stop(struct engine *engine, struct stop *stop);
+void engine_queue_stop(struct engine *engine, struct stop stop);
+
+/* Counts the children of killed creators too, which are not tasks until they stop. */
+bool engine_has_tracees(const struct engine *engine);
+
+/* stops.c */
+void engine_handle_stop(struct engine *engine, struct stop stop);
+
+/* syscalls.c */
+void engine_assign_duties(struct engine *engine);
+enum duty task_duty(const struct task *task);
+void task_on_syscall_stop(struct task *task);
+
+/* Fills task->syscall from registers, at a stop inside a call whose entry was not seen. */
+bool task_recover_syscall(struct task *task, const struct registers *registers);
+
+/* children.c */
+void task_on_creating_entry(struct task *task);
+void task_on_creating_exit(struct task *task);
+void task_on_child_event(struct task *task, int event);
+void task_restore_clone_flags(struct task *task);
+void engine_hold_stranger(struct engine *engine, struct stop stop);
+void engine_adopt_orphans(struct engine *engine);
+
+/* restart.c */
+void restart_on_entry(struct task *task);
+void restart_on_exit(struct task *task);
+
+/* At a signal or interrupt stop, on the way out of the kernel. */
+void restart_on_signal(struct task *task);
+void restart_on_group_stop(struct task *task);
+void restart_check_deadlines(struct engine *engine);
+
+/* filter.c */
+struct error *filter_compile(const struct engine *engine, struct sock_fprog *program) MUST_CHECK;
+
+/* sandbox.c */
+void sandbox_on_entry(struct task *task);
+void sandbox_on_exec(struct task *task);
+
+/* launch.c */
+void launch_on_exit(struct task *task);
+
+/* attach.c */
+
+/* Says why a seize failed with this errno. launched_path is NULL for a process given by -p. */
+struct error *attach_refusal(pid_t tid, int error, const char *launched_path);
+
+/* leave.c */
+void engine_advance_leaving(struct engine *engine);
+
+/* Stands in for resuming a task while the engine leaves. */
+void task_bring_to_rest(struct task *task, int status, int signal);
+
+#endif

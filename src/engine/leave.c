@@ -1,0 +1,173 @@
+/* Ends a trace without the programs noticing.
+ *
+ * A task that is blocked in a syscall is left alone, since an interrupt could cut its write short.
+ * Every other task is parked at an interrupt stop: at a syscall's entry, a detach would make the
+ * call fail with EINTR. Then the extension withdraws, and the parked tasks are let go. Tasks that
+ * carry our seccomp filter can never be let go, so with those the engine lingers. */
+#include "engine/internal.h"
+
+#include <linux/sched.h>
+#include <sys/wait.h>
+
+/* For a task that is stuck in the kernel. */
+#define PATIENCE (3 * SECOND)
+
+enum { SIGNALS_AT_ONCE = 32 };
+
+static bool is_vfork_parent(const struct task *task)
+{
+    enum duty duty = task_duty(task);
+
+    return task->in_syscall && duty >= DUTY_VFORK && duty <= DUTY_CLONE3 &&
+           (task->clone_flags & CLONE_VFORK);
+}
+
+/* One that we attached to in uninterruptible sleep has had nothing done to it. */
+static bool is_out_of_reach(const struct task *task)
+{
+    struct proc_status status;
+
+    return task->fresh && proc_read_status(task->thread.tid, &status) && status.state == 'D';
+}
+
+static bool is_at_rest(const struct task *task)
+{
+    if (task->parked || task->exiting)
+        return true;
+    if (task->in_syscall)
+        return !task->creating && !task->interrupted && !task->untraced.active;
+    return is_out_of_reach(task);
+}
+
+/* An interrupt stop is reported ahead of a breakpoint's signal, which must not stay behind. */
+static bool has_trap_pending(const struct task *task)
+{
+    struct __ptrace_peeksiginfo_args range = {.nr = SIGNALS_AT_ONCE};
+    siginfo_t pending[SIGNALS_AT_ONCE];
+    uint64_t blocked = 0;
+    long count;
+
+    ptrace(PTRACE_GETSIGMASK, task->thread.tid, sizeof blocked, &blocked);
+    if (blocked & signal_bit(SIGTRAP))
+        return false;
+    while ((count = ptrace(PTRACE_PEEKSIGINFO, task->thread.tid, &range, pending)) > 0) {
+        for (long i = 0; i < count; i++)
+            if (pending[i].si_signo == SIGTRAP)
+                return true;
+        range.off += (uint64_t)count;
+    }
+    return false;
+}
+
+/* A sandbox would see the skipped call as number -1, and might kill the task for it. There the
+ * call goes ahead, and is restarted if our interrupt breaks it. */
+static void put_off_syscall(struct task *task)
+{
+    struct proc_status status;
+    struct registers registers;
+
+    if (!proc_read_status(task->thread.tid, &status) || status.seccomp_filters > 0 ||
+        !registers_read(task->thread.tid, &registers))
+        return;
+    registers_rewind_syscall(&registers);
+    registers_write(task->thread.tid, &registers);
+    task_restore_clone_flags(task);
+    task_set_creating(task, false);
+    task->in_syscall = false;
+}
+
+void task_bring_to_rest(struct task *task, int status, int signal)
+{
+    if (stop_event(status) == PTRACE_EVENT_STOP) {
+        if (task->engine->extension && has_trap_pending(task))
+            ptrace_request(PTRACE_SYSCALL, task, 0);
+        else
+            task->parked = true;
+        return;
+    }
+    if (WSTOPSIG(status) == SYSCALL_STOP && task->in_syscall)
+        put_off_syscall(task);
+    if (!task->exiting && !(is_vfork_parent(task) && !task->creating))
+        task_interrupt(task);
+    task->group_stopped = false;
+    task_resume(task, signal);
+}
+
+static void begin_leaving(struct engine *engine)
+{
+    struct extension *extension = engine->extension;
+
+    map_each(struct task, task, &engine->tasks)
+        task_hide(task);
+    engine->state = ENGINE_LEAVING;
+    engine->leave_deadline = clock_now() + PATIENCE;
+    if (engine->filtered && !extension)
+        return;
+    map_each(struct task, task, &engine->tasks) {
+        if (task->exiting || is_vfork_parent(task))
+            continue;
+        if (!task->in_syscall || (extension && extension->needs_stop(task)))
+            task_interrupt(task);
+    }
+}
+
+static bool all_at_rest(const struct engine *engine)
+{
+    if (engine->filtered && !engine->extension)
+        return true;
+    if (engine->next_stop < engine->stops.count)
+        return false;
+    map_each(const struct task, task, &engine->tasks)
+        if (!is_at_rest(task))
+            return false;
+    return engine->strangers.count == 0;
+}
+
+static void let_go(struct engine *engine, bool all_quiet)
+{
+    if (engine->extension)
+        map_each(struct task, task, &engine->tasks)
+            engine->extension->withdraw(task, all_quiet);
+
+    bool lingers = engine->filtered && engine_has_tracees(engine);
+    engine->state = lingers ? ENGINE_LINGERING : ENGINE_DONE;
+    map_each(struct task, task, &engine->tasks) {
+        if (task->parked && lingers)
+            task_resume(task, 0);
+        else if (task->parked)
+            ptrace_request(PTRACE_DETACH, task, 0);
+    }
+    engine->client->trace_ended(engine->client, lingers);
+}
+
+/* Our own code, on its way to an exec, may be about to install the filter. */
+static bool is_launching(const struct engine *engine)
+{
+    const struct task *task = task_find(engine, engine->program);
+
+    return task && task->before_exec;
+}
+
+static bool is_finished(const struct engine *engine)
+{
+    return engine->shown_count == 0 &&
+           !(engine->options.follow_processes && engine_has_tracees(engine));
+}
+
+void engine_advance_leaving(struct engine *engine)
+{
+    if (engine->state == ENGINE_TRACING && is_finished(engine))
+        engine->leave_requested = true;
+    if (engine->state == ENGINE_TRACING && engine->leave_requested && !is_launching(engine))
+        begin_leaving(engine);
+
+    if (engine->state == ENGINE_LEAVING) {
+        bool quiet = all_at_rest(engine);
+        if (quiet || clock_now() >= engine->leave_deadline)
+            let_go(engine, quiet);
+        else
+            engine_wake_by(engine, engine->leave_deadline);
+    }
+    if (engine->state == ENGINE_LINGERING && !engine_has_tracees(engine))
+        engine->state = ENGINE_DONE;
+}

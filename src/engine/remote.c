@@ -1,0 +1,153 @@
+/* Runs a syscall inside a stopped task. */
+#include "engine/internal.h"
+
+#include "desc/lookup.h"
+#include "proc/maps.h"
+#include "proc/memory.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <sys/wait.h>
+
+enum { SEARCH_LIMIT = 1 << 20 };
+
+static remote_addr find_bytes(pid_t tid, remote_addr start, remote_addr end, struct code wanted)
+{
+    char page[MIN_PAGE_SIZE];
+
+    for (remote_addr at = start; at < end && memory_read(tid, at, page, sizeof page);
+         at += sizeof page) {
+        const char *found = memmem(page, sizeof page, wanted.bytes, wanted.length);
+        if (found)
+            return at + (remote_addr)(found - page);
+    }
+    return 0;
+}
+
+/* The bytes need not be an instruction of the program's: the task stops before the next. */
+static remote_addr find_syscall_instruction(pid_t tid, const struct abi *abi)
+{
+    struct code wanted = arch_syscall_instruction(abi);
+    remote_addr vdso = proc_auxv(tid, abi->word_size, AT_SYSINFO_EHDR);
+    remote_addr found = vdso ? find_bytes(tid, vdso, vdso + MIN_PAGE_SIZE, wanted) : 0;
+
+    if (found)
+        return found;
+
+    auto_maps struct maps maps = maps_read(tid);
+    vector_each(mapping, &maps.mappings)
+        if (!found && mapping->executable && mapping->path[0] != '\0')
+            found = find_bytes(tid, mapping->start,
+                               MIN(mapping->end, mapping->start + SEARCH_LIMIT), wanted);
+    return found;
+}
+
+struct borrowed_task {
+    struct task *task;
+    bool killed;
+    bool stop_deferred; /* SIGSTOP cannot be blocked */
+    int status;
+};
+
+/* Resumes the task until the next stop with this signal, or else this event. */
+static void run_until(struct borrowed_task *borrowed, int signal, int event)
+{
+    struct task *task = borrowed->task;
+    int *status = &borrowed->status;
+
+    while (!borrowed->killed) {
+        if (event == PTRACE_EVENT_STOP)
+            ptrace_request(PTRACE_INTERRUPT, task, 0);
+        ptrace_request(PTRACE_SYSCALL, task, 0);
+        if (TEMP_FAILURE_RETRY(waitpid(task->thread.tid, status, __WALL)) < 0) {
+            borrowed->killed = true;
+        } else if (!WIFSTOPPED(*status) || stop_event(*status) == PTRACE_EVENT_EXIT ||
+                   stop_event(*status) == PTRACE_EVENT_EXEC) {
+            borrowed->killed = true;
+            engine_queue_stop(task->engine, (struct stop){task->thread.tid, *status, 0});
+        } else if (event ? stop_event(*status) == event : WSTOPSIG(*status) == signal) {
+            return;
+        } else if (stop_event(*status) == 0 && WSTOPSIG(*status) == SIGSTOP) {
+            borrowed->stop_deferred = true;
+        } else if (stop_event(*status) == 0) {
+            return; /* a fault: the caller finds no result */
+        }
+    }
+}
+
+static int64_t run_prepared(struct borrowed_task *borrowed, const struct abi *abi)
+{
+    struct registers registers;
+    int64_t result = -EFAULT;
+
+    run_until(borrowed, SYSCALL_STOP, 0);
+    if (WSTOPSIG(borrowed->status) == SYSCALL_STOP)
+        run_until(borrowed, SYSCALL_STOP, 0);
+    if (WSTOPSIG(borrowed->status) == SYSCALL_STOP &&
+        registers_read(borrowed->task->thread.tid, &registers)) {
+        result = (int64_t)extend(registers_result(&registers), abi->word_size, true);
+        if (result < -MIN_PAGE_SIZE)
+            result = (int64_t)extend((uint64_t)result, abi->word_size, false);
+    }
+
+    /* End inside the kernel's signal code, where we began, so that it still restarts any syscall
+     * that the task was interrupted in. */
+    run_until(borrowed, 0, PTRACE_EVENT_STOP);
+    return borrowed->killed ? -ESRCH : result;
+}
+
+static int64_t run_unsandboxed(struct task *task, const struct abi *abi, uint64_t number,
+                               const uint64_t arguments[SYSCALL_ARGUMENTS])
+{
+    struct borrowed_task borrowed = {.task = task};
+    pid_t tid = task->thread.tid;
+    remote_addr instruction = find_syscall_instruction(tid, abi);
+    struct registers saved, registers;
+    uint64_t mask, all = UINT64_MAX;
+
+    if (!registers_read(tid, &saved) || ptrace(PTRACE_GETSIGMASK, tid, sizeof mask, &mask) != 0)
+        return -ESRCH;
+    if (!instruction)
+        return -ENOEXEC;
+    registers = saved;
+    registers_prepare_syscall(&registers, instruction, number);
+    for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
+        registers_set_syscall_argument(&registers, abi, i, arguments[i]);
+    registers_write(tid, &registers);
+    ptrace(PTRACE_SETSIGMASK, tid, sizeof all, &all);
+
+    int64_t result = run_prepared(&borrowed, abi);
+    if (borrowed.killed)
+        return result;
+    ptrace(PTRACE_SETSIGMASK, tid, sizeof mask, &mask);
+    registers_write(tid, &saved);
+    task->group_stopped = WSTOPSIG(borrowed.status) != SIGTRAP;
+    if (borrowed.stop_deferred)
+        tgkill(task->thread.pid, tid, SIGSTOP);
+    return result;
+}
+
+int64_t task_run_syscall(struct task *task, const struct abi *abi, const char *name,
+                         const uint64_t arguments[SYSCALL_ARGUMENTS])
+{
+    const struct call_desc *desc = abi_syscall_by_name(abi, name);
+    unsigned options = engine_ptrace_options(task->engine);
+    struct proc_status status;
+    uint64_t number = 0;
+
+    while (number < abi->number_count && abi->by_number[number] != desc)
+        number++;
+    if (!desc || number == abi->number_count)
+        return -ENOSYS;
+    if (!proc_read_status(task->thread.tid, &status))
+        return -ESRCH;
+    if (status.seccomp_filters <= task->engine->harmless_filters)
+        return run_unsandboxed(task, abi, number, arguments);
+
+    /* The kernel lets an administrator suspend a tracee's filter for just this purpose. */
+    if (ptrace_request(PTRACE_SETOPTIONS, task, options | PTRACE_O_SUSPEND_SECCOMP) != 0)
+        return -EPERM;
+    int64_t result = run_unsandboxed(task, abi, number, arguments);
+    ptrace_request(PTRACE_SETOPTIONS, task, options);
+    return result;
+}

@@ -1,0 +1,167 @@
+/* Decides what each stop means. */
+#include "engine/internal.h"
+
+#include <sys/wait.h>
+
+static void on_death(struct task *task, int status)
+{
+    task_end_calls(task, CALL_UNFINISHED);
+    task_report(task, (struct event){.kind = EVENT_EXIT, .wait_status = status});
+    task_free(task);
+}
+
+/* A thread that execs takes over the id of its leader, which vanishes without a report.
+ * Returns the task that now has that id, and sets *former to the id that it had. */
+static struct task *take_over(struct engine *engine, pid_t tid, struct task *leader, pid_t *former)
+{
+    unsigned long message;
+    struct task *caller = NULL;
+
+    if (ptrace(PTRACE_GETEVENTMSG, tid, NULL, &message) == 0)
+        caller = task_find(engine, (pid_t)message);
+    *former = tid;
+    if (!caller || caller == leader)
+        return leader;
+
+    bool leader_shown = leader && leader->shown;
+    if (leader) {
+        task_end_calls(leader, CALL_UNFINISHED);
+        task_free(leader);
+    }
+    if (caller->shown)
+        *former = caller->thread.tid;
+    map_remove(&engine->tasks, (uint64_t)caller->thread.tid);
+    caller->thread.tid = tid;
+    map_put(&engine->tasks, (uint64_t)tid, caller);
+
+    /* To a sink, which never saw one of the two, the thread with this id simply goes on. */
+    if (leader_shown && !caller->shown) {
+        caller->shown = true;
+        engine->shown_count++;
+    } else if (!leader_shown && caller->shown) {
+        task_report(caller, (struct event){.kind = EVENT_START, .start = {START_SIBLING, 1}});
+    }
+    return caller;
+}
+
+static void on_exec(struct task *task, pid_t former_tid)
+{
+    struct extension *extension = task->engine->extension;
+    auto_buffer struct buffer path = {0};
+    bool known = task->shown && proc_read_link(task->thread.tid, "exe", &path);
+
+    task->before_exec = false;
+    task->exiting = false;
+    live_source_forget_comm(&task->live);
+    task_report(task, (struct event){.kind = EVENT_EXEC,
+                                     .exec = {former_tid, known ? buffer_text(&path) : NULL}});
+    sandbox_on_exec(task);
+    if (extension)
+        extension->task_execed(task);
+}
+
+static void on_interrupt_stop(struct task *task, int signal)
+{
+    bool was_stopped = task->group_stopped;
+
+    task->group_stopped = signal != SIGTRAP;
+    task_restore_clone_flags(task);
+    task_set_creating(task, false);
+    if (task->group_stopped)
+        restart_on_group_stop(task);
+    else
+        restart_on_signal(task);
+    if (task->group_stopped && !was_stopped)
+        task_report(task, (struct event){.kind = EVENT_STOP, .stop_signal = signal});
+    task->fresh = false;
+    if (task->engine->extension)
+        task->engine->extension->task_interrupted(task);
+}
+
+/* Returns the signal to deliver. */
+static int on_signal(struct task *task, int signal)
+{
+    struct extension *extension = task->engine->extension;
+    siginfo_t info;
+
+    if (ptrace_request(PTRACE_GETSIGINFO, task, (uintptr_t)&info) != 0 || info.si_signo != signal)
+        return signal;
+    if (extension && extension->claim_signal(task, &info))
+        return 0;
+    restart_on_signal(task);
+    task_report(task, (struct event){.kind = EVENT_SIGNAL, .signal = &info});
+    return signal;
+}
+
+static void on_exit_stop(struct task *task)
+{
+    task->exiting = true;
+    task->in_syscall = task->group_stopped = false;
+    task_set_creating(task, false);
+    task_end_calls(task, CALL_UNFINISHED);
+}
+
+/* Returns the signal to deliver. */
+static int dispatch(struct task *task, int status, pid_t former_tid)
+{
+    int event = stop_event(status), signal = WSTOPSIG(status);
+
+    if (event == PTRACE_EVENT_SECCOMP || signal == SYSCALL_STOP)
+        task_on_syscall_stop(task);
+    else if (event == PTRACE_EVENT_STOP)
+        on_interrupt_stop(task, signal);
+    else if (event == PTRACE_EVENT_EXEC)
+        on_exec(task, former_tid);
+    else if (event == PTRACE_EVENT_EXIT)
+        on_exit_stop(task);
+    else if (event != 0)
+        task_on_child_event(task, event);
+    else
+        return on_signal(task, signal);
+    return 0;
+}
+
+/* A child that was followed only until it could be cleaned of the extension's changes. */
+static bool can_release(const struct task *task, int event)
+{
+    const struct engine *engine = task->engine;
+
+    return !task->shown && !engine->filtered &&
+           (event == PTRACE_EVENT_STOP || event == PTRACE_EVENT_EXEC) &&
+           !(engine->extension && engine->extension->needs_tracer(task));
+}
+
+void engine_handle_stop(struct engine *engine, struct stop stop)
+{
+    struct task *task = task_find(engine, stop.tid);
+    pid_t former_tid = stop.tid;
+
+    if (!WIFSTOPPED(stop.status) && stop.tid == engine->program) {
+        engine->program = 0;
+        engine->client->program_ended(engine->client, stop.status);
+    }
+    if (stop_event(stop.status) == PTRACE_EVENT_EXEC)
+        task = take_over(engine, stop.tid, task, &former_tid);
+    if (!task) {
+        engine_hold_stranger(engine, stop);
+        return;
+    }
+    if (!WIFSTOPPED(stop.status)) {
+        on_death(task, stop.status);
+        return;
+    }
+
+    task->interrupted = task->parked = false; /* any stop uses up a request for one */
+    task->system_time = stop.system_time;
+    int signal = dispatch(task, stop.status, former_tid);
+
+    if (engine->state == ENGINE_LEAVING) {
+        task_bring_to_rest(task, stop.status, signal);
+    } else if (can_release(task, stop_event(stop.status))) {
+        task_detach(task);
+    } else {
+        if (task->fresh && !task->exiting)
+            task_interrupt(task);
+        task_resume(task, signal);
+    }
+}

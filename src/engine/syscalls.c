@@ -1,0 +1,181 @@
+/* Makes call records from syscall stops. */
+#include "engine/internal.h"
+
+#include "desc/lookup.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/prctl.h>
+
+static void assign_duty(struct engine *engine, const char *name, enum duty duty)
+{
+    for (size_t i = 0; i < abi_count; i++) {
+        const struct call_desc *desc = abi_syscall_by_name(&abis[i], name);
+        if (desc)
+            engine->duties[i][desc->index] = (uint8_t)duty;
+    }
+}
+
+void engine_assign_duties(struct engine *engine)
+{
+    static const char *const names[] = {
+        [DUTY_FORK] = "fork",       [DUTY_VFORK] = "vfork",
+        [DUTY_CLONE] = "clone",     [DUTY_CLONE3] = "clone3",
+        [DUTY_SECCOMP] = "seccomp", [DUTY_PRCTL] = "prctl",
+        [DUTY_PTRACE] = "ptrace",   [DUTY_RESTART_SYSCALL] = "restart_syscall",
+    };
+
+    for (enum duty duty = DUTY_FORK; duty < COUNT_OF(names); duty++)
+        assign_duty(engine, names[duty], duty);
+    if (engine->extension)
+        for (const char *const *name = engine->extension->watched_syscalls; *name; name++)
+            assign_duty(engine, *name, DUTY_EXTENSION);
+}
+
+enum duty task_duty(const struct task *task)
+{
+    const struct call *call = &task->syscall;
+
+    return call->desc ? task->engine->duties[call->abi->index][call->desc->index] : DUTY_NONE;
+}
+
+static bool read_info(const struct task *task, struct __ptrace_syscall_info *info)
+{
+    return ptrace(PTRACE_GET_SYSCALL_INFO, task->thread.tid, sizeof *info, info) > 0;
+}
+
+/* The ABI belongs to the call, not the process: 64-bit code can use int $0x80. */
+static void record_syscall(struct task *task, const struct __ptrace_syscall_info *info)
+{
+    const struct abi *abi = abi_by_audit_arch(info->arch) ?: abis;
+    struct call *call = &task->syscall;
+
+    *call = (struct call){.abi = abi,
+                          .number = extend(info->entry.nr, abi->word_size, false),
+                          .register_count = SYSCALL_ARGUMENTS,
+                          .stack_pointer = info->stack_pointer,
+                          .began = clock_now(),
+                          .system_time = task->system_time};
+    for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
+        call->registers[i] = extend(info->entry.args[i], abi->word_size, false);
+    call->desc = abi_syscall_by_number(abi, call->number);
+    if (!call->desc)
+        snprintf(task->unknown_name, sizeof task->unknown_name, "syscall_%#" PRIx64, call->number);
+    call->name = call->desc ? call->desc->name : task->unknown_name;
+    arch_unwrap_syscall(call, task->thread.source);
+}
+
+bool task_recover_syscall(struct task *task, const struct registers *registers)
+{
+    struct __ptrace_syscall_info info;
+
+    if (task->in_syscall)
+        return true;
+    if (registers_syscall_number(registers) < 0 || !read_info(task, &info))
+        return false;
+    info.entry.nr = (uint64_t)registers_syscall_number(registers);
+    for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
+        info.entry.args[i] =
+            registers_syscall_argument(registers, abi_by_audit_arch(info.arch) ?: abis, i);
+    record_syscall(task, &info);
+    return true;
+}
+
+static bool is_selected(const struct task *task)
+{
+    const struct call *call = &task->syscall;
+
+    return task->shown && (!task->before_exec || strcmp(call->name, "execve") == 0) &&
+           syscall_set_has(&task->engine->options.syscalls, call->abi, call->desc);
+}
+
+static bool creates_task(enum duty duty)
+{
+    return duty >= DUTY_FORK && duty <= DUTY_CLONE3;
+}
+
+static void on_entry(struct task *task, const struct __ptrace_syscall_info *info)
+{
+    struct call *call = &task->syscall;
+
+    record_syscall(task, info);
+    task->in_syscall = true;
+    restart_on_entry(task);
+
+    enum duty duty = task_duty(task);
+    if (duty == DUTY_RESTART_SYSCALL)
+        call->resumes = task->interrupted_call;
+    if (is_selected(task)) {
+        task->call_open = true;
+        task_report(task,
+                    (struct event){.kind = EVENT_CALL_BEGIN, .time = call->began, .call = call});
+    }
+    if (creates_task(duty))
+        task_on_creating_entry(task);
+    else if (duty != DUTY_NONE && !task->before_exec)
+        sandbox_on_entry(task);
+}
+
+static void on_exit_duty(struct task *task)
+{
+    enum duty duty = task_duty(task);
+
+    if (task->before_exec)
+        launch_on_exit(task);
+    else if (creates_task(duty))
+        task_on_creating_exit(task);
+    else if (duty == DUTY_PRCTL && task->syscall.registers[0] == PR_SET_NAME)
+        live_source_forget_comm(&task->live);
+    else if (duty == DUTY_EXTENSION)
+        task->engine->extension->watched_syscall_returned(task);
+}
+
+static void on_return(struct task *task, const struct __ptrace_syscall_info *info)
+{
+    struct call *call = &task->syscall;
+
+    call->ended = clock_now();
+    call->state = CALL_RETURNED;
+    call->result = (uint64_t)info->exit.rval;
+    call->error = info->exit.is_error ? (int)-info->exit.rval : 0;
+    call->system_time = task->system_time - call->system_time;
+    restart_on_exit(task);
+    task_restore_clone_flags(task);
+    if (task->call_open) {
+        task->call_open = false;
+        task_report(task,
+                    (struct event){.kind = EVENT_CALL_END, .time = call->ended, .call = call});
+    }
+    on_exit_duty(task);
+    task->in_syscall = false;
+}
+
+/* The program's own filter asks for a tracer that is not there, which means ENOSYS. */
+static void deny(struct task *task)
+{
+    struct registers registers;
+
+    if (registers_read(task->thread.tid, &registers)) {
+        registers_forget_syscall(&registers);
+        registers_set_result(&registers, -ENOSYS);
+        registers_write(task->thread.tid, &registers);
+    }
+}
+
+void task_on_syscall_stop(struct task *task)
+{
+    struct __ptrace_syscall_info info;
+
+    if (!read_info(task, &info))
+        return;
+    if (info.op == PTRACE_SYSCALL_INFO_EXIT) {
+        if (task->in_syscall)
+            on_return(task, &info);
+    } else if (info.op != PTRACE_SYSCALL_INFO_NONE) {
+        /* A seccomp stop follows the entry stop, when there is one, and has the same fields. */
+        if (!task->in_syscall)
+            on_entry(task, &info);
+        if (info.op == PTRACE_SYSCALL_INFO_SECCOMP && info.seccomp.ret_data != FILTER_COOKIE)
+            deny(task);
+    }
+}

@@ -1,0 +1,126 @@
+/* The table of tasks, and the requests that every part of the engine makes of one. */
+#include "engine/internal.h"
+
+struct task *task_find(const struct engine *engine, pid_t tid)
+{
+    return map_get(&engine->tasks, (uint64_t)tid);
+}
+
+struct task *task_new(struct engine *engine, pid_t tid, pid_t pid)
+{
+    struct task *task = NEW(struct task);
+
+    task->thread = (struct thread){.tid = tid, .pid = pid, .source = &task->live.source};
+    live_source_init(&task->live, &task->thread);
+    task->engine = engine;
+    task->fresh = true;
+    map_put(&engine->tasks, (uint64_t)tid, task);
+    return task;
+}
+
+void task_report(struct task *task, struct event event)
+{
+    if (!task->shown)
+        return;
+    event.thread = &task->thread;
+    event.time = event.time ?: clock_now();
+    task->engine->client->handle(task->engine->client, &event);
+}
+
+void task_show(struct task *task, enum start_cause cause, size_t threads)
+{
+    task->shown = true;
+    task->engine->shown_count++;
+    task_report(task, (struct event){.kind = EVENT_START, .start = {cause, threads}});
+}
+
+void task_end_calls(struct task *task, enum call_state state)
+{
+    if (task->call_open) {
+        task->call_open = false;
+        task->syscall.state = state;
+        task->syscall.ended = clock_now();
+        task_report(task, (struct event){.kind = EVENT_CALL_END, .call = &task->syscall});
+    }
+    if (task->engine->extension)
+        task->engine->extension->end_calls(task, state);
+}
+
+void task_hide(struct task *task)
+{
+    task_end_calls(task, CALL_DETACHED);
+    task_report(task, (struct event){.kind = EVENT_DETACH});
+    task->engine->shown_count -= task->shown;
+    task->shown = false;
+}
+
+void task_free(struct task *task)
+{
+    struct engine *engine = task->engine;
+
+    if (engine->extension)
+        engine->extension->task_ended(task);
+    task_set_creating(task, false);
+    engine->shown_count -= task->shown;
+    map_remove(&engine->tasks, (uint64_t)task->thread.tid);
+    free(task);
+}
+
+void task_set_creating(struct task *task, bool creating)
+{
+    task->engine->creating_count += (size_t)creating - (size_t)task->creating;
+    task->creating = creating;
+}
+
+void task_interrupt(struct task *task)
+{
+    task->interrupted = true;
+    ptrace_request(PTRACE_INTERRUPT, task, 0);
+}
+
+static bool needs_every_syscall(const struct task *task)
+{
+    const struct engine *engine = task->engine;
+
+    return !engine->filtered || task->in_syscall || task->before_exec || task->restart.active ||
+           (task->own_filter && engine->state == ENGINE_TRACING);
+}
+
+/* A request can fail at any time because the task was killed. Its death is reported later. */
+void task_resume(struct task *task, int signal)
+{
+    task->parked = false;
+    if (task->group_stopped)
+        ptrace_request(PTRACE_LISTEN, task, 0);
+    else
+        ptrace_request(needs_every_syscall(task) ? PTRACE_SYSCALL : PTRACE_CONT, task,
+                       (uintptr_t)signal);
+}
+
+/* One that was killed meanwhile stays, since its parent cannot reap it until we have. */
+void task_detach(struct task *task)
+{
+    if (ptrace_request(PTRACE_DETACH, task, 0) == 0)
+        task_free(task);
+}
+
+unsigned engine_ptrace_options(const struct engine *engine)
+{
+    unsigned options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
+
+    if (engine->filtered)
+        options |= PTRACE_O_TRACESECCOMP;
+    if (engine->filtered || engine->extension || engine->options.follow_threads)
+        options |= PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
+    return options;
+}
+
+bool task_event_message(const struct task *task, int event, unsigned long *message)
+{
+    siginfo_t stop;
+
+    /* SIGKILL moves a task on to its exit stop, which has a message of its own. */
+    return ptrace_request(PTRACE_GETEVENTMSG, task, (uintptr_t)message) == 0 &&
+           ptrace_request(PTRACE_GETSIGINFO, task, (uintptr_t)&stop) == 0 &&
+           stop.si_code >> 8 == event;
+}

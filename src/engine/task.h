@@ -1,0 +1,102 @@
+/* A traced thread, and how an extension such as the library-call probes takes part in its life. */
+#ifndef ENGINE_TASK_H
+#define ENGINE_TASK_H
+
+#include "arch/arch.h"
+#include "engine/engine.h"
+#include "proc/live_source.h"
+
+/* A wait that tracing interrupted, and that the engine has started again. */
+struct restart {
+    bool active;
+    uint64_t number;
+    remote_addr stack_pointer;
+    nanoseconds deadline; /* 0 if it has no timeout */
+    int timeout_result;
+};
+
+/* Where CLONE_UNTRACED was taken out of a clone's flags, to be put back afterwards. */
+struct untraced_clone {
+    bool active;
+    const struct abi *abi;
+    uint64_t flags;
+    remote_addr address; /* 0 if they are in a register */
+};
+
+struct task {
+    struct thread thread;
+    struct live_source live;
+    struct engine *engine;
+    void *extension_state;
+
+    bool shown;         /* its events are reported; otherwise it is followed only for its safety */
+    bool fresh;         /* it has not stopped yet */
+    bool before_exec;   /* still running our code, on the way to the launched program */
+    bool own_filter;    /* it has a seccomp filter that may hide calls from ours */
+    bool interrupted;   /* we asked for a stop, which has not come */
+    bool group_stopped; /* by job control */
+    bool parked;        /* held at an interrupt stop while the engine leaves */
+    bool exiting;       /* it will run no more of the program */
+
+    bool in_syscall; /* between the entry and exit stops of syscall */
+    bool call_open;  /* syscall's beginning was reported, and not yet its end */
+    bool creating;   /* it may have made a child whose event has not come */
+    struct call syscall;
+    char unknown_name[32];
+    uint64_t clone_flags;
+    const char *interrupted_call; /* what restart_syscall would resume */
+    nanoseconds system_time;
+    struct restart restart;
+    struct untraced_clone untraced;
+};
+
+/* The task is stopped in every callback unless it says otherwise. */
+struct extension {
+    const char *const *watched_syscalls; /* ends with NULL */
+
+    /* The task may not have stopped yet. creator is NULL if it was launched or attached, or if
+     * its creator was killed. */
+    void (*task_started)(struct extension *extension, struct task *task, struct task *creator,
+                         uint64_t clone_flags);
+
+    /* At a task's first stop, and at any that task_interrupt asked for. */
+    void (*task_interrupted)(struct task *task);
+    void (*task_execed)(struct task *task);
+    void (*watched_syscall_returned)(struct task *task);
+
+    /* Returns true if the signal was the extension's own, and is not to be delivered. */
+    bool (*claim_signal)(struct task *task, const siginfo_t *signal);
+
+    /* Ends the calls that it has reported for the task, which may be running or dead. */
+    void (*end_calls)(struct task *task, enum call_state state);
+
+    /* The task is dead, or no longer traced. */
+    void (*task_ended)(struct task *task);
+
+    /* Whether the task would come to harm without a tracer. */
+    bool (*needs_tracer)(const struct task *task);
+
+    /* Whether withdraw needs this task parked even if it is blocked in a syscall. */
+    bool (*needs_stop)(struct task *task);
+
+    /* Undoes every change to the task's memory. If all_quiet, each task is either parked or
+     * blocked in a syscall. */
+    void (*withdraw)(struct task *task, bool all_quiet);
+};
+
+/* Reports an event of a task that is shown. */
+void task_report(struct task *task, struct event event);
+
+/* Asks for an interrupt stop before the task runs any more of the program. */
+void task_interrupt(struct task *task);
+
+/* Makes the task run a syscall, and puts it back as it was. The task must be at an interrupt stop,
+ * or at a signal that will not be delivered. Returns the result or a negative errno: -EPERM also
+ * when the task's sandbox might punish the call, and -ESRCH when the task has been killed. */
+int64_t task_run_syscall(struct task *task, const struct abi *abi, const char *name,
+                         const uint64_t arguments[SYSCALL_ARGUMENTS]);
+
+/* Gives the user a message once; the same text is not repeated. */
+void engine_notice(struct engine *engine, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

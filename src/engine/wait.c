@@ -1,0 +1,77 @@
+/* Collects stops from the kernel. */
+#include "engine/internal.h"
+
+#include "engine/wakeup.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+void engine_queue_stop(struct engine *engine, struct stop stop)
+{
+    /* A thread that reports again was killed at its last stop, or replaced by an exec. */
+    for (size_t i = engine->next_stop; i < engine->stops.count; i++) {
+        struct stop *earlier = &engine->stops.items[i];
+        if (earlier->tid == stop.tid && WIFSTOPPED(earlier->status))
+            earlier->tid = 0;
+    }
+    vector_push(&engine->stops, stop);
+}
+
+/* Returns as wait does. */
+static pid_t collect(struct engine *engine, int flags)
+{
+    struct rusage usage = {0};
+    struct stop stop = {0};
+
+    stop.tid = wait4(-1, &stop.status, __WALL | flags, engine->options.system_time ? &usage : NULL);
+    if (stop.tid > 0) {
+        stop.system_time = usage.ru_stime.tv_sec * SECOND + usage.ru_stime.tv_usec * MICROSECOND;
+        engine_queue_stop(engine, stop);
+    }
+    return stop.tid;
+}
+
+/* Tasks can vanish without a report, as when a thread that we do not trace execs. */
+static void forget_vanished(struct engine *engine)
+{
+    while (engine->tasks.count > 0) {
+        struct task *task = map_next(&engine->tasks, &(size_t){0});
+        task_hide(task);
+        task_free(task);
+    }
+    engine->strangers.count = 0;
+}
+
+static void collect_batch(struct engine *engine)
+{
+    pid_t tid = collect(engine, 0);
+
+    if (tid < 0 && errno == ECHILD)
+        forget_vanished(engine);
+
+    /* wait favours some threads, so take all that are ready, or a busy one starves the rest. */
+    while (tid > 0 && engine->stops.count < engine->tasks.count)
+        tid = collect(engine, WNOHANG);
+}
+
+bool engine_has_tracees(const struct engine *engine)
+{
+    siginfo_t ignored;
+
+    return engine->tasks.count > 0 || engine->strangers.count > 0 ||
+           engine->next_stop < engine->stops.count ||
+           waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+}
+
+bool engine_next_stop(struct engine *engine, struct stop *stop)
+{
+    if (engine->next_stop == engine->stops.count) {
+        engine->next_stop = engine->stops.count = 0;
+        collect_batch(engine);
+    }
+    if (engine->next_stop == engine->stops.count)
+        return false;
+    *stop = engine->stops.items[engine->next_stop++];
+    return stop->tid != 0;
+}

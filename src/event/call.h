@@ -1,0 +1,53 @@
+/* The record of one syscall or library call. */
+#ifndef EVENT_CALL_H
+#define EVENT_CALL_H
+
+#include "base/clock.h"
+#include "desc/desc.h"
+
+enum { MAX_REGISTER_ARGUMENTS = 8, SYSCALL_ARGUMENTS = 6 };
+
+/* Results that only a tracer sees: the kernel turns them into EINTR or runs the call again. */
+enum {
+    ERESTARTSYS = 512,
+    ERESTARTNOINTR = 513,
+    ERESTARTNOHAND = 514,
+    ERESTART_RESTARTBLOCK = 516,
+};
+
+enum call_state {
+    CALL_RUNNING,
+    CALL_RETURNED,
+    CALL_UNFINISHED, /* its thread ended, or left it by a jump; or its return cannot be seen */
+    CALL_DETACHED,   /* it was still running when tracing ended */
+};
+
+struct call {
+    const struct abi *abi;
+    const struct call_desc *desc; /* NULL when nothing describes it */
+    const char *name;
+    const char *library; /* NULL for a syscall */
+    const char *resumes; /* for restart_syscall: the interrupted call, if known */
+    uint64_t number;
+
+    uint64_t registers[MAX_REGISTER_ARGUMENTS];
+    unsigned register_count;
+    remote_addr stack_arguments; /* where the arguments after those are */
+    remote_addr stack_pointer;
+
+    enum call_state state;
+    uint64_t result;
+    int error; /* of a syscall that returned one */
+    nanoseconds began, ended;
+    nanoseconds system_time; /* of a syscall, when asked for */
+
+    void *view; /* the output's, from the event that begins the call to the one that ends it */
+};
+
+static inline bool is_restart_error(int error)
+{
+    return error == ERESTARTSYS || error == ERESTARTNOINTR || error == ERESTARTNOHAND ||
+           error == ERESTART_RESTARTBLOCK;
+}
+
+#endif

@@ -1,0 +1,64 @@
+/* What happens to traced threads, and the interface of whatever consumes it. */
+#ifndef EVENT_EVENT_H
+#define EVENT_EVENT_H
+
+#include "event/call.h"
+#include "event/source.h"
+
+#include <signal.h>
+
+struct thread {
+    pid_t tid, pid;
+    struct source *source;
+};
+
+/* A thread's first event is START, and its last is EXIT or DETACH. Each call that begins ends
+ * before that. */
+enum event_kind {
+    EVENT_START,
+    EVENT_CALL_BEGIN,
+    EVENT_CALL_END,
+    EVENT_SIGNAL,
+    EVENT_STOP,
+    EVENT_EXEC,
+    EVENT_EXIT,
+    EVENT_DETACH,
+};
+
+enum start_cause {
+    START_LAUNCHED,
+    START_ATTACHED,
+    START_SIBLING, /* attached along with another thread of its process */
+    START_CREATED,
+};
+
+struct event {
+    enum event_kind kind;
+    nanoseconds time;
+    const struct thread *thread;
+    union {
+        struct {
+            enum start_cause cause;
+            size_t threads; /* attached, this one included */
+        } start;
+        struct call *call;
+        const siginfo_t *signal;
+        int stop_signal;
+        struct {
+            /* A thread that execs takes its leader's id, and the leader has no EXIT. */
+            pid_t former_tid;
+            const char *path;
+        } exec;
+        int wait_status;
+    };
+};
+
+struct sink {
+    /* The thread's source can be read until this returns. */
+    void (*handle)(struct sink *sink, const struct event *event);
+
+    /* Writes what is left, and frees the sink. */
+    void (*finish)(struct sink *sink);
+};
+
+#endif

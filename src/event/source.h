@@ -1,0 +1,31 @@
+/* Where a decoder gets a thread's memory, and facts about it. Going through this interface lets
+ * one decoder serve a stopped thread, a recording and a test. */
+#ifndef EVENT_SOURCE_H
+#define EVENT_SOURCE_H
+
+#include "base/buffer.h"
+
+/* The moment of a call at which something is read. */
+enum phase { PHASE_ENTRY, PHASE_EXIT };
+
+enum { NOT_CAPTURED = -1 };
+
+enum fact {
+    FACT_FD_PATH,        /* key: an fd, or AT_FDCWD. As /proc shows it, " (deleted)" included. */
+    FACT_FD_IS_UNLINKED, /* key: an fd. Known, and empty, when its file has no name left. */
+    FACT_COMM,
+    FACT_INTERFACE_NAME, /* key: an interface index */
+    FACT_SOCKET_FAMILY,  /* key: an fd. Two ints: its domain and its protocol. */
+};
+
+struct source {
+    /* Returns how many bytes lie before the first fault, or NOT_CAPTURED. */
+    ssize_t (*read)(struct source *source, enum phase phase, remote_addr address, void *bytes,
+                    size_t size);
+
+    /* Appends a fact, or returns false when it is not known. */
+    bool (*fact)(struct source *source, enum phase phase, enum fact fact, int64_t key,
+                 struct buffer *out);
+};
+
+#endif

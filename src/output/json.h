@@ -1,0 +1,15 @@
+/* Writes each event as one line of JSON, a call when it ends. docs/json.md is the format. */
+#ifndef OUTPUT_JSON_H
+#define OUTPUT_JSON_H
+
+#include "decode/decode.h"
+#include "event/selection.h"
+#include "output/logs.h"
+
+struct sink *json_sink_new(struct logs *logs, const struct decode_options *decoding,
+                           enum outcome_filter outcomes);
+
+/* The log's buffer, with the header in it if this is the first line. */
+struct buffer *json_begin_line(struct log *log);
+
+#endif

@@ -1,0 +1,125 @@
+#include "output/json_syntax.h"
+
+/* The length of the UTF-8 sequence at bytes, or 0 if it is not one (RFC 3629, section 4). */
+static size_t sequence_length(const unsigned char *bytes, size_t available)
+{
+    unsigned char lead = bytes[0];
+    size_t length = lead < 0x80   ? 1
+                    : lead < 0xc2 ? 0
+                    : lead < 0xe0 ? 2
+                    : lead < 0xf0 ? 3
+                    : lead < 0xf5 ? 4
+                                  : 0;
+    unsigned char low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+    unsigned char high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+
+    if (length > available)
+        return 0;
+    for (size_t i = 1; i < length; i++, low = 0x80, high = 0xbf)
+        if (bytes[i] < low || bytes[i] > high)
+            return 0;
+    return length;
+}
+
+static void add_escape(struct buffer *out, unsigned code)
+{
+    static const char plain[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+    const char *found = memchr(plain, (int)code, sizeof plain - 1);
+
+    buffer_add_char(out, '\\');
+    if (found) {
+        buffer_add_char(out, letters[found - plain]);
+    } else {
+        buffer_add_char(out, 'u');
+        buffer_add_digits(out, code, 16, 4);
+    }
+}
+
+bool json_add_bytes(struct buffer *out, const char *bytes, size_t length)
+{
+    const unsigned char *at = (const unsigned char *)bytes, *end = at + length;
+    bool valid = true;
+
+    buffer_add_char(out, '"');
+    while (at < end) {
+        size_t size = sequence_length(at, (size_t)(end - at));
+        if (size == 0)
+            buffer_add(out, "\\ufffd");
+        else if (*at < ' ' || *at == '"' || *at == '\\' || *at == 0x7f)
+            add_escape(out, *at);
+        else if (*at == 0xc2 && at[1] < 0xa0)
+            add_escape(out, at[1]);
+        else
+            buffer_add_bytes(out, at, size);
+        valid &= size > 0;
+        at += MAX(size, 1);
+    }
+    buffer_add_char(out, '"');
+    return valid;
+}
+
+void json_add_string(struct buffer *out, const char *text)
+{
+    json_add_bytes(out, text, strlen(text));
+}
+
+void json_add_hex_bytes(struct buffer *out, const char *bytes, size_t length)
+{
+    buffer_add_char(out, '"');
+    for (size_t i = 0; i < length; i++)
+        buffer_add_digits(out, (unsigned char)bytes[i], 16, 2);
+    buffer_add_char(out, '"');
+}
+
+void json_add_address(struct buffer *out, uint64_t address)
+{
+    buffer_add(out, "\"0x");
+    buffer_add_digits(out, address, 16, 1);
+    buffer_add_char(out, '"');
+}
+
+void json_add_time(struct buffer *out, nanoseconds wall)
+{
+    time_t seconds = wall / SECOND;
+    struct tm utc = {0};
+    char text[64];
+
+    gmtime_r(&seconds, &utc);
+    buffer_add_bytes(out, text, strftime(text, sizeof text, "\"%FT%T.", &utc));
+    buffer_add_digits(out, (uint64_t)(wall % SECOND), 10, 9);
+    buffer_add(out, "Z\"");
+}
+
+void json_add_separator(struct buffer *out)
+{
+    if (out->length > 0 && !strchr("[{", out->bytes[out->length - 1]))
+        buffer_add_char(out, ',');
+}
+
+void json_add_key(struct buffer *out, const char *key)
+{
+    json_add_separator(out);
+    json_add_string(out, key);
+    buffer_add_char(out, ':');
+}
+
+void json_add_text_member(struct buffer *out, const char *key, const char *text)
+{
+    json_add_key(out, key);
+    if (text)
+        json_add_string(out, text);
+    else
+        buffer_add(out, "null");
+}
+
+void json_add_number_member(struct buffer *out, const char *key, int64_t number)
+{
+    json_add_key(out, key);
+    buffer_add_signed(out, number);
+}
+
+void json_add_header(struct buffer *out)
+{
+    buffer_add_format(out, "{\"type\":\"header\",\"format\":\"trace\",\"version\":%d}\n",
+                      JSON_FORMAT_VERSION);
+}

@@ -1,0 +1,31 @@
+/* The pieces of JSON text. */
+#ifndef OUTPUT_JSON_SYNTAX_H
+#define OUTPUT_JSON_SYNTAX_H
+
+#include "base/buffer.h"
+#include "base/clock.h"
+
+enum { JSON_FORMAT_VERSION = 1 };
+
+/* Writes a string, with U+FFFD for each byte that is not UTF-8. Returns whether there was none.
+ * Control characters are escaped, those of C1 too, so the text is safe on a terminal. */
+bool json_add_bytes(struct buffer *out, const char *bytes, size_t length);
+void json_add_string(struct buffer *out, const char *text);
+void json_add_hex_bytes(struct buffer *out, const char *bytes, size_t length);
+void json_add_address(struct buffer *out, uint64_t address);
+
+/* RFC 3339, in UTC, to the nanosecond. */
+void json_add_time(struct buffer *out, nanoseconds wall);
+
+/* A comma, unless this is the first item of its array or object, or out is empty. */
+void json_add_separator(struct buffer *out);
+void json_add_key(struct buffer *out, const char *key);
+
+/* A key with its value. A NULL text is null. */
+void json_add_text_member(struct buffer *out, const char *key, const char *text);
+void json_add_number_member(struct buffer *out, const char *key, int64_t number);
+
+/* The line that starts every JSON log. */
+void json_add_header(struct buffer *out);
+
+#endif

@@ -1,0 +1,297 @@
+#include "output/json_value.h"
+
+#include "output/text_value.h"
+
+/* Readers that keep numbers as doubles, jq among them, are exact up to here. */
+#define MAX_EXACT ((INT64_C(1) << 53) - 1)
+
+static void write_value(struct json_writer *writer, struct buffer *out, const struct value *value);
+
+/* Starts an entry for the current path. */
+static struct buffer *side_entry(struct json_writer *writer, enum side_table table)
+{
+    json_add_key(&writer->sides[table], buffer_text(&writer->path));
+    return &writer->sides[table];
+}
+
+static void mark_if_truncated(struct json_writer *writer, const struct value *value)
+{
+    if (value->traits & VALUE_TRUNCATED) {
+        json_add_separator(&writer->sides[SIDE_TRUNCATED]);
+        json_add_string(&writer->sides[SIDE_TRUNCATED], buffer_text(&writer->path));
+    }
+}
+
+/* Writes a value one step further down the path. */
+static void write_under(struct json_writer *writer, struct buffer *out, const char *step,
+                        const struct value *value)
+{
+    size_t length = writer->path.length;
+
+    if (length > 0)
+        buffer_add_char(&writer->path, '.');
+    buffer_add(&writer->path, step);
+    write_value(writer, out, value);
+    writer->path.length = length;
+}
+
+static void add_decimal(struct buffer *out, const struct value *value)
+{
+    if (value->traits & VALUE_SIGNED)
+        buffer_add_signed(out, (int64_t)value->number);
+    else
+        buffer_add_unsigned(out, value->number);
+}
+
+static void write_integer(struct json_writer *writer, struct buffer *out, const struct value *value)
+{
+    bool negative = (value->traits & VALUE_SIGNED) && (int64_t)value->number < 0;
+
+    if ((negative ? -value->number : value->number) <= MAX_EXACT) {
+        add_decimal(out, value);
+        return;
+    }
+    struct buffer *exact = side_entry(writer, SIDE_EXACT);
+    buffer_add_char(exact, '"');
+    add_decimal(exact, value);
+    buffer_add_char(exact, '"');
+    buffer_add(out, "null");
+}
+
+/* For what is a name or a term by nature: its text form is the best string for it. */
+static void add_as_text(struct buffer *out, const struct value *value)
+{
+    auto_buffer struct buffer text = {0};
+    struct value plain = *value;
+
+    plain.comment = NULL;
+    plain.role = ROLE_NONE;
+    plain.traits &= ~(VALUE_BRACKETED | VALUE_LATE);
+    if (plain.kind == VALUE_ENUM)
+        plain.text = NULL;
+    text_add_value(&text, &(struct text_style){0}, &plain);
+    json_add_string(out, buffer_text(&text));
+}
+
+/* Flags and joined values make one flat list of strings. */
+static void add_terms(struct buffer *out, const struct value *value)
+{
+    if (value->kind != VALUE_FLAGS && value->kind != VALUE_JOINED) {
+        json_add_separator(out);
+        add_as_text(out, value);
+        return;
+    }
+    value_each(child, value)
+        add_terms(out, child);
+    if (value->kind == VALUE_FLAGS && value->rest != 0)
+        add_terms(out, &(struct value){.kind = VALUE_INTEGER,
+                                       .traits = value->traits & (VALUE_HEX | VALUE_OCTAL),
+                                       .number = value->rest});
+}
+
+static const struct value *meaning_of(const struct value *value)
+{
+    for (;;) {
+        if (value->kind == VALUE_CHANGED)
+            value = value->last->kind == VALUE_PENDING ? value->first : value->last;
+        else if ((value->kind == VALUE_NOTATION || value->kind == VALUE_ARRAY) && value->meaning)
+            value = value->meaning;
+        else if (value->kind == VALUE_NOTATION && value->first && value->first == value->last)
+            value = value->first;
+        else
+            return value;
+    }
+}
+
+/* The key under which a value of varying shape is wrapped; NULL for an object or a null. */
+static const char *shape_key(const struct value *value)
+{
+    switch (value->kind) {
+    case VALUE_INTEGER:
+        return "number";
+    case VALUE_ENUM:
+        return value->traits & VALUE_NUMERIC ? "number" : "name";
+    case VALUE_ADDRESS:
+        return value->number ? "address" : NULL;
+    case VALUE_BYTES:
+    case VALUE_DATE:
+    case VALUE_NAME:
+        return "string";
+    case VALUE_FLAGS:
+    case VALUE_JOINED:
+        return "names";
+    case VALUE_ARRAY:
+        if (!value->first || value->first->index)
+            return "list";
+        value = meaning_of(value->first);
+        return value->kind == VALUE_INTEGER ? "numbers" : shape_key(value) ? "items" : "list";
+    case VALUE_NOTATION:
+        return value->first ? NULL : "string";
+    default:
+        return NULL;
+    }
+}
+
+static void write_member(struct json_writer *writer, struct buffer *out, const char *key,
+                         const struct value *value)
+{
+    const char *shape =
+        value && (value->traits & VALUE_VARIES) ? shape_key(meaning_of(value)) : NULL;
+
+    json_add_key(out, key);
+    if (!shape) {
+        write_under(writer, out, key, value);
+        return;
+    }
+    auto_free char *steps = xasprintf("%s.%s", key, shape);
+    buffer_add_char(out, '{');
+    json_add_key(out, shape);
+    write_under(writer, out, steps, value);
+    buffer_add_char(out, '}');
+}
+
+static void write_object(struct json_writer *writer, struct buffer *out, const struct value *value)
+{
+    buffer_add_char(out, '{');
+    value_each(field, value)
+        if (field->name && !(field->traits & VALUE_TEXT_ONLY) && strcmp(field->name, "_") != 0)
+            write_member(writer, out, field->name, field);
+    buffer_add_char(out, '}');
+    mark_if_truncated(writer, value);
+}
+
+static void write_element(struct json_writer *writer, struct buffer *out, size_t position,
+                          const struct value *element)
+{
+    char step[32];
+
+    snprintf(step, sizeof step, element->index ? "%zu.value" : "%zu", position);
+    json_add_separator(out);
+    if (element->index) {
+        buffer_add(out, "{\"index\":");
+        add_as_text(out, element->index);
+        json_add_key(out, "value");
+    }
+    write_under(writer, out, step, element);
+    if (element->index)
+        buffer_add_char(out, '}');
+}
+
+static void write_array(struct json_writer *writer, struct buffer *out, const struct value *value)
+{
+    size_t position = 0;
+
+    buffer_add_char(out, '[');
+    value_each(element, value)
+        if (!(element->traits & VALUE_TEXT_ONLY))
+            write_element(writer, out, position++, element);
+    buffer_add_char(out, ']');
+    mark_if_truncated(writer, value);
+}
+
+/* Writes into one side table a value that may add to the others, or to that one. */
+static void write_aside(struct json_writer *writer, enum side_table table, const char *table_name,
+                        const struct value *value)
+{
+    auto_buffer struct buffer text = {0};
+    struct buffer path = writer->path;
+
+    writer->path = (struct buffer){0};
+    buffer_add_format(&writer->path, "%s.%s", table_name, buffer_text(&path));
+    write_value(writer, &text, value);
+    buffer_free(&writer->path);
+    writer->path = path;
+    buffer_add_bytes(side_entry(writer, table), text.bytes, text.length);
+}
+
+static void write_bytes(struct json_writer *writer, struct buffer *out, const struct value *value)
+{
+    if (!json_add_bytes(out, value->text, value->length))
+        json_add_hex_bytes(side_entry(writer, SIDE_HEX), value->text, value->length);
+    mark_if_truncated(writer, value);
+}
+
+static void write_meaning(struct json_writer *writer, struct buffer *out, const struct value *value)
+{
+    switch (value->kind) {
+    case VALUE_ENUM:
+    case VALUE_INTEGER:
+        if (value->kind == VALUE_INTEGER || (value->traits & VALUE_NUMERIC))
+            write_integer(writer, out, value);
+        else
+            add_as_text(out, value);
+        break;
+    case VALUE_PENDING:
+    case VALUE_UNREAD:
+    case VALUE_ADDRESS:
+        if (value->number != 0)
+            json_add_address(value->kind == VALUE_UNREAD ? side_entry(writer, SIDE_UNREAD) : out,
+                             value->number);
+        if (value->number == 0 || value->kind == VALUE_UNREAD)
+            buffer_add(out, "null");
+        break;
+    case VALUE_BYTES:
+        write_bytes(writer, out, value);
+        break;
+    case VALUE_FLAGS:
+    case VALUE_JOINED:
+        buffer_add_char(out, '[');
+        add_terms(out, value);
+        buffer_add_char(out, ']');
+        break;
+    case VALUE_ARRAY:
+        write_array(writer, out, value);
+        break;
+    default:
+        if (value->kind == VALUE_STRUCT || value->first)
+            write_object(writer, out, value);
+        else
+            add_as_text(out, value);
+    }
+}
+
+static void write_value(struct json_writer *writer, struct buffer *out, const struct value *value)
+{
+    if (!value) {
+        buffer_add(out, "null");
+        return;
+    }
+    if (value->kind == VALUE_CHANGED && value->last->kind != VALUE_PENDING)
+        write_aside(writer, SIDE_BEFORE, "before", value->first);
+    value = meaning_of(value);
+    if (value_fd_path(value))
+        write_aside(writer, SIDE_FD_PATHS, "fd_paths", value->path);
+    write_meaning(writer, out, value);
+}
+
+void json_add_value_member(struct json_writer *writer, struct buffer *out, const char *key,
+                           const struct value *value)
+{
+    write_member(writer, out, key, value);
+}
+
+void json_add_side_tables(struct json_writer *writer, struct buffer *out)
+{
+    static const char *const names[SIDE_TABLES] = {
+        [SIDE_TRUNCATED] = "truncated", [SIDE_HEX] = "hex",       [SIDE_EXACT] = "exact",
+        [SIDE_UNREAD] = "unread",       [SIDE_BEFORE] = "before", [SIDE_FD_PATHS] = "fd_paths",
+    };
+
+    for (size_t i = 0; i < SIDE_TABLES; i++) {
+        struct buffer *table = &writer->sides[i];
+        if (table->length == 0)
+            continue;
+        json_add_key(out, names[i]);
+        buffer_add_char(out, i == SIDE_TRUNCATED ? '[' : '{');
+        buffer_add_bytes(out, table->bytes, table->length);
+        buffer_add_char(out, i == SIDE_TRUNCATED ? ']' : '}');
+        table->length = 0;
+    }
+}
+
+void json_writer_free(struct json_writer *writer)
+{
+    buffer_free(&writer->path);
+    for (size_t i = 0; i < SIDE_TABLES; i++)
+        buffer_free(&writer->sides[i]);
+}

@@ -1,0 +1,35 @@
+/* Writes values as JSON in which each field keeps one type.
+ *
+ * What does not fit that type goes into side tables at the end of the event, keyed by the path of
+ * the field, such as "args.iov.0.iov_base". docs/json.md describes them. */
+#ifndef OUTPUT_JSON_VALUE_H
+#define OUTPUT_JSON_VALUE_H
+
+#include "decode/value.h"
+#include "output/json_syntax.h"
+
+enum side_table {
+    SIDE_TRUNCATED,
+    SIDE_HEX,
+    SIDE_EXACT,
+    SIDE_UNREAD,
+    SIDE_BEFORE,
+    SIDE_FD_PATHS,
+    SIDE_TABLES,
+};
+
+/* A zeroed writer is ready. */
+struct json_writer {
+    struct buffer path;
+    struct buffer sides[SIDE_TABLES];
+};
+
+/* Adds a member to the event's object. A NULL value is null. */
+void json_add_value_member(struct json_writer *writer, struct buffer *out, const char *key,
+                           const struct value *value);
+
+/* Adds the side tables that have entries, and empties them. */
+void json_add_side_tables(struct json_writer *writer, struct buffer *out);
+void json_writer_free(struct json_writer *writer);
+
+#endif

@@ -1,0 +1,99 @@
+#include "output/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+
+enum { FULL = 64 << 10 };
+
+void stream_set_fail(struct stream_set *set, const char *name, int error)
+{
+    if (set->failure == 0) {
+        set->failure = error;
+        set->failed_name = xstrdup(name);
+    }
+}
+
+struct stream *stream_adopt(struct stream_set *set, int fd, const char *name)
+{
+    struct stream *stream = NEW(struct stream);
+
+    *stream = (struct stream){.fd = fd, .name = xstrdup(name), .set = set};
+    vector_push(&set->streams, stream);
+    return stream;
+}
+
+struct stream *stream_open(struct stream_set *set, const char *path)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666);
+
+    return fd < 0 ? NULL : stream_adopt(set, fd, path);
+}
+
+static void flush(struct stream *stream)
+{
+    struct stream_set *set = stream->set;
+    size_t done = 0;
+
+    while (done < stream->buffer.length && set->failure == 0) {
+        if (set->impatient && *set->impatient)
+            break;
+        ssize_t count =
+            write(stream->fd, stream->buffer.bytes + done, stream->buffer.length - done);
+        if (count >= 0)
+            done += (size_t)count;
+        else if (errno == EAGAIN) /* the program shares the file, and made it non-blocking */
+            poll(&(struct pollfd){stream->fd, POLLOUT, 0}, 1, -1);
+        else if (errno != EINTR)
+            stream_set_fail(set, stream->name, errno);
+    }
+    buffer_cut(&stream->buffer, 0, set->failure ? stream->buffer.length : done);
+}
+
+void stream_commit(struct stream *stream)
+{
+    if (stream->set->unbuffered || stream->buffer.length >= FULL)
+        flush(stream);
+    stream->set->dirty |= stream->buffer.length > 0;
+}
+
+void stream_set_flush(struct stream_set *set)
+{
+    set->dirty = false;
+    vector_each(stream, &set->streams)
+        flush(*stream);
+}
+
+void stream_close(struct stream *stream)
+{
+    struct stream_set *set = stream->set;
+    const volatile sig_atomic_t *impatient = set->impatient;
+
+    set->impatient = NULL;
+    flush(stream);
+    set->impatient = impatient;
+    if (close(stream->fd) != 0 && errno != EINTR)
+        stream_set_fail(set, stream->name, errno);
+
+    size_t index = set->streams.count - 1;
+    while (set->streams.items[index] != stream)
+        index--;
+    vector_remove(&set->streams, index);
+    buffer_free(&stream->buffer);
+    free(stream->name);
+    free(stream);
+}
+
+struct error *stream_set_close(struct stream_set *set)
+{
+    struct error *error = NULL;
+
+    while (set->streams.count > 0)
+        stream_close(*vector_last(&set->streams));
+    vector_free(&set->streams);
+    if (set->failure != 0)
+        error = error_new("cannot write to %s: %s", set->failed_name, strerror(set->failure));
+    free(set->failed_name);
+    set->failed_name = NULL;
+    return error;
+}

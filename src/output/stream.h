@@ -1,0 +1,46 @@
+/* A buffered output file. The first error ends all writing and is kept. */
+#ifndef OUTPUT_STREAM_H
+#define OUTPUT_STREAM_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/vector.h"
+
+#include <signal.h>
+
+struct stream {
+    struct buffer buffer;
+    int fd;
+    char *name;
+    struct stream_set *set;
+};
+
+/* The streams of one run: the log, or one log for each thread. */
+struct stream_set {
+    VECTOR(struct stream *) streams;
+    bool unbuffered; /* someone is watching, or the program writes to the same file */
+    bool dirty;      /* some stream has bytes waiting */
+    int failure;     /* an errno */
+    char *failed_name;
+
+    /* Once this is set, a signal makes a blocked write give up and keep its bytes. */
+    const volatile sig_atomic_t *impatient;
+};
+
+/* Creates or empties the file. NULL, with errno set, on failure. */
+struct stream *stream_open(struct stream_set *set, const char *path);
+
+/* Takes over the fd. */
+struct stream *stream_adopt(struct stream_set *set, int fd, const char *name);
+
+/* Call after adding an event to the buffer: writes it now, or leaves it for a flush. */
+void stream_commit(struct stream *stream);
+void stream_close(struct stream *stream);
+
+void stream_set_flush(struct stream_set *set);
+void stream_set_fail(struct stream_set *set, const char *name, int error);
+
+/* Flushes and closes every stream, and returns the first error that any had. */
+struct error *stream_set_close(struct stream_set *set) MUST_CHECK;
+
+#endif

@@ -1,0 +1,298 @@
+#include "output/text_value.h"
+
+#include <time.h>
+
+struct writer {
+    struct buffer *out;
+    struct text_style style;
+    bool returned;
+    bool stopped; /* it met a value that must wait, and writes nothing more */
+};
+
+static void write_value(struct writer *writer, const struct value *value);
+
+static void put(struct writer *writer, const char *text)
+{
+    if (!writer->stopped)
+        buffer_add(writer->out, text);
+}
+
+/* Writes the separator that leads up to a value, unless the value must wait. */
+static bool lead(struct writer *writer, const struct value *value, const char *separator)
+{
+    if (value->kind == VALUE_PENDING || (!writer->returned && (value->traits & VALUE_LATE)))
+        writer->stopped = true;
+    put(writer, separator);
+    return !writer->stopped;
+}
+
+static void write_number(struct writer *writer, uint64_t number, unsigned traits)
+{
+    if (traits & VALUE_OCTAL) {
+        put(writer, "0");
+        buffer_add_digits(writer->out, number, 8, 2);
+    } else if ((traits & VALUE_HEX) && number != 0) {
+        put(writer, "0x");
+        buffer_add_digits(writer->out, number, 16, 1);
+    } else if (traits & VALUE_SIGNED) {
+        buffer_add_signed(writer->out, (int64_t)number);
+    } else {
+        buffer_add_unsigned(writer->out, number);
+    }
+}
+
+static void write_children(struct writer *writer, const struct value *value, const char *separator)
+{
+    value_each(child, value)
+        if (lead(writer, child, child == value->first ? "" : separator))
+            write_value(writer, child);
+}
+
+/* A comment holds names, whatever the style outside it. */
+static void write_comment(struct writer *writer, const struct value *value,
+                          void (*write)(struct writer *, const struct value *))
+{
+    enum constant_style outside = writer->style.constants;
+
+    if (!lead(writer, value, " /* "))
+        return;
+    writer->style.constants = CONSTANTS_NAMED;
+    write(writer, value);
+    writer->style.constants = outside;
+    put(writer, " */");
+}
+
+static void write_names(struct writer *writer, const struct value *value)
+{
+    if (!value->first) {
+        put(writer, value->text);
+        return;
+    }
+    write_children(writer, value, value->kind == VALUE_ENUM ? " or " : "|");
+    if (value->kind == VALUE_FLAGS && value->rest != 0) {
+        put(writer, "|");
+        write_number(writer, value->rest, value->traits);
+    }
+}
+
+static void write_symbolic(struct writer *writer, const struct value *value)
+{
+    bool labelled = value->text && (value->kind == VALUE_ENUM || value->number != 0);
+
+    if (value->first && writer->style.constants == CONSTANTS_NAMED) {
+        write_names(writer, value);
+        return;
+    }
+    write_number(writer, value->number, value->traits);
+    if (writer->style.constants != CONSTANTS_RAW && (value->first || labelled))
+        write_comment(writer, value, write_names);
+}
+
+static void write_template(struct writer *writer, const struct value *value)
+{
+    const struct value *child = value->first;
+
+    for (const char *c = value->text; *c && !writer->stopped; c++) {
+        if (*c != '%') {
+            buffer_add_char(writer->out, *c);
+        } else if (child) {
+            write_value(writer, child);
+            child = child->next;
+        }
+    }
+}
+
+static void write_notation(struct writer *writer, const struct value *value)
+{
+    if (!value->raw || writer->style.constants == CONSTANTS_NAMED) {
+        write_template(writer, value);
+        return;
+    }
+    write_value(writer, value->raw);
+    if (writer->style.constants == CONSTANTS_BOTH)
+        write_comment(writer, value, write_template);
+}
+
+static void write_bytes(struct writer *writer, const struct value *value)
+{
+    put(writer, "\"");
+    quote_bytes(writer->out, value->text, value->length,
+                value->traits & VALUE_HEX ? HEX_ALWAYS : writer->style.hex, "");
+    put(writer, value->traits & VALUE_TRUNCATED ? "\"..." : "\"");
+}
+
+static void write_field(struct writer *writer, const struct value *field, const char *separator,
+                        bool named)
+{
+    if (field->traits & VALUE_ASIDE) {
+        write_comment(writer, field, write_value);
+        return;
+    }
+    if (!lead(writer, field, separator))
+        return;
+    if (named && field->name && !(field->traits & VALUE_NAMELESS)) {
+        put(writer, field->name);
+        put(writer, "=");
+    }
+    write_value(writer, field);
+}
+
+static void write_ellipsis(struct writer *writer, const struct value *list, const char *separator)
+{
+    if (list->traits & VALUE_TRUNCATED) {
+        put(writer, list->first ? separator : "");
+        put(writer, "...");
+    }
+}
+
+static void write_struct(struct writer *writer, const struct value *value)
+{
+    put(writer, "{");
+    value_each(field, value)
+        write_field(writer, field, field == value->first ? "" : ", ", true);
+    write_ellipsis(writer, value, ", ");
+    put(writer, "}");
+}
+
+static void write_array(struct writer *writer, const struct value *value)
+{
+    const char *separator = value->traits & VALUE_SPACED ? " " : ", ";
+
+    put(writer, value->traits & VALUE_INVERTED ? "~[" : "[");
+    value_each(element, value) {
+        if (!lead(writer, element, element == value->first ? "" : separator))
+            return;
+        if (element->index) {
+            put(writer, "[");
+            write_value(writer, element->index);
+            put(writer, "]=");
+        }
+        write_value(writer, element);
+    }
+    write_ellipsis(writer, value, separator);
+    if ((value->traits & VALUE_TRUNCATED) && value->number != 0)
+        write_comment(writer, &(struct value){.kind = VALUE_ADDRESS, .number = value->number},
+                      write_value);
+    put(writer, "]");
+}
+
+static void write_date(struct writer *writer, const struct value *value)
+{
+    time_t seconds = (time_t)value->number;
+    struct tm local;
+    char text[64];
+
+    if (!localtime_r(&seconds, &local))
+        return;
+    buffer_add_bytes(writer->out, text, strftime(text, sizeof text, "%FT%T", &local));
+    if (value->fraction != 0) {
+        put(writer, ".");
+        buffer_add_digits(writer->out, value->fraction, 10, value->fraction_digits);
+    }
+    buffer_add_bytes(writer->out, text, strftime(text, sizeof text, "%z", &local));
+}
+
+static void write_bare(struct writer *writer, const struct value *value)
+{
+    switch (value->kind) {
+    case VALUE_PENDING:
+        writer->stopped = true;
+        break;
+    case VALUE_INTEGER:
+        write_number(writer, value->number, value->traits);
+        break;
+    case VALUE_ADDRESS:
+    case VALUE_UNREAD:
+        if (value->number == 0)
+            put(writer, "NULL");
+        else
+            write_number(writer, value->number, VALUE_HEX);
+        break;
+    case VALUE_BYTES:
+        write_bytes(writer, value);
+        break;
+    case VALUE_NAME:
+        put(writer, value->text);
+        break;
+    case VALUE_JOINED:
+        if (value->first && !(value->traits & VALUE_TOGETHER))
+            write_children(writer, value, "|");
+        else
+            write_symbolic(writer, value);
+        break;
+    case VALUE_ENUM:
+    case VALUE_FLAGS:
+        write_symbolic(writer, value);
+        break;
+    case VALUE_STRUCT:
+        write_struct(writer, value);
+        break;
+    case VALUE_ARRAY:
+        write_array(writer, value);
+        break;
+    case VALUE_CHANGED:
+        write_children(writer, value, " => ");
+        break;
+    case VALUE_NOTATION:
+        write_notation(writer, value);
+        break;
+    case VALUE_DATE:
+        write_date(writer, value);
+        break;
+    }
+}
+
+static void write_fd_path(struct writer *writer, const struct value *path)
+{
+    put(writer, "<");
+    quote_bytes(writer->out, path->text, path->length, writer->style.hex, "<>");
+    put(writer, path->traits & VALUE_DELETED ? ">(deleted)" : ">");
+}
+
+static void write_value(struct writer *writer, const struct value *value)
+{
+    if (writer->stopped)
+        return;
+    if (value->traits & VALUE_BRACKETED)
+        put(writer, "[");
+    write_bare(writer, value);
+    if (value_fd_path(value))
+        write_fd_path(writer, value->path);
+    if (value->traits & VALUE_BRACKETED)
+        put(writer, "]");
+    if (value->comment)
+        write_comment(writer, value->comment, write_value);
+}
+
+void text_add_value(struct buffer *out, const struct text_style *style, const struct value *value)
+{
+    write_value(&(struct writer){out, *style, .returned = true}, value);
+}
+
+void text_add_arguments(struct buffer *out, const struct text_style *style,
+                        const struct value *arguments, bool returned,
+                        struct text_progress *progress)
+{
+    struct writer writer = {out, *style, returned, false};
+    size_t index = 0;
+
+    if (progress->complete)
+        return;
+    value_each(argument, arguments) {
+        if (index++ < progress->arguments)
+            continue;
+
+        /* An argument that was begun at entry is written again, less the part that is out. */
+        size_t start = out->length;
+        write_field(&writer, argument, index == 1 ? "" : ", ",
+                    style->argument_names || (argument->traits & VALUE_NAMED));
+        size_t length = out->length - start;
+        buffer_cut(out, start, MIN(progress->bytes, length));
+        progress->bytes = writer.stopped ? length : 0;
+        if (writer.stopped)
+            return;
+        progress->arguments++;
+    }
+    write_ellipsis(&writer, arguments, ", ");
+    progress->complete = true;
+}

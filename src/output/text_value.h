@@ -1,0 +1,35 @@
+/* Writes values as strace does. */
+#ifndef OUTPUT_TEXT_VALUE_H
+#define OUTPUT_TEXT_VALUE_H
+
+#include "decode/value.h"
+#include "output/quote.h"
+
+enum constant_style {
+    CONSTANTS_NAMED,
+    CONSTANTS_RAW,
+    CONSTANTS_BOTH, /* the number, then its name in a comment */
+};
+
+struct text_style {
+    enum hex_style hex;
+    enum constant_style constants;
+    bool argument_names;
+};
+
+void text_add_value(struct buffer *out, const struct text_style *style, const struct value *value);
+
+/* How far the writing of an argument list has come. */
+struct text_progress {
+    size_t arguments; /* written whole */
+    size_t bytes;     /* of the next */
+    bool complete;
+};
+
+/* Continues an argument list. Before the call has returned, it stops at the first value that is
+ * pending or late. */
+void text_add_arguments(struct buffer *out, const struct text_style *style,
+                        const struct value *arguments, bool returned,
+                        struct text_progress *progress);
+
+#endif

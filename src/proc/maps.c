@@ -1,0 +1,81 @@
+#include "proc/maps.h"
+
+#include "proc/procfs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+/* start-end rwxp offset major:minor inode path */
+static struct mapping parse_mapping(char *line)
+{
+    struct mapping mapping = {.start = strtoull(line, &line, 16)};
+
+    mapping.end = strtoull(line + 1, &line, 16);
+    mapping.executable = line[3] == 'x';
+    mapping.shared = line[4] == 's';
+    mapping.offset = strtoull(line + 5, &line, 16);
+    line += 1 + strcspn(line + 1, " ");
+    mapping.inode = strtoull(line, &line, 10);
+    mapping.path = line + strspn(line, " ");
+    return mapping;
+}
+
+struct maps maps_read(pid_t tid)
+{
+    struct maps maps = {0};
+    char *rest;
+
+    if (!proc_read(tid, "maps", &maps.text))
+        return maps;
+    for (char *line = strtok_r(buffer_text(&maps.text), "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest))
+        vector_push(&maps.mappings, parse_mapping(line));
+    return maps;
+}
+
+void maps_free(struct maps *maps)
+{
+    vector_free(&maps->mappings);
+    buffer_free(&maps->text);
+}
+
+const struct mapping *maps_find(const struct maps *maps, remote_addr address)
+{
+    vector_each(mapping, &maps->mappings)
+        if (address >= mapping->start && address < mapping->end)
+            return mapping;
+    return NULL;
+}
+
+/* The program controls the path, so nothing is opened until it is known to be the same file. */
+static int open_if_mapped(const char *path, const struct mapping *mapping, bool trusted)
+{
+    auto_close int handle = open(path, O_PATH | O_CLOEXEC);
+    struct stat status;
+
+    if (handle < 0 || fstat(handle, &status) != 0)
+        return -1;
+    if (!S_ISREG(status.st_mode) || (!trusted && status.st_ino != mapping->inode)) {
+        errno = ESTALE;
+        return -1;
+    }
+    auto_free char *again = xasprintf("/proc/self/fd/%d", handle);
+    return open(again, O_RDONLY | O_CLOEXEC);
+}
+
+int mapping_open(pid_t tid, const struct mapping *mapping)
+{
+    auto_free char *direct =
+        xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid, mapping->start, mapping->end);
+    auto_free char *in_root = xasprintf("/proc/%d/root%s", tid, mapping->path);
+    auto_free char *executable = xasprintf("/proc/%d/exe", tid);
+    int fd = open_if_mapped(direct, mapping, true);
+
+    if (fd < 0)
+        fd = open_if_mapped(executable, mapping, false);
+    if (fd < 0)
+        fd = open_if_mapped(mapping->path, mapping, false);
+    return fd >= 0 ? fd : open_if_mapped(in_root, mapping, false);
+}

@@ -1,0 +1,32 @@
+/* The mappings of an address space. */
+#ifndef PROC_MAPS_H
+#define PROC_MAPS_H
+
+#include "base/buffer.h"
+#include "base/vector.h"
+
+struct mapping {
+    remote_addr start, end;
+    uint64_t offset, inode;
+    bool executable, shared;
+    const char *path; /* "" if anonymous */
+};
+
+struct maps {
+    VECTOR(struct mapping) mappings; /* in order of address */
+    struct buffer text;
+};
+
+/* Empty if the thread is gone. */
+struct maps maps_read(pid_t tid);
+void maps_free(struct maps *maps);
+
+#define auto_maps __attribute__((cleanup(maps_free)))
+
+const struct mapping *maps_find(const struct maps *maps, remote_addr address);
+
+/* Opens the very file that is mapped, even in a container or, given the privilege, after it has
+ * been deleted. Returns -1 with errno set otherwise. */
+int mapping_open(pid_t tid, const struct mapping *mapping);
+
+#endif

@@ -1,0 +1,47 @@
+/* What /proc says about a thread or process. It may vanish at any moment, so all of this can fail.
+ */
+#ifndef PROC_PROCFS_H
+#define PROC_PROCFS_H
+
+#include "base/buffer.h"
+#include "base/vector.h"
+
+typedef VECTOR(pid_t) pid_list;
+
+/* Appends the contents of /proc/TID/NAME. */
+bool proc_read(pid_t tid, const char *name, struct buffer *out);
+
+/* Appends the target of the link /proc/TID/NAME. */
+bool proc_read_link(pid_t tid, const char *name, struct buffer *out);
+
+bool proc_read_comm(pid_t tid, struct buffer *out);
+
+/* Signal sets have bit N - 1 for signal N. */
+struct proc_status {
+    char state;
+    pid_t pid, parent, tracer;
+    uid_t uid, effective_uid;
+    bool is_kernel_thread;
+    uint64_t pending, blocked, ignored, caught;
+    unsigned seccomp_filters; /* 1 in strict mode, and on kernels that do not count them */
+};
+
+static inline uint64_t signal_bit(int signal)
+{
+    return UINT64_C(1) << (signal - 1);
+}
+
+bool proc_read_status(pid_t tid, struct proc_status *status) MUST_CHECK;
+
+/* The caller frees these. */
+pid_list proc_threads(pid_t pid);
+pid_list proc_children(pid_t pid);
+pid_list proc_open_fds(pid_t pid); /* all but 0 */
+
+/* An entry of the auxiliary vector, or 0. */
+uint64_t proc_auxv(pid_t tid, size_t word_size, uint64_t key);
+
+/* A descriptor of ours for the file that a process has open, or -1. */
+int proc_borrow_fd(pid_t pid, int fd);
+
+#endif
