@@ -164,9 +164,26 @@ network_descriptions = \
 network_types =
 
 device_descriptions = \
+	syscalls/classic_bpf.def \
+	syscalls/seccomp.def \
+	syscalls/prctl_constants.def \
+	syscalls/prctl.def \
+	syscalls/x86.def \
+	syscalls/ioctl_requests.def \
+	syscalls/ioctl.def \
+	syscalls/ioctl_terminal.def \
+	syscalls/ioctl_file.def \
+	syscalls/aio.def \
+	syscalls/io_uring.def \
 	syscalls/raw_device.def
 
-device_types =
+device_types = \
+	src/decode/types/exchange.h \
+	src/decode/types/ioctl.c \
+	src/decode/types/ioctl_file.c \
+	src/decode/types/prctl.c \
+	src/decode/types/terminal.c \
+	src/decode/types/x86.c
 
 prototypes = \
 	prototypes/libssl.def
