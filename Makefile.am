@@ -10,7 +10,11 @@ noinst_LIBRARIES = libtrace.a
 nodist_libtrace_a_SOURCES = descriptions.c
 libtrace_a_SOURCES = $(parser_sources) $(decoder_types) \
 	arch/arch.h \
+	arch/code.h \
 	arch/i386/subcalls.c \
+	arch/x86_64/decoding.h \
+	arch/x86_64/instruction.c \
+	arch/x86_64/linkage.c \
 	arch/x86_64/registers.c \
 	arch/x86_64/registers.h \
 	src/desc/lookup.c \
@@ -58,8 +62,19 @@ libtrace_a_SOURCES = $(parser_sources) $(decoder_types) \
 	src/engine/wait.c \
 	src/engine/wakeup.c \
 	src/engine/wakeup.h \
+	src/image/image.c \
+	src/image/image.h \
+	src/probe/calls.c \
+	src/probe/loader.c \
 	src/probe/probes.c \
 	src/probe/probes.h \
+	src/probe/sigtrap.c \
+	src/probe/space.c \
+	src/probe/space.h \
+	src/probe/state.h \
+	src/probe/step.c \
+	src/probe/step.h \
+	src/probe/targets.c \
 	src/output/json.c \
 	src/output/json.h \
 	src/output/json_syntax.c \
@@ -186,6 +201,7 @@ device_types = \
 	src/decode/types/x86.c
 
 prototypes = \
+	prototypes/libc.def \
 	prototypes/libssl.def
 
 compiler_sources = src/desc/compiler/emit.c src/desc/compiler/emit.h src/desc/compiler/main.c

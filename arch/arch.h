@@ -6,6 +6,8 @@
 #include "event/call.h"
 #include "event/source.h"
 
+#include <signal.h>
+
 /* Registers of a stopped thread. */
 
 struct registers {

@@ -3,7 +3,8 @@
 #include <stdalign.h>
 #include <string.h>
 
-enum { BLOCK_SIZE = 8192 };
+/* Small at first, since each call in progress has an arena. */
+enum { FIRST_BLOCK_SIZE = 2048, LARGE_BLOCK_SIZE = 64 << 10 };
 
 struct arena_block {
     struct arena_block *older;
@@ -22,7 +23,7 @@ void *arena_alloc(struct arena *arena, size_t size)
 {
     size = align_up(size, alignof(max_align_t));
     if (!arena->next || size > (size_t)(arena->end - arena->next)) {
-        size_t capacity = MAX(size, BLOCK_SIZE);
+        size_t capacity = MAX(size, MIN(FIRST_BLOCK_SIZE + 2 * arena->used, LARGE_BLOCK_SIZE));
         struct arena_block *block = xreallocarray(NULL, 1, sizeof *block + capacity);
         block->older = arena->block;
         block->size = capacity;
@@ -52,7 +53,7 @@ void arena_reset(struct arena *arena)
 {
     struct arena_block *block = arena->block;
 
-    while (block && (block->older || block->size > BLOCK_SIZE)) {
+    while (block && (block->older || block->size > FIRST_BLOCK_SIZE)) {
         struct arena_block *older = block->older;
         free(block);
         block = older;

@@ -134,6 +134,7 @@ static struct error *derive(struct options *options)
     options->summarize |= options->hide_log;
     options->separate_files = options->follow >= 2 && options->output_path;
     options->decoding.all_fields = options->decoding.verbose;
+    options->decoding.constants = options->json ? CONSTANTS_NAMED : options->text.style.constants;
     options->summary.json = options->json;
     options->summary.outcomes = options->outcomes;
     options->engine.follow_processes = options->follow > 0;

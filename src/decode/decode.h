@@ -5,11 +5,20 @@
 #include "decode/value.h"
 #include "event/event.h"
 
+enum constant_style {
+    CONSTANTS_NAMED,
+    CONSTANTS_RAW,
+    CONSTANTS_BOTH, /* the number, then its name in a comment */
+};
+
 struct decode_options {
     size_t string_limit; /* of the bytes of a string, and the elements of an array */
     bool verbose;        /* whole arrays, environments and directory entries */
     bool all_fields;     /* of structs, the rarely useful ones too */
     bool fd_paths;
+
+    /* The text writer applies this. It is here for the few values that it adds or takes away. */
+    enum constant_style constants;
 };
 
 struct decoded_call {

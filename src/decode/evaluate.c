@@ -87,6 +87,8 @@ static exact_int compute(struct evaluator *evaluator, const struct expr *expr)
         return of_call(evaluator, expr->op);
     case EXPR_VERBOSE:
         return evaluator->decoder->options->verbose;
+    case EXPR_RAW:
+        return evaluator->decoder->options->constants == CONSTANTS_RAW;
     case EXPR_AT_ENTRY:
         return compute_at_entry(evaluator, expr->a);
     case EXPR_CHOOSE:

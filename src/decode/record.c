@@ -139,6 +139,8 @@ static struct value *new_record(struct decoder *decoder, const struct type *type
     value->number = extend(self, type->size, false);
     if (type->kind == TYPE_PARTS)
         value->traits = number_traits(type) | (type->traits & TYPE_TOGETHER ? VALUE_TOGETHER : 0);
+    if (type->traits & TYPE_COMMENTED)
+        value->traits |= VALUE_COMMENTED | VALUE_TOGETHER;
     return value;
 }
 

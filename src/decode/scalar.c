@@ -82,6 +82,8 @@ struct value *decode_scalar(struct decoder *decoder, const struct type *type, ui
     int fd = (int)number;
 
     value->role = type->role;
+    if (type->traits & TYPE_COMMENTED)
+        value->traits |= VALUE_COMMENTED;
     if (decoder->options->fd_paths && (type->role == ROLE_FD || type->role == ROLE_DIRFD) &&
         (fd >= 0 || (fd == AT_FDCWD && type->role == ROLE_DIRFD)))
         value->path = decode_fd_path(decoder, fd, phase);

@@ -16,7 +16,7 @@ static struct value *value_of_number(struct arena *arena, enum value_kind kind, 
     struct value *value = value_new(arena, kind);
 
     value->number = number;
-    value->traits = (uint16_t)traits;
+    value->traits = traits;
     return value;
 }
 

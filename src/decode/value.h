@@ -40,14 +40,16 @@ enum value_trait {
     VALUE_TEXT_ONLY = 1 << 13, /* it repeats what typed outputs have elsewhere */
     VALUE_DELETED = 1 << 14,   /* an fd's path that no longer leads to the file */
     VALUE_ASIDE = 1 << 15,     /* a field that text shows as a comment */
+    VALUE_COMMENTED = 1 << 16, /* a constant shown as its number, with its name in a comment */
 };
 
 struct value {
     enum value_kind kind : 8;
     enum role role : 8;
-    uint16_t traits;
-    uint32_t fraction_digits; /* of a date */
-    const char *name;         /* within its parent */
+    uint8_t fraction_digits; /* of a date */
+    uint8_t width;           /* of a hex integer: zeros pad it, as with printf's %#0*x */
+    uint32_t traits;
+    const char *name; /* within its parent */
     struct value *next;
     struct value *first, *last; /* children */
     struct value *comment;
@@ -68,7 +70,7 @@ struct value {
 };
 
 #define value_each(child, parent) \
-    for (struct value * (child) = (parent)->first; (child); (child) = (child)->next)
+    for (struct value *child = (parent)->first; (child); (child) = (child)->next)
 
 static inline const struct value *value_fd_path(const struct value *value)
 {

@@ -19,6 +19,7 @@ enum expr_op {
     EXPR_ERRNO,
     EXPR_STACK_POINTER,
     EXPR_VERBOSE,
+    EXPR_RAW,
     EXPR_AT_ENTRY, /* a, with memory as it was when the call began */
     EXPR_NOT,
     EXPR_COMPLEMENT,
@@ -92,7 +93,8 @@ enum type_trait {
     TYPE_BARE = 1 << 14,   /* no brackets around a scalar that is pointed to */
     TYPE_EXCESS = 1 << 15, /* a sized struct that shows unknown bytes after its end */
     TYPE_PACKED = 1 << 16,
-    TYPE_VARIABLE = 1 << 17, /* its size is known only when it is decoded */
+    TYPE_VARIABLE = 1 << 17,  /* its size is known only when it is decoded */
+    TYPE_COMMENTED = 1 << 18, /* shown as its number, with the names in a comment */
 };
 
 /* What a value means to the kernel, whatever its form. */

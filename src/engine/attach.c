@@ -156,7 +156,8 @@ struct error *engine_attach(struct engine *engine, pid_t tid)
         if (!error)
             task_show(*task, task == seized.items ? START_ATTACHED : START_SIBLING, seized.count);
         if (engine->extension)
-            engine->extension->task_started(engine->extension, *task, NULL, 0);
+            engine->extension->task_started(engine->extension, *task,
+                                            (struct origin){.cause = START_ATTACHED});
     }
     vector_free(&seized);
     return error;

@@ -85,7 +85,8 @@ static void start_child(struct task *child, struct task *creator, uint64_t flags
     if (shown && engine->state == ENGINE_TRACING && is_followed(engine, flags))
         task_show(child, START_CREATED, 1);
     if (engine->extension)
-        engine->extension->task_started(engine->extension, child, creator, flags);
+        engine->extension->task_started(engine->extension, child,
+                                        (struct origin){START_CREATED, creator, flags});
 }
 
 static void release_stranger(struct engine *engine, size_t index)

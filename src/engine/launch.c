@@ -98,7 +98,8 @@ static struct error *seize_child(struct engine *engine, pid_t pid)
     task_interrupt(task);
     task_show(task, START_LAUNCHED, 1);
     if (engine->extension)
-        engine->extension->task_started(engine->extension, task, NULL, 0);
+        engine->extension->task_started(engine->extension, task,
+                                        (struct origin){.cause = START_LAUNCHED});
     return NULL;
 }
 

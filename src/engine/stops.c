@@ -97,8 +97,8 @@ static void on_exit_stop(struct task *task)
 {
     task->exiting = true;
     task->in_syscall = task->group_stopped = false;
-    task_set_creating(task, false);
     task_end_calls(task, CALL_UNFINISHED);
+    task_set_creating(task, false);
 }
 
 /* Returns the signal to deliver. */

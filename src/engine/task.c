@@ -78,6 +78,14 @@ void task_interrupt(struct task *task)
     ptrace_request(PTRACE_INTERRUPT, task, 0);
 }
 
+bool task_was_killed(const struct task *task)
+{
+    siginfo_t stop;
+
+    return ptrace_request(PTRACE_GETSIGINFO, task, (uintptr_t)&stop) != 0 ||
+           stop.si_code >> 8 == PTRACE_EVENT_EXIT;
+}
+
 static bool needs_every_syscall(const struct task *task)
 {
     const struct engine *engine = task->engine;

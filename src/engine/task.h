@@ -50,14 +50,18 @@ struct task {
     struct untraced_clone untraced;
 };
 
+struct origin {
+    enum start_cause cause;
+    struct task *creator; /* NULL also if it was killed before it could report the task */
+    uint64_t clone_flags;
+};
+
 /* The task is stopped in every callback unless it says otherwise. */
 struct extension {
     const char *const *watched_syscalls; /* ends with NULL */
 
-    /* The task may not have stopped yet. creator is NULL if it was launched or attached, or if
-     * its creator was killed. */
-    void (*task_started)(struct extension *extension, struct task *task, struct task *creator,
-                         uint64_t clone_flags);
+    /* The task may not have stopped yet. */
+    void (*task_started)(struct extension *extension, struct task *task, struct origin origin);
 
     /* At a task's first stop, and at any that task_interrupt asked for. */
     void (*task_interrupted)(struct task *task);
@@ -89,6 +93,9 @@ void task_report(struct task *task, struct event event);
 
 /* Asks for an interrupt stop before the task runs any more of the program. */
 void task_interrupt(struct task *task);
+
+/* Explains a failure: a task that is killed leaves its stop at once. */
+bool task_was_killed(const struct task *task);
 
 /* Makes the task run a syscall, and puts it back as it was. The task must be at an interrupt stop,
  * or at a signal that will not be delivered. Returns the result or a negative errno: -EPERM also

@@ -66,7 +66,7 @@ static void add_as_text(struct buffer *out, const struct value *value)
 
     plain.comment = NULL;
     plain.role = ROLE_NONE;
-    plain.traits &= ~(VALUE_BRACKETED | VALUE_LATE);
+    plain.traits &= ~(VALUE_BRACKETED | VALUE_LATE | VALUE_COMMENTED);
     if (plain.kind == VALUE_ENUM)
         plain.text = NULL;
     text_add_value(&text, &(struct text_style){0}, &plain);

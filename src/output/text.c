@@ -185,6 +185,19 @@ static void add_error(struct buffer *out, int error)
         buffer_add_format(out, "-1 (errno %d)", error);
 }
 
+/* A note that only names the result has no need to repeat the number. */
+static void add_note(struct buffer *out, struct text_style style, const struct value *note)
+{
+    if (note->kind == VALUE_ENUM || note->kind == VALUE_FLAGS || note->kind == VALUE_JOINED) {
+        if (!note->first || (style.constants == CONSTANTS_RAW && note->kind != VALUE_ENUM))
+            return;
+        style.constants = CONSTANTS_NAMED;
+    }
+    buffer_add(out, " (");
+    text_add_value(out, &style, note);
+    buffer_add_char(out, ')');
+}
+
 static void add_result(const struct text_sink *text, struct buffer *out, const struct call *call,
                        const struct decoded_call *decoded)
 {
@@ -197,11 +210,8 @@ static void add_result(const struct text_sink *text, struct buffer *out, const s
     else
         text_add_value(out, &text->options.style, decoded->result);
 
-    if (decoded->note) {
-        buffer_add(out, " (");
-        text_add_value(out, &text->options.style, decoded->note);
-        buffer_add_char(out, ')');
-    }
+    if (decoded->note)
+        add_note(out, text->options.style, decoded->note);
     if (text->options.durations) {
         buffer_add(out, " <");
         buffer_add_signed(out, (call->ended - call->began) / SECOND);

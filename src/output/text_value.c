@@ -79,7 +79,8 @@ static void write_symbolic(struct writer *writer, const struct value *value)
 {
     bool labelled = value->text && (value->kind == VALUE_ENUM || value->number != 0);
 
-    if (value->first && writer->style.constants == CONSTANTS_NAMED) {
+    if (value->first && writer->style.constants == CONSTANTS_NAMED &&
+        !(value->traits & VALUE_COMMENTED)) {
         write_names(writer, value);
         return;
     }
@@ -199,7 +200,11 @@ static void write_bare(struct writer *writer, const struct value *value)
         writer->stopped = true;
         break;
     case VALUE_INTEGER:
-        write_number(writer, value->number, value->traits);
+        if (value->width > 0)
+            buffer_add_format(writer->out, "%#0*llx", value->width,
+                              (unsigned long long)value->number);
+        else
+            write_number(writer, value->number, value->traits);
         break;
     case VALUE_ADDRESS:
     case VALUE_UNREAD:

@@ -2,14 +2,8 @@
 #ifndef OUTPUT_TEXT_VALUE_H
 #define OUTPUT_TEXT_VALUE_H
 
-#include "decode/value.h"
+#include "decode/decode.h"
 #include "output/quote.h"
-
-enum constant_style {
-    CONSTANTS_NAMED,
-    CONSTANTS_RAW,
-    CONSTANTS_BOTH, /* the number, then its name in a comment */
-};
 
 struct text_style {
     enum hex_style hex;

@@ -13,7 +13,7 @@ EXTERN_TYPE(date)
     (void)place;
     date->number = seconds;
     date->fraction = fraction;
-    date->fraction_digits = (uint32_t)parameters[2];
+    date->fraction_digits = (uint8_t)parameters[2];
     for (size_t i = 0; i < date->fraction_digits; i++)
         limit *= 10;
     if ((seconds == 0 && fraction == 0) || fraction >= limit || !gmtime_r(&time, &ignored))
@@ -60,7 +60,7 @@ static struct value *signal_list(struct decoder *decoder, uint64_t signals, unsi
 {
     struct value *list = value_new(decoder->arena, VALUE_ARRAY);
 
-    list->traits = (uint16_t)(VALUE_SPACED | traits);
+    list->traits = VALUE_SPACED | traits;
     for (unsigned signal = 1; signal <= MAX_SIGNALS; signal++)
         if (signals >> (signal - 1) & 1)
             value_add(list, NULL,
@@ -73,7 +73,7 @@ EXTERN_TYPE(sigset)
 {
     size_t size = parameters[0];
 
-    if (size != sizeof(uint32_t) && size != sizeof(uint64_t))
+    if (size == 0 || size > sizeof(uint64_t))
         return value_unread(decoder->arena, place.address);
 
     struct value *instead = place_load(decoder, &place, size);

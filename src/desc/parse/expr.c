@@ -38,13 +38,10 @@ static const struct operator_name functions[] = {
     {"min", EXPR_MIN, 0}, {"max", EXPR_MAX, 0}, {"entry", EXPR_AT_ENTRY, 0}, {0}};
 
 static const struct operator_name variables[] = {
-    {"self", EXPR_SELF, 0},
-    {"ret", EXPR_RESULT, 0},
-    {"failed", EXPR_FAILED, 0},
-    {"errno", EXPR_ERRNO, 0},
-    {"sp", EXPR_STACK_POINTER, 0},
-    {"verbose", EXPR_VERBOSE, 0},
-    {0},
+    {"self", EXPR_SELF, 0},        {"ret", EXPR_RESULT, 0},
+    {"failed", EXPR_FAILED, 0},    {"errno", EXPR_ERRNO, 0},
+    {"sp", EXPR_STACK_POINTER, 0}, {"verbose", EXPR_VERBOSE, 0},
+    {"raw", EXPR_RAW, 0},          {0},
 };
 
 static const struct operator_name *find_operator(const struct operator_name *table,

@@ -20,6 +20,7 @@ static const struct {
     {"minus_one", KIND(INTEGER), TYPE_MINUS_ONE, ROLE_NONE},
     {"numeric", KIND(ENUM), TYPE_NUMERIC, ROLE_NONE},
     {"alternatives", KIND(ENUM), TYPE_ALTERNATIVES, ROLE_NONE},
+    {"commented", KIND(ENUM) | KIND(FLAGS) | KIND(PARTS), TYPE_COMMENTED, ROLE_NONE},
     {"together", KIND(PARTS), TYPE_TOGETHER, ROLE_NONE},
     {"whole", KIND(BYTES) | KIND(ARRAY), TYPE_WHOLE, ROLE_NONE},
     {"if_changed", KIND(POINTER), TYPE_IF_CHANGED, ROLE_NONE},

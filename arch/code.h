@@ -1,0 +1,96 @@
+/* What breakpoints need to know about machine code and calling conventions. */
+#ifndef ARCH_CODE_H
+#define ARCH_CODE_H
+
+#include "arch/arch.h"
+
+enum {
+    MAX_INSTRUCTION_LENGTH = 15,
+    MAX_BREAKPOINT_LENGTH = 4,
+    SLOT_SIZE = 32, /* holds one displaced instruction and a jump back */
+};
+
+/* Breakpoints. */
+
+extern const struct code arch_breakpoint;
+
+/* Whether a breakpoint instruction, any at all, caused this SIGTRAP. */
+bool arch_is_breakpoint_signal(const siginfo_t *signal);
+
+/* The address of the breakpoint that a thread has just run. */
+remote_addr arch_breakpoint_address(const struct registers *registers);
+
+/* Running the instruction that a breakpoint has replaced. */
+
+/* How far from the instruction its slot may be. */
+extern const uint64_t arch_slot_reach;
+
+struct instruction {
+    const struct abi *abi;
+    remote_addr address;
+    struct code code;
+    bool is_emulated;
+};
+
+/* The code may run on past the instruction, and is cut to its length. Fails if the instruction can
+ * be neither emulated nor displaced. */
+bool instruction_decode(struct instruction *instruction) MUST_CHECK;
+
+/* Fails, changing nothing, if the instruction would fault. It should then be displaced, so that it
+ * does. */
+bool instruction_emulate(const struct instruction *instruction, pid_t tid,
+                         struct registers *registers) MUST_CHECK;
+
+/* The contents of a slot: an instruction of the same length and effect, then a jump to the one
+ * after the original. Empty if the slot is too far away. */
+struct code instruction_displace(const struct instruction *instruction, remote_addr slot);
+
+/* Whether the last instruction of this code could be a call. */
+bool arch_ends_with_call(const struct abi *abi, struct code code);
+
+/* Calls. */
+
+struct call_frame {
+    remote_addr return_address;
+    remote_addr stack_pointer; /* the same at any tail call that it makes */
+};
+
+/* At a function's first instruction: fills in where the call's arguments are. */
+struct call_frame arch_enter_function(struct call *call, pid_t tid,
+                                      const struct registers *registers);
+
+/* Whether a thread at the frame's return address got there by returning from it. */
+bool arch_returned_from(const struct abi *abi, struct call_frame frame,
+                        const struct registers *registers);
+
+/* False once the frame is known to be gone, as after longjmp. */
+bool arch_frame_is_intact(const struct abi *abi, pid_t tid, struct call_frame frame);
+
+/* Dynamic linking. */
+
+enum got_use {
+    GOT_OTHER,
+    GOT_STUB,    /* a PLT stub jumps through it; it may be bound late */
+    GOT_ADDRESS, /* the address of a symbol, bound at load */
+    GOT_IFUNC,   /* what one of the object's own ifuncs resolved to */
+};
+
+enum got_use arch_got_use(const struct abi *abi, uint32_t relocation_type);
+
+/* An executable segment, with the addresses that it was linked for. */
+struct text {
+    const struct abi *abi;
+    const uint8_t *bytes;
+    size_t size;
+    uint64_t address, plt_got;
+};
+
+struct stub {
+    uint64_t jump;      /* the address of the jump */
+    uint64_t got_entry; /* what it jumps through */
+};
+
+/* Finds the next thing at or after *offset that has the form of a PLT stub. */
+bool arch_next_stub(const struct text *text, size_t *offset, struct stub *stub);
+
+#endif

@@ -1,0 +1,52 @@
+/* What an ELF file tells the dynamic loader. It all comes from PT_DYNAMIC, so a file needs no
+ * section headers. Addresses are those that the file was linked for. */
+#ifndef IMAGE_IMAGE_H
+#define IMAGE_IMAGE_H
+
+#include "arch/code.h"
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vector.h"
+
+struct segment {
+    uint64_t address, size, offset, file_size;
+    bool executable;
+};
+
+struct symbol {
+    const char *name;
+    uint64_t address;
+    bool is_function, is_ifunc;
+};
+
+struct got_entry {
+    const char *name; /* "" for GOT_IFUNC */
+    uint64_t address;
+    enum got_use use;
+    uint64_t resolver; /* of GOT_IFUNC */
+    bool is_import;    /* this file does not define it */
+};
+
+struct image {
+    const struct abi *abi;
+    const char *soname; /* NULL if none */
+    uint64_t entry;
+    uint64_t dynamic;       /* 0 if it is static */
+    uint64_t debug_pointer; /* where the loader stores the address of its r_debug, or 0 */
+    uint64_t plt_got;
+    VECTOR(struct segment) segments;
+    VECTOR(struct symbol) exports; /* sorted by name */
+    VECTOR(struct got_entry) got;  /* sorted by name */
+    struct arena arena;
+    size_t references;
+};
+
+/* A damaged file gives an error, or fewer symbols. The image starts with one reference. */
+struct error *image_read(int fd, struct image **image) MUST_CHECK;
+void image_release(struct image *image);
+
+/* The first with this name, or NULL. */
+const struct symbol *image_export(const struct image *image, const char *name);
+const struct got_entry *image_got_entry(const struct image *image, const char *name);
+
+#endif

@@ -1,0 +1,269 @@
+/* Follows the dynamic loader's list of objects, through its interface for debuggers. The loader
+ * calls a hook after each change to the list, and before the constructors of new objects run. */
+#include "probe/state.h"
+
+#include "proc/maps.h"
+#include "proc/memory.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+
+/* The fields of struct r_debug and struct link_map, each a word wide. */
+enum { DEBUG_VERSION, DEBUG_MAP, DEBUG_HOOK, DEBUG_STATE, DEBUG_BASE, DEBUG_NEXT_NAMESPACE };
+enum { LINK_BIAS, LINK_NAME, LINK_DYNAMIC, LINK_NEXT };
+
+enum {
+    STATE_CONSISTENT = 0,
+    MAX_NAMESPACES = 64, /* the program can make its lists circular */
+    MAX_OBJECTS = 16384,
+};
+
+static uint64_t read_field(const struct space *space, remote_addr record, size_t field)
+{
+    size_t size = space->abi->word_size;
+    uint64_t word = 0;
+
+    memory_peek(space->memory, record + field * size, &word, size);
+    return word;
+}
+
+static struct error *read_image(pid_t tid, const struct mapping *mapping, struct image **image)
+{
+    auto_close int fd = mapping ? mapping_open(tid, mapping) : -1;
+
+    *image = NULL;
+    if (fd >= 0)
+        return image_read(fd, image);
+    if (!mapping || errno == ESTALE || errno == ENOENT)
+        return error_new("the file has been replaced or deleted, so only root can read it");
+    return error_new("%m");
+}
+
+/* Code is mapped in whole pages, and nothing uses what follows its end. */
+static void find_slack(struct object *object, const struct maps *maps)
+{
+    vector_each(segment, &object->image->segments) {
+        remote_addr end = object->bias + segment->address + segment->size;
+        const struct mapping *mapping = maps_find(maps, end - 1);
+        if (segment->executable && mapping && mapping->executable && !mapping->shared) {
+            object->slack = align_up(end, SLOT_SIZE);
+            object->slack_end = align_up(end, MIN_PAGE_SIZE);
+        }
+        if (object->bias + segment->address >= object->slack &&
+            object->bias + segment->address < object->slack_end)
+            object->slack_end = 0;
+    }
+}
+
+/* Takes over the image, which may be NULL. */
+static struct object *add_object(struct probed *probed, const struct maps *maps,
+                                 struct object object, const struct mapping *mapping)
+{
+    const char *path = mapping ? mapping->path : "";
+    const char *soname = object.image ? object.image->soname : NULL;
+    auto_free char *file_name = xstrdup(basename(path));
+    char *deleted = strstr(file_name, " (deleted)");
+
+    if (deleted)
+        *deleted = '\0';
+    object.name = probes_intern(probed->probes, soname ?: file_name);
+    if (object.image)
+        find_slack(&object, maps);
+    vector_push(&probed->space->objects, object);
+    return vector_last(&probed->space->objects);
+}
+
+static void load_object(struct probed *probed, const struct maps *maps, remote_addr link)
+{
+    struct space *space = probed->space;
+    struct object loaded = {.dynamic = read_field(space, link, LINK_DYNAMIC),
+                            .bias = read_field(space, link, LINK_BIAS),
+                            .listed = true};
+    const struct mapping *mapping = maps_find(maps, loaded.dynamic);
+    struct error *error = NULL;
+    char asked_for[PATH_MAX] = "";
+
+    if (!mapping)
+        return;
+    if (strcmp(mapping->path, "[vdso]") == 0) {
+        loaded.start = mapping->start;
+        loaded.end = mapping->end;
+    } else {
+        error = read_image(probed->task->thread.tid, mapping, &loaded.image);
+    }
+    if (loaded.image && loaded.bias + loaded.image->dynamic != loaded.dynamic) {
+        image_release(loaded.image);
+        loaded.image = NULL;
+        error = error_new("the file is not what is in memory");
+    }
+
+    struct object *object = add_object(probed, maps, loaded, mapping);
+    bool is_executable = space->objects.count == 1;
+    memory_peek(space->memory, read_field(space, link, LINK_NAME), asked_for, sizeof asked_for - 1);
+    object->selected = !is_executable && !object->end &&
+                       targets_select(probed->probes, object->name, mapping->path, asked_for);
+    if (error && (object->selected || (is_executable && probed->probes->options.imports)))
+        engine_notice(probed->task->engine, "cannot trace the calls of %s: %s", mapping->path,
+                      error->message);
+    error_free(error);
+}
+
+static struct object *find_object(const struct space *space, remote_addr dynamic)
+{
+    vector_each(object, &space->objects)
+        if (object->dynamic == dynamic)
+            return object;
+    return NULL;
+}
+
+typedef VECTOR(remote_addr) link_list;
+
+/* Returns whether every namespace is in a consistent state. */
+static bool list_links(const struct space *space, link_list *links)
+{
+    remote_addr debug = space->debug_pointer ? read_field(space, space->debug_pointer, 0) : 0;
+    bool consistent = true;
+
+    debug = debug ?: space->r_debug;
+    for (size_t i = 0; debug && i < MAX_NAMESPACES; i++) {
+        consistent &= (uint32_t)read_field(space, debug, DEBUG_STATE) == STATE_CONSISTENT;
+        for (remote_addr link = read_field(space, debug, DEBUG_MAP);
+             link && links->count < MAX_OBJECTS; link = read_field(space, link, LINK_NEXT))
+            vector_push(links, link);
+        debug = (uint32_t)read_field(space, debug, DEBUG_VERSION) >= 2
+                    ? read_field(space, debug, DEBUG_NEXT_NAMESPACE)
+                    : 0;
+    }
+    return consistent && links->count > 0;
+}
+
+static void forget_unlisted(struct space *space, const link_list *links)
+{
+    vector_each(object, &space->objects)
+        object->listed = false;
+    vector_each(link, links) {
+        struct object *object = find_object(space, read_field(space, *link, LINK_DYNAMIC));
+        if (object)
+            object->listed = true;
+    }
+    for (size_t i = space->objects.count; i-- > 0;)
+        if (!space->objects.items[i].listed)
+            space_forget_object(space, i);
+}
+
+static void load_new_objects(struct probed *probed, const link_list *links)
+{
+    struct space *space = probed->space;
+    auto_maps struct maps maps = maps_read(probed->task->thread.tid);
+
+    vector_each(link, links)
+        if (!find_object(space, read_field(space, *link, LINK_DYNAMIC)))
+            load_object(probed, &maps, *link);
+}
+
+/* Until the first sync, the only object is a stand-in that lets the loader's hook be planted.
+ * The list brings the same file again, in its proper place. */
+static void replace_stand_in(struct probed *probed, const link_list *links)
+{
+    struct space *space = probed->space;
+    struct object stand_in = space->objects.items[0];
+
+    space->objects.count = 0;
+    load_new_objects(probed, links);
+
+    struct object *loader = find_object(space, stand_in.dynamic);
+    if (!loader) {
+        vector_push(&space->objects, stand_in);
+        return;
+    }
+    loader->slack = MAX(loader->slack, stand_in.slack);
+    image_release(stand_in.image);
+}
+
+void loader_sync(struct probed *probed)
+{
+    struct space *space = probed->space;
+    link_list links = {0};
+
+    if (list_links(space, &links)) {
+        size_t first_new = 0;
+        if (space->synced) {
+            forget_unlisted(space, &links);
+            first_new = space->objects.count;
+            load_new_objects(probed, &links);
+        } else {
+            replace_stand_in(probed, &links);
+        }
+        targets_plant_exports(probed, first_new);
+        if (!space->synced && probed->probes->options.imports)
+            targets_plant_imports(probed);
+        space->synced = true;
+    }
+    vector_free(&links);
+}
+
+static remote_addr address_of(const struct object *object, const char *name)
+{
+    const struct symbol *symbol = image_export(object->image, name);
+
+    return symbol ? object->bias + symbol->address : 0;
+}
+
+/* The word size of the auxiliary vector is that of the executable. */
+static struct error *read_executable(pid_t tid, struct object *executable)
+{
+    auto_free char *path = xasprintf("/proc/%d/exe", tid);
+    auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct error *error = fd < 0 ? error_new("%m") : image_read(fd, &executable->image);
+
+    if (!error)
+        executable->bias =
+            proc_auxv(tid, executable->image->abi->word_size, AT_ENTRY) - executable->image->entry;
+    return error;
+}
+
+static struct error *hook_loader(struct probed *probed)
+{
+    struct space *space = probed->space;
+    pid_t tid = probed->task->thread.tid;
+    auto_maps struct maps maps = maps_read(tid);
+    struct object loader = {0};
+    struct error *error = read_executable(tid, &loader);
+
+    if (error)
+        return error;
+    space->abi = loader.image->abi;
+    if (loader.image->debug_pointer)
+        space->debug_pointer = loader.bias + loader.image->debug_pointer;
+
+    /* With no interpreter, the executable is static, or is the loader itself. */
+    remote_addr base = proc_auxv(tid, space->abi->word_size, AT_BASE);
+    if (base) {
+        image_release(loader.image);
+        loader.bias = base;
+        if ((error = read_image(tid, maps_find(&maps, base), &loader.image)))
+            return error;
+    }
+    loader.dynamic = loader.bias + loader.image->dynamic;
+    add_object(probed, &maps, loader, NULL);
+    space->r_debug = address_of(&loader, "_r_debug");
+    space->loader_hook = address_of(&loader, "_dl_debug_state");
+    if (!space->loader_hook)
+        return base ? error_new("its loader has no interface for debuggers") : NULL;
+    if (!breakpoint_plant(space, space->loader_hook))
+        return error_new("its memory cannot be written");
+    loader_sync(probed);
+    return NULL;
+}
+
+void loader_start(struct probed *probed)
+{
+    struct error *error = hook_loader(probed);
+
+    if (error && !task_was_killed(probed->task))
+        engine_notice(probed->task->engine, "cannot trace the library calls of process %d: %s",
+                      probed->task->thread.pid, error->message);
+    error_free(error);
+}

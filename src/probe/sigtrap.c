@@ -1,0 +1,105 @@
+/* Keeps the program's own settings for SIGTRAP.
+ *
+ * When a breakpoint's signal is blocked or ignored, the kernel unblocks it and resets its action
+ * before the tracer hears of it. To put them back, both must be known beforehand. */
+#include "probe/state.h"
+
+#include "proc/memory.h"
+
+#include <errno.h>
+#include <sys/ptrace.h>
+
+void sigtrap_release(struct probed *probed)
+{
+    if (probed->trap_action && --probed->trap_action->references == 0)
+        free(probed->trap_action);
+    probed->trap_action = NULL;
+}
+
+void sigtrap_inherit(struct probed *probed, const struct probed *from, bool shared)
+{
+    struct trap_action *action = from && shared ? from->trap_action : NEW(struct trap_action);
+
+    if (!from || !shared) {
+        *action = from ? *from->trap_action : (struct trap_action){.stale = true};
+        action->references = 0;
+    }
+    action->references++;
+    sigtrap_release(probed);
+    probed->trap_action = action;
+}
+
+static uint64_t read_mask(const struct probed *probed)
+{
+    uint64_t mask = 0;
+
+    ptrace(PTRACE_GETSIGMASK, probed->task->thread.tid, sizeof mask, &mask);
+    return mask;
+}
+
+/* Has the task get or set its action, through borrowed stack memory. */
+static void exchange_action(struct probed *probed, bool set)
+{
+    struct task *task = probed->task;
+    struct trap_action *action = probed->trap_action;
+    pid_t tid = task->thread.tid;
+    uint8_t saved[sizeof action->raw];
+    struct registers registers;
+    int64_t result = -EFAULT;
+
+    if (!registers_read(tid, &registers))
+        return;
+
+    remote_addr scratch = (registers_sp(&registers) - arch_red_zone - sizeof saved) & ~UINT64_C(15);
+    if (memory_read(tid, scratch, saved, sizeof saved) &&
+        memory_write(tid, scratch, action->raw, sizeof saved)) {
+        const uint64_t arguments[SYSCALL_ARGUMENTS] = {SIGTRAP, set ? scratch : 0,
+                                                       set ? 0 : scratch, sizeof(uint64_t)};
+        result = task_run_syscall(task, probed->space->abi, "rt_sigaction", arguments);
+        if (result == 0 && !memory_read(tid, scratch, action->raw, sizeof saved))
+            result = -ESRCH;
+        memory_write(tid, scratch, saved, sizeof saved);
+    }
+    action->custom = result == 0;
+    if (result != 0 && !task_was_killed(task))
+        engine_notice(task->engine, "a breakpoint may reset the SIGTRAP handler of process %d: %s",
+                      task->thread.pid, strerror((int)-result));
+}
+
+void sigtrap_refresh(struct probed *probed)
+{
+    struct trap_action *action = probed->trap_action;
+    struct proc_status status;
+
+    probed->trap_blocked = read_mask(probed) & signal_bit(SIGTRAP);
+    if (!action->stale || !probed->space->abi || probed->space->withdrawn ||
+        !proc_read_status(probed->task->thread.tid, &status))
+        return;
+    action->stale = false;
+    action->ignored = status.ignored & signal_bit(SIGTRAP);
+    action->custom = (status.ignored | status.caught) & signal_bit(SIGTRAP);
+    if (action->custom)
+        exchange_action(probed, false);
+}
+
+void sigtrap_on_syscall(struct probed *probed)
+{
+    const struct call *call = &probed->task->syscall;
+
+    if (!strstr(call->name, "sigaction") && strcmp(call->name, "signal") != 0) {
+        probed->trap_blocked = read_mask(probed) & signal_bit(SIGTRAP);
+    } else if ((int)call->registers[0] == SIGTRAP) {
+        probed->trap_action->stale = true;
+        task_interrupt(probed->task);
+    }
+}
+
+void sigtrap_repair(struct probed *probed)
+{
+    if (probed->trap_blocked) {
+        uint64_t mask = read_mask(probed) | signal_bit(SIGTRAP);
+        ptrace(PTRACE_SETSIGMASK, probed->task->thread.tid, sizeof mask, &mask);
+    }
+    if (probed->trap_action->custom && (probed->trap_blocked || probed->trap_action->ignored))
+        exchange_action(probed, true);
+}

@@ -1,0 +1,103 @@
+/* One address space: the objects that are loaded in it, and our breakpoints in them. */
+#ifndef PROBE_SPACE_H
+#define PROBE_SPACE_H
+
+#include "base/map.h"
+#include "engine/task.h"
+#include "image/image.h"
+
+/* A loaded ELF file. */
+struct object {
+    remote_addr dynamic; /* its identity */
+    remote_addr bias;
+    struct image *image; /* NULL for the vDSO, and for a file that cannot be read */
+    const char *name;
+    remote_addr start, end;       /* of the vDSO */
+    remote_addr slack, slack_end; /* unused bytes after its code, for slots */
+    bool selected;                /* by --lib */
+    bool listed;                  /* seen in the latest walk of the loader's list */
+};
+
+enum target_kind {
+    TARGET_EXPORT,   /* the entry of a function of a selected library */
+    TARGET_STUB,     /* a PLT stub of the executable */
+    TARGET_IMPORT,   /* the entry of a function that the executable calls through its GOT */
+    TARGET_RESOLVER, /* of an ifunc: what it returns is an export */
+};
+
+/* A reason to stop at an address. Its strings outlive every space. */
+struct target {
+    enum target_kind kind;
+    const char *name, *library;
+    remote_addr owner; /* the object that exports it */
+};
+
+struct breakpoint {
+    remote_addr address;
+    uint8_t original[MAX_BREAKPOINT_LENGTH];
+    bool planted; /* the record stays after it is lifted, since a thread may have hit it already */
+    bool is_return;
+    uint64_t changed_at; /* the space's change count when it or its slot was last written */
+    VECTOR(struct target) targets;
+    struct displaced *displaced; /* NULL until the first hit */
+};
+
+/* How a thread gets past a breakpoint. */
+struct displaced {
+    struct instruction instruction;
+    remote_addr slot; /* 0 until one is needed */
+    uint8_t slot_original[SLOT_SIZE];
+    bool in_slack, released;
+};
+
+struct space {
+    size_t references;
+    int memory; /* an fd */
+    const struct abi *abi;
+    uint64_t changes;
+
+    VECTOR(struct object) objects; /* in the loader's order: the executable first */
+    remote_addr loader_hook;       /* called whenever the loader's list changes */
+    remote_addr debug_pointer, r_debug;
+    bool synced; /* the loader has had a consistent list */
+
+    struct map breakpoints;         /* by address */
+    struct map slots;               /* struct breakpoint, by the address of its slot */
+    VECTOR(remote_addr) areas;      /* of slots, which we mapped */
+    VECTOR(remote_addr) free_slots; /* in those */
+
+    size_t unstopped; /* attached threads that must stop once before anything is planted */
+    bool unwanted;    /* it is a copy, in a child that is not shown */
+    bool withdrawn;
+    bool has_volunteer; /* a thread will be parked so that the areas can be unmapped */
+};
+
+struct space *space_new(pid_t tid);
+
+/* The space of a forked child. The fork happened after the parent had this many changes. */
+struct space *space_fork(const struct space *parent, pid_t tid, uint64_t changes);
+struct space *space_share(struct space *space);
+void space_release(struct space *space);
+
+/* The object whose code contains the address, or NULL. */
+struct object *space_object_at(const struct space *space, remote_addr address);
+
+/* Drops an object that has been unmapped, without touching the memory where it was. */
+void space_forget_object(struct space *space, size_t index);
+
+struct breakpoint *breakpoint_find(const struct space *space, remote_addr address);
+
+/* Plants a breakpoint or finds the one that is there. Other threads may be running. Returns NULL
+ * outside the code of known objects, since other code can be rewritten at any time. */
+struct breakpoint *breakpoint_plant(struct space *space, remote_addr address);
+
+/* For good: it will not be planted again. */
+void breakpoint_lift(struct space *space, struct breakpoint *breakpoint);
+
+/* Whether there is a breakpoint instruction in memory at the address, ours or not. */
+bool space_has_trap_at(const struct space *space, remote_addr address);
+
+/* Code as it would be without our breakpoints; shorter if the memory ends. */
+struct code space_read_code(const struct space *space, remote_addr address, size_t length);
+
+#endif

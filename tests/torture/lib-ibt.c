@@ -1,0 +1,7 @@
+/* -fcf-protection and -z ibtplt: calls land in .plt.sec, lazy stubs stay in .plt. */
+#include "lib-basic.h"
+
+int main(void)
+{
+    return basic_workload();
+}
