@@ -163,9 +163,24 @@ descriptions = \
 
 file_descriptions = \
 	syscalls/file.def \
-	syscalls/raw_file.def
+	syscalls/transfer.def \
+	syscalls/path.def \
+	syscalls/stat.def \
+	syscalls/statfs.def \
+	syscalls/fcntl.def \
+	syscalls/directory.def \
+	syscalls/xattr.def \
+	syscalls/notify.def \
+	syscalls/mount.def \
+	syscalls/statmount.def
 
-file_types =
+file_types = \
+	src/decode/types/directory.c \
+	src/decode/types/fcntl.c \
+	src/decode/types/file_handle.c \
+	src/decode/types/file_times.c \
+	src/decode/types/statmount.c \
+	src/decode/types/xattr.c
 
 process_descriptions = \
 	syscalls/process.def \
