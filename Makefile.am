@@ -180,6 +180,7 @@ file_types = \
 	src/decode/types/file_handle.c \
 	src/decode/types/file_times.c \
 	src/decode/types/statmount.c \
+	src/decode/types/transfer.c \
 	src/decode/types/xattr.c
 
 process_descriptions = \

@@ -3,7 +3,12 @@
 
 #include <linux/fcntl.h>
 
-enum { FIRST_LINUX_COMMAND = 1024, GET_DELEGATION = 1039, SET_DELEGATION = 1040 };
+enum {
+    FIRST_LINUX_COMMAND = 1024,
+    DUPFD_QUERY = 1027,
+    GET_DELEGATION = 1039,
+    SET_DELEGATION = 1040
+};
 
 static void probe_command(long result, unsigned long command, unsigned long argument)
 {
@@ -25,8 +30,8 @@ static void probe_commands(long result, void *argument)
 
 static void probe_flags(unsigned long bits)
 {
-    static const int setters[] = {F_SETFD,    F_SETFL,  F_SETOWN,    F_SETSIG,
-                                  F_SETLEASE, F_NOTIFY, F_ADD_SEALS, F_DUPFD};
+    static const int setters[] = {F_SETFD,  F_SETFL,     F_SETOWN, F_SETSIG,     F_SETLEASE,
+                                  F_NOTIFY, F_ADD_SEALS, F_DUPFD,  F_SETPIPE_SZ, DUPFD_QUERY};
     static const int getters[] = {F_GETFD, F_GETFL, F_GETOWN, F_GETSIG, F_GETLEASE, F_GET_SEALS};
 
     for (size_t i = 0; i < COUNT(setters); i++)

@@ -31,15 +31,15 @@ static struct value *decode_time(struct decoder *decoder, const struct type *typ
 static struct value *decode_times(struct decoder *decoder, const struct type *type,
                                   struct place place, unsigned digits)
 {
-    struct value *times = place_load(decoder, &place, (size_t)TIME_COUNT * type->size);
+    struct value *instead = place_load(decoder, &place, (size_t)TIME_COUNT * type->size);
 
-    if (times)
-        return times;
-    times = value_new(decoder->arena, VALUE_ARRAY);
-    for (size_t i = 0; i < TIME_COUNT; i++)
-        value_add(times, NULL,
-                  decode_time(decoder, type, place_offset(place, i * type->size), digits));
-    return times;
+    if (instead)
+        return instead;
+
+    struct array_walk walk = array_walk(decoder, place, TIME_COUNT, type->size);
+    while (array_next(&walk))
+        value_add(walk.value, NULL, decode_time(decoder, type, walk.element, digits));
+    return walk.value;
 }
 
 EXTERN_TYPE(file_timevals)
