@@ -184,10 +184,30 @@ file_types = \
 	src/decode/types/xattr.c
 
 process_descriptions = \
+	syscalls/time.def \
+	syscalls/resource.def \
+	syscalls/system.def \
 	syscalls/process.def \
-	syscalls/raw_process.def
+	syscalls/namespace.def \
+	syscalls/signal.def \
+	syscalls/memory.def \
+	syscalls/numa.def \
+	syscalls/futex.def \
+	syscalls/credentials.def \
+	syscalls/sched.def \
+	syscalls/lsm.def \
+	syscalls/obsolete.def
 
-process_types =
+process_types = \
+	src/decode/types/futex.c \
+	src/decode/types/numa.c \
+	src/decode/types/process.c \
+	src/decode/types/replies.c \
+	src/decode/types/replies.h \
+	src/decode/types/resource.c \
+	src/decode/types/sched.c \
+	src/decode/types/signal.c \
+	src/decode/types/wait_status.c
 
 network_descriptions = \
 	syscalls/raw_network.def
