@@ -45,6 +45,7 @@ static void probe_clone(void)
         PROBE(-EINVAL, SYS_clone, flag | SIGCHLD, NULL, tids, NULL, NULL);
     }
     PROBE(7, SYS_clone, 0);
+    PROBE(7, SYS_clone, CLONE_SETTLS, NULL, NULL, tids, tids);
     PROBE(7, SYS_clone, -1L, -1L, tids, 0x2000, 0x3000);
     PROBE(7, SYS_clone, CLONE_PARENT_SETTID, NULL, unreadable());
 }
@@ -59,7 +60,7 @@ static void probe_clone3(void)
     for (args.known.flags = 1; args.known.flags; args.known.flags <<= 1)
         PROBE(7, SYS_clone3, &args, sizeof args);
     args.known.flags = args.known.exit_signal = args.known.cgroup = args.excess = -1;
-    args.known.set_tid = WIDE(tids);
+    args.known.set_tid = args.known.tls = WIDE(tids);
     args.known.set_tid_size = 3;
     for (size_t size = 60; size <= sizeof args; size += 4) {
         PROBE(7, SYS_clone3, &args, size);

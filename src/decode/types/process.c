@@ -2,6 +2,8 @@
 #include "decode/decoder.h"
 #include "decode/types/replies.h"
 
+#include <linux/sched.h>
+
 /* Walks an array of pointers that ends at a NULL, wherever that is. */
 static struct array_walk pointer_walk(struct decoder *decoder, struct place place)
 {
@@ -68,12 +70,22 @@ EXTERN_TYPE(segment_descriptor)
     return decode_type(decoder, TYPE(user_desc), place);
 }
 
+/* Text shows the whole call while it blocks, unless the kernel may write something back. */
+static bool expects_reply(struct decoder *decoder, struct place place, uint64_t size)
+{
+    const struct type *type = TYPE(clone_args);
+
+    place_load_some(decoder, &place, sizeof(uint64_t));
+    return size > type->size ||
+           (place_field(place, type, "flags") & (CLONE_PIDFD | CLONE_PARENT_SETTID));
+}
+
 EXTERN_TYPE(clone_request)
 {
     uint64_t size = parameters[0];
     struct value *request = decode_type(decoder, TYPE(clone_args), place, size);
 
-    if (request->kind != VALUE_STRUCT || decoder->failed)
+    if (request->kind != VALUE_STRUCT || decoder->failed || !expects_reply(decoder, place, size))
         return request;
 
     struct value *reply =
