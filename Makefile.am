@@ -3,7 +3,9 @@ AM_CFLAGS = -std=gnu17 -pthread -Wall -Wextra $(WERROR)
 
 bin_PROGRAMS = trace
 trace_SOURCES = src/cli/main.c
-trace_LDADD = libtrace.a
+LDADD = libtrace.a
+dist_man_MANS = man/trace.1
+dist_pkgdata_DATA = docs/trace.schema.json
 
 # Everything but main, so that the unit tests can link it too.
 noinst_LIBRARIES = libtrace.a
@@ -252,15 +254,40 @@ descriptions.c: compile-descriptions $(abi_descriptions) $(descriptions) Makefil
 		$(descriptions)) >$@.new && mv $@.new $@
 
 CLEANFILES = compile-descriptions descriptions.c descriptions.c.new
-EXTRA_DIST = $(compiler_sources) $(abi_descriptions) $(descriptions) LICENSE
+EXTRA_DIST = $(compiler_sources) $(abi_descriptions) $(descriptions) LICENSE \
+	bench docs scripts tests/cli tests/probes tests/programs tests/programs.mk tests/run \
+	tests/torture
 
-# Programs for the tests to trace. They are built plainly, whatever flags trace itself has.
+# Tests.
 
-TRACEE_CC = $(AM_V_CC)mkdir -p $(@D) && $(CC) -D_GNU_SOURCE -O1 -g -Wall -Wextra $(WERROR)
-probe_harness = $(srcdir)/tests/probes/probe.c $(srcdir)/tests/probes/probe.h
+if HAVE_CMOCKA
+check_PROGRAMS = \
+	tests/unit/base_test \
+	tests/unit/decode_test \
+	tests/unit/description_test \
+	tests/unit/image_test \
+	tests/unit/instruction_test \
+	tests/unit/json_test \
+	tests/unit/selection_test
+endif
 
-tests/bin/probes/%: $(srcdir)/tests/probes/%.c $(probe_harness)
-	$(TRACEE_CC) -o $@ $(filter %.c,$^)
+unit_ldadd = libtrace.a -lcmocka
+tests_unit_base_test_LDADD = $(unit_ldadd)
+tests_unit_decode_test_LDADD = $(unit_ldadd)
+tests_unit_description_test_LDADD = $(unit_ldadd)
+tests_unit_image_test_LDADD = $(unit_ldadd)
+tests_unit_instruction_test_LDADD = $(unit_ldadd)
+tests_unit_json_test_LDADD = $(unit_ldadd)
+tests_unit_selection_test_LDADD = $(unit_ldadd)
+EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
 
-tests/bin/probes32/%: $(srcdir)/tests/probes/%.c $(probe_harness)
-	$(TRACEE_CC) -m32 -o $@ $(filter %.c,$^)
+-include $(srcdir)/tests/programs.mk
+
+.PHONY: test-programs
+test-programs: trace $(check_PROGRAMS) tracees
+
+check-local: test-programs
+	$(srcdir)/tests/run .
+
+clean-local:
+	rm -rf tests/bin

@@ -32,5 +32,19 @@ AS_IF([test -n "$missing"], [AC_MSG_ERROR([install the development files of:$mis
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
+# Toolchains for the programs that the tests trace. Each is optional.
+AC_DEFUN([CHECK_TRACEE_FLAG],
+         [AC_MSG_CHECKING([whether programs built with $2 run])
+          AS_IF([echo 'int main(void) { return 0; }' |
+                 $CC $2 -include errno.h -x c -o conftest - 2>&AS_MESSAGE_LOG_FD && ./conftest],
+                [$1=yes])
+          rm -f conftest
+          AC_MSG_RESULT([${$1:-no}])
+          AC_SUBST([$1])])
+CHECK_TRACEE_FLAG([TRACEE_M32], [-m32])
+CHECK_TRACEE_FLAG([TRACEE_STATIC], [-static-pie])
+AC_CHECK_PROGS([TRACEE_MUSL], [musl-gcc])
+AC_CHECK_PROGS([TRACEE_CXX], [g++ clang++])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -116,9 +116,13 @@ static struct value *decode_excess(struct decoder *decoder, struct place place, 
 {
     struct place excess = place_offset(place, known);
     size_t length = MIN(size, MIN_PAGE_SIZE) - known;
+    struct value *unread = place_load(decoder, &excess, length);
 
-    if (place_load(decoder, &excess, length))
-        return value_notation(decoder->arena, "???");
+    if (unread) {
+        struct value *unknown = value_notation(decoder->arena, "???");
+        unknown->meaning = unread;
+        return unknown;
+    }
     if (is_zero(excess.bytes, length))
         return NULL;
 

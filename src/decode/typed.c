@@ -74,8 +74,6 @@ static struct value *decode_in_out(struct decoder *decoder, const struct type *p
         return before;
     if (!(pointer->traits & TYPE_LENGTH))
         return value_changed(decoder->arena, before, after);
-    if (after->kind == VALUE_PENDING)
-        return after;
 
     struct value *changed = value_changed(decoder->arena, before, after);
     changed->traits = before->traits & VALUE_BRACKETED;

@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# --json, against its schema and as jq reads it.
+# shellcheck source=tests/cli/helpers.bash disable=SC2016
+source "$BATS_TEST_DIRNAME/helpers.bash"
+
+validate() {
+    /usr/bin/python3 -c 'import jsonschema' 2>/dev/null || skip "needs Python's jsonschema"
+    /usr/bin/python3 - "$SOURCE/docs/trace.schema.json" "$@" <<'END'
+import json, sys, jsonschema
+
+validator = jsonschema.Draft202012Validator(json.load(open(sys.argv[1])))
+validator.check_schema(validator.schema)
+for path in sys.argv[2:]:
+    for line in open(path, encoding="utf-8"):
+        validator.validate(json.loads(line))
+END
+}
+
+last_call() {
+    jq -c "select(.name == \"$1\") | $2" log | tail -n 1
+}
+
+@test "every kind of event follows the schema" {
+    trace --json -f -y -o processes sh -c 'ls -l >/dev/null; sh -c "kill \$\$"; true' 2>/dev/null
+    trace --json -f -e %process,%signal -o stops "$BIN/torture/sys-jobctl"
+    trace --json -f -e execve -o execs "$BIN/torture/sys-exec-thread"
+    trace --format=json -C --plt -e open -o library cat /dev/null
+    trace --json -o awkward "$BIN/oddities" awkward-values
+    start sleep 60
+    target=$started
+    attach -q --json -o attached
+    kill -INT "$tracer"
+    finish "$tracer"
+
+    validate processes stops execs library awkward attached
+    [[ $(jq -r .type processes stops execs library attached | sort -u | xargs) == \
+        "detach exec exit header libcall signal start stop summary syscall" ]]
+}
+
+@test "the first line gives the version, in each file of -ff too" {
+    trace --json -ff -o log sh -c '/bin/true; true'
+    [[ $(head -q -n 1 log.* | uniq -c | xargs -d '\n') == *'2 {"type":"header","format":"trace","version":1}' ]]
+}
+
+@test "a call has named, typed arguments" {
+    printf abc >file
+    trace --json -o log cat file | cat
+    [[ $(last_call openat '[.type, .comm, .args, .ret, .errno, .status]') == \
+        '["syscall","cat",{"dirfd":-100,"pathname":"file","flags":["O_RDONLY"]},3,null,"successful"]' ]]
+    [[ $(last_call newfstatat '.args.statbuf | [.st_size, .st_mode[0]]') == '[3,"S_IFREG"]' ]]
+    [[ $(last_call mmap '[.args.addr, .args.prot, .ret[:2]]') == '[null,["PROT_READ","PROT_WRITE"],"0x"]' ]]
+    [[ $(last_call access '[.ret, .errno, .status]') == '[-1,"ENOENT","failed"]' ]]
+    [[ $(last_call exit_group '[.ret, .duration_ns, .status]') == '[null,null,"unfinished"]' ]]
+}
+
+@test "the time is now, in UTC" {
+    TZ=Asia/Tokyo trace --json -o log true
+    age=$(($(date +%s) - $(date +%s -d "$(jq -r 'select(.type == "exit") | .time' log)")))
+    ((age >= 0 && age < 600))
+}
+
+@test "large numbers, stray bytes, bad pointers and truncation lose nothing" {
+    trace --json -o log "$BIN/oddities" awkward-values
+    [[ $(last_call lseek '[.ret, .exact]') == \
+        '[null,{"args.offset":"1152921504606846977","ret":"1152921504606846977"}]' ]]
+    [[ $(last_call openat '.hex["args.pathname"]') == '"636166e920225c0a1b5b33316d"' ]]
+    [[ $(last_call write '[.args.buf, .unread]') == '[null,{"args.buf":"0x1"}]' ]]
+    [[ $(last_call read '[(.args.buf | length), .truncated]') == '[32,["args.buf"]]' ]]
+    [[ $(last_call close .hex.comm) == '"1b5b324aff"' ]]
+    refute grep -q '[^ -~]' log
+}
+
+@test "threads never split a line, and each call is one" {
+    trace --json -f -o log "$BIN/torture/sys-threads"
+    [[ $(jq -c 'select(.name == "getppid" and .pid != .tid)' log | wc -l) == 2560 ]]
+}
+
+@test "a library call names its library, and one with no prototype has no arguments" {
+    trace --json -o log --lib libmark --plt "$BIN/torture/lib-lazy"
+    [[ $(last_call mark '[.type, .lib, .args, .ret]') == '["libcall","libmark.so",null,"0x12a"]' ]]
+    [[ $(last_call printf '[.lib, .args, .ret, .truncated]') == '["libc.so.6",{"format":"expect %ld\n"},11,["args"]]' ]]
+}
+
+@test "-c gives the summary alone" {
+    trace --json -c -f -o log "$BIN/torture/sys-fork"
+    [[ $(jq -r .type log | xargs) == "header summary" ]]
+    [[ $(jq 'select(.rows) | .rows[] | select(.name == "getppid") | .calls' log) == 1550 ]]
+    [[ $(jq 'select(.rows) | .calls == ([.rows[].calls] | add)' log) == true ]]
+}
+
+@test "over every probe, each field of a call keeps one type, and no key repeats" {
+    for program in "$BIN"/probes/* "$BIN"/probes32/*; do
+        [[ ! -e $program ]] || trace --json -o "log-${program//\//-}" "$program"
+    done
+    python3 - log-* <<'END'
+import json, sys
+
+types, mixed = {}, set()
+
+def unique(pairs):
+    if len(dict(pairs)) != len(pairs):
+        mixed.add(f"a key repeats in {[key for key, _ in pairs]}")
+    return dict(pairs)
+
+def visit(path, value):
+    if value is not None and types.setdefault(path, type(value)) != type(value):
+        mixed.add(path)
+    if isinstance(value, dict):
+        for key, field in value.items():
+            visit(f"{path}.{key}", field)
+    if isinstance(value, list):
+        for element in value:
+            visit(f"{path}[]", element)
+
+for log in sys.argv[1:]:
+    for line in open(log, encoding="utf-8"):
+        event = json.loads(line, object_pairs_hook=unique)
+        visit(event["name"] if event["type"] == "syscall" else event["type"], event)
+assert len(types) > 1000
+sys.exit("\n".join(sorted(mixed)) or None)
+END
+}

@@ -1,0 +1,40 @@
+#!/usr/bin/env bats
+# The source keeps its layers, and the manual keeps up with it.
+# shellcheck source=tests/cli/helpers.bash
+source "$BATS_TEST_DIRNAME/helpers.bash"
+
+includes_of() {
+    local directory=$SOURCE/src/$1
+    [[ $1 != arch ]] || directory=$SOURCE/arch
+    grep -rhoP '^#include "\K[a-z]+(?=/)' "$directory" | sort -u
+}
+
+@test "a module includes only the modules before it" {
+    local allowed=" " module used
+    for module in base desc event decode proc arch image engine probe output report cli; do
+        allowed+="$module "
+        for used in $(includes_of "$module"); do
+            [[ $allowed == *" $used "* ]] || { echo "$module includes $used" && false; }
+        done
+    done
+    for module in "$SOURCE"/src/*/; do
+        [[ $allowed == *" $(basename "$module") "* ]]
+    done
+}
+
+@test "the sources of events do not decode, and decoding does not touch processes" {
+    refute grep -x decode <(includes_of engine; includes_of probe)
+    refute grep -xE 'proc|engine|probe|arch' <(includes_of decode; includes_of output; includes_of report)
+}
+
+@test "the man page has every option of --help" {
+    options=$(trace --help | grep -oP '^ +(-\w, )?\K--?[\w-]+|^  \K-\w')
+    (($(wc -l <<<"$options") > 25))
+    for option in $options; do
+        grep -qF -- "${option//-/\\-}" "$SOURCE/man/trace.1" || { echo "no $option" && false; }
+    done
+}
+
+@test "-V gives the version" {
+    [[ $(trace -V) =~ ^trace\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
+}

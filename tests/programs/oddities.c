@@ -1,0 +1,83 @@
+/* oddities NAME: does one unusual thing that a test needs. */
+#include "../torture/filter.h"
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+
+/* Numbers and bytes that JSON cannot hold as they are. */
+static int awkward_values(char **rest)
+{
+    int fd = memfd_create("awkward", 0);
+
+    CHECK(open("caf\xe9 \"\\\n\x1b[31m", O_RDONLY) == -1);
+    CHECK(lseek(fd, (1LL << 60) + 1, SEEK_SET) > 0);
+    CHECK(syscall(SYS_write, fd, 1L, 5) == -1);
+    CHECK(prctl(PR_SET_NAME, "\x1b[2J\xff", 0, 0, 0) == 0);
+    CHECK(close(fd) == 0);
+    return 0;
+}
+
+static int huge_lengths(char **rest)
+{
+    enum { SIZE = 1 << 30, VECTORS = 1 << 20 };
+    char *zeros = mmap(NULL, SIZE, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    struct iovec *vectors = calloc(VECTORS, sizeof *vectors);
+
+    CHECK(zeros != MAP_FAILED && vectors);
+    for (int i = 0; i < VECTORS; i++)
+        vectors[i] = (struct iovec){zeros, SIZE};
+    syscall(SYS_write, -1, zeros, SIZE_MAX);
+    syscall(SYS_writev, -1, vectors, VECTORS);
+    syscall(SYS_poll, zeros, UINT32_MAX, 0);
+    free(vectors);
+    return 0;
+}
+
+static int trace_own_child(char **rest)
+{
+    pid_t pid = fork_child();
+    int status;
+
+    if (pid == 0)
+        _exit(ptrace(PTRACE_TRACEME, 0, NULL, NULL) != 0);
+    CHECK(waitpid(pid, &status, 0) == pid);
+    return WEXITSTATUS(status);
+}
+
+static int enter_strict_mode(char **rest)
+{
+    int failed = prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT, 0, 0, 0) != 0;
+
+    return (int)syscall(SYS_exit, failed);
+}
+
+/* Runs a command as a container runtime would, under a filter of its own. */
+static int sandboxed(char **rest)
+{
+    INSTALL_FILTER(WHEN(SYS_acct, SECCOMP_RET_ERRNO | EPERM), OTHERWISE(SECCOMP_RET_ALLOW));
+    execvp(rest[0], rest);
+    return 1;
+}
+
+static int x32_call(char **rest)
+{
+    syscall(0x40000000 | SYS_getpid);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        int (*run)(char **rest);
+    } oddities[] = {{"awkward-values", awkward_values},
+                    {"huge-lengths", huge_lengths},
+                    {"trace-own-child", trace_own_child},
+                    {"strict-mode", enter_strict_mode},
+                    {"sandboxed", sandboxed},
+                    {"x32-call", x32_call}};
+
+    for (size_t i = 0; argc > 1 && i < sizeof oddities / sizeof *oddities; i++)
+        if (strcmp(argv[1], oddities[i].name) == 0)
+            return oddities[i].run(argv + 2);
+    return 2;
+}
