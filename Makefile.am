@@ -212,9 +212,27 @@ process_types = \
 	src/decode/types/wait_status.c
 
 network_descriptions = \
-	syscalls/raw_network.def
+	syscalls/poll.def \
+	syscalls/socket_protocols.def \
+	syscalls/socket_address.def \
+	syscalls/socket.def \
+	syscalls/socket_option_names.def \
+	syscalls/socket_option.def \
+	syscalls/socket_message.def \
+	syscalls/netlink_names.def \
+	syscalls/netlink.def \
+	syscalls/netlink_link.def \
+	syscalls/netlink_neighbour.def \
+	syscalls/netlink_route.def
 
-network_types =
+network_types = \
+	src/decode/types/netlink.c \
+	src/decode/types/netlink.h \
+	src/decode/types/poll.c \
+	src/decode/types/socket_address.c \
+	src/decode/types/socket_address.h \
+	src/decode/types/socket_message.c \
+	src/decode/types/socket_option.c
 
 device_descriptions = \
 	syscalls/classic_bpf.def \

@@ -1,0 +1,172 @@
+/* What is sent and received on sockets: buffers, message headers and control messages. */
+#include "decode/types/netlink.h"
+
+#include <linux/netlink.h>
+#include <sys/socket.h>
+
+enum { NOT_NETLINK = -1, MAX_MESSAGES = 1024 /* in one call */ };
+
+static int netlink_protocol_of(struct decoder *decoder, enum phase phase, int socket)
+{
+    struct value *fact = decode_fact(decoder, phase, FACT_SOCKET_FAMILY, socket);
+    int family[2];
+
+    if (!fact || fact->length != sizeof family)
+        return NOT_NETLINK;
+    memcpy(family, fact->text, sizeof family);
+    return family[0] == AF_NETLINK ? family[1] : NOT_NETLINK;
+}
+
+/* Device events come on a netlink socket, but they are plain text. */
+static struct value *decode_data(struct decoder *decoder, struct place place, uint64_t length,
+                                 int protocol)
+{
+    struct value *data = protocol == NOT_NETLINK || protocol == NETLINK_KOBJECT_UEVENT
+                             ? decode_bytes(decoder, place, length, 0)
+                             : decode_netlink(decoder, place, length, protocol);
+
+    data->traits |= VALUE_VARIES;
+    return data;
+}
+
+EXTERN_TYPE(socket_data)
+{
+    return decode_data(decoder, place, parameters[1],
+                       netlink_protocol_of(decoder, place.phase, (int)parameters[0]));
+}
+
+EXTERN_TYPE(socket_iovecs)
+{
+    int protocol = netlink_protocol_of(decoder, place.phase, (int)parameters[0]);
+    uint64_t left = parameters[2];
+    struct array_walk walk = array_walk(decoder, place, parameters[1], TYPE(iovec)->size);
+
+    while (array_next(&walk)) {
+        struct value *iovec = value_add(walk.value, NULL, value_new(decoder->arena, VALUE_STRUCT));
+        remote_addr base = place_field(walk.element, TYPE(iovec), "iov_base");
+        uint64_t length = place_field(walk.element, TYPE(iovec), "iov_len");
+        uint64_t filled = MIN(length, left);
+
+        if (left != UINT64_MAX)
+            left -= filled;
+        value_add(iovec, "iov_base",
+                  base ? decode_data(decoder, place_at(base, place.phase), filled, protocol)
+                       : value_unread(decoder->arena, 0));
+        value_add(iovec, "iov_len", value_integer(decoder->arena, length, 0));
+    }
+    return walk.value;
+}
+
+static struct value *decode_control_message(struct decoder *decoder, struct place place,
+                                            size_t size)
+{
+    const struct type *header = TYPE(cmsghdr);
+    struct value *message = decode_type(decoder, header, place);
+
+    if (size <= header->size)
+        return message;
+
+    struct place at = place_offset(place, header->size);
+    size_t length = size - header->size;
+    struct value *data =
+        decode_type(decoder, TYPE(control_data), at, place_field(place, header, "cmsg_level"),
+                    place_field(place, header, "cmsg_type"), length)
+            ?: decode_bytes(decoder, at, length, TYPE_HEX | TYPE_WHOLE);
+    value_add(message, "cmsg_data", data)->traits |= VALUE_VARIES;
+    return message;
+}
+
+EXTERN_TYPE(control_messages)
+{
+    const struct type *header = TYPE(cmsghdr);
+    size_t left = MIN(parameters[0], decoder_budget(decoder) / 2);
+
+    if (left < header->size)
+        return value_unread(decoder->arena, place.address);
+
+    struct value *instead = place_load(decoder, &place, left);
+    if (instead)
+        return instead;
+
+    struct value *list = value_new(decoder->arena, VALUE_ARRAY);
+    for (size_t size = header->size;
+         left >= header->size && size >= header->size && decoder_budget(decoder) > 0;) {
+        size = MIN(place_field(place, header, "cmsg_len"), left);
+        value_add(list, NULL, decode_control_message(decoder, place, size));
+
+        size_t step = MIN(align_up(MAX(size, header->size), decoder->abi->word_size), left);
+        place = place_offset(place, step);
+        left -= step;
+    }
+    if (left > 0) {
+        list->traits |= VALUE_TRUNCATED;
+        list->number = place.address;
+    }
+    return list;
+}
+
+EXTERN_TYPE(msg_namelen)
+{
+    struct value *before = decode_number(decoder, TYPE(int), parameters[0]);
+    struct value *after = decode_type(decoder, TYPE(int), place);
+
+    if (!parameters[1] || value_equal(before, after))
+        return after;
+    return value_changed(decoder->arena, before, after);
+}
+
+static uint64_t name_room(struct decoder *decoder, struct place header)
+{
+    return place_field(header, TYPE(msghdr), "name_length");
+}
+
+EXTERN_TYPE(received_message)
+{
+    struct value *instead = place_load(decoder, &place, TYPE(msghdr)->size);
+
+    if (instead)
+        return instead;
+    if (decoder->phase == PHASE_ENTRY)
+        return decode_pending(decoder);
+    if (!decoder->failed)
+        return decode_type(decoder, TYPE(msghdr), place_at(place.address, PHASE_EXIT),
+                           parameters[0], decoder->call->result, name_room(decoder, place));
+
+    struct value *header = value_new(decoder->arena, VALUE_STRUCT);
+    value_add(header, "msg_namelen", decode_number(decoder, TYPE(int), name_room(decoder, place)));
+    return header;
+}
+
+EXTERN_TYPE(sent_messages)
+{
+    const struct type *type = TYPE(sent_mmsghdr);
+    uint64_t sent = decoder->failed ? 0 : decoder->call->result;
+    struct array_walk walk = array_walk(decoder, place, parameters[1], type->size);
+
+    walk.limit = MIN(walk.limit, MAX_MESSAGES);
+    while (array_next(&walk))
+        value_add(walk.value, NULL,
+                  decode_type(decoder, type, walk.element, parameters[0], walk.index < sent));
+    return walk.value;
+}
+
+EXTERN_TYPE(received_messages)
+{
+    const struct type *type = TYPE(received_mmsghdr);
+    uint64_t count = MIN(parameters[1], MAX_MESSAGES);
+
+    /* The call overwrites the room that each header has for a name. */
+    place_load_some(decoder, &place, count * type->size);
+    if (decoder->phase == PHASE_ENTRY)
+        return decode_pending(decoder);
+    if (decoder->failed)
+        return value_unread(decoder->arena, place.address);
+
+    struct array_walk walk = array_walk(decoder, place_at(place.address, PHASE_EXIT),
+                                        MIN(decoder->call->result, count), type->size);
+    while (array_next(&walk)) {
+        uint64_t room = name_room(decoder, place_offset(place, walk.index * type->size));
+        value_add(walk.value, NULL, decode_type(decoder, type, walk.element, parameters[0], room));
+    }
+    return walk.value;
+}
