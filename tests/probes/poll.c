@@ -33,6 +33,7 @@ static void probe_poll(long result)
     during_next_probe(&changing, &(struct timespec){0, 7}, sizeof changing);
     PROBE(result, SYS_ppoll, fds, 1, &changing, &signals, sizeof signals);
     PROBE(result, SYS_ppoll, fds, 1, unreadable(), &signals, 4);
+    PROBE(result, SYS_ppoll, fds + 1, 2, &timeout, NULL, 0);
     PROBE(result, SYS_ppoll, fds, 0, &timeout, NULL, 0);
 #ifdef SYS_ppoll_time64
     PROBE(result, SYS_ppoll_time64, fds, 1, timeout64, NULL, 0);

@@ -55,23 +55,29 @@ EXTERN_TYPE(receive_outcome)
     return note.value->first ? note.value : NULL;
 }
 
+/* The address at which the array cannot be read ends the list. */
 static struct value *ready_pollfds(struct decoder *decoder, remote_addr fds, uint64_t count)
 {
     const struct type *type = TYPE(ready_pollfd);
+    struct value *ready = value_new(decoder->arena, VALUE_ARRAY);
     struct array_walk walk = array_walk(decoder, place_at(fds, PHASE_EXIT), count, type->size);
-    uint64_t left = walk.limit;
+    uint64_t room = walk.limit;
 
     walk.limit = UINT64_MAX;
     while (array_next(&walk)) {
         if (place_field(walk.element, type, "revents") == 0)
             continue;
-        if (left-- == 0) {
-            walk.value->traits |= VALUE_TRUNCATED;
-            break;
+        if (room-- == 0) {
+            ready->traits |= VALUE_TRUNCATED;
+            return ready;
         }
-        value_add(walk.value, NULL, decode_type(decoder, type, walk.element));
+        value_add(ready, NULL, decode_type(decoder, type, walk.element));
     }
-    return walk.value;
+    if (walk.value->number != 0)
+        value_add(ready, NULL, value_unread(decoder->arena, walk.value->number));
+    else
+        ready->traits |= walk.value->traits & VALUE_TRUNCATED;
+    return ready;
 }
 
 EXTERN_TYPE(poll_outcome)
@@ -85,8 +91,12 @@ EXTERN_TYPE(poll_outcome)
     if (!fds || count == 0)
         return NULL;
 
+    struct value *ready = ready_pollfds(decoder, fds, count);
+    if (!ready->first)
+        return NULL;
+
     struct note note = note_new(decoder);
-    note_add(note, "ready", "%", ready_pollfds(decoder, fds, count));
+    note_add(note, "ready", "%", ready);
     note_add_time_left(decoder, note, parameters[2], parameters[3]);
     return note.value;
 }
