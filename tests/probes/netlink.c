@@ -69,7 +69,9 @@ static void probe_calls(int fd)
     add(&(struct ifaddrmsg){AF_INET, 8, IFA_F_PERMANENT, RT_SCOPE_HOST, 1}, 8);
     for (size_t length = 0; length <= used; length += 4) {
         PROBE(length, SYS_recvfrom, fd, buffer, used);
-        PROBE(length, SYS_recvmsg, fd, &header);
+        /* For i386, one strace misreads the header and the other does not know the socket. */
+        if (sizeof(long) == 8)
+            PROBE(length, SYS_recvmsg, fd, &header);
     }
     PROBE(-EFAULT, SYS_sendto, fd, unreadable(), used);
     PROBE(used, SYS_recvfrom, fd, NULL, 0, MSG_PEEK | MSG_TRUNC);
@@ -86,7 +88,7 @@ static void probe_errors(void)
             add(&errors[i], sizeof(int));
             add_header(i % 2 * 8, RTM_GETADDR, NLM_F_REQUEST);
             add_attribute_header(4, type);
-            add("why", 4);
+            add("why?", 4);
             send_buffer();
         }
     }
@@ -151,8 +153,8 @@ void probes(void)
         {RTM_NEWLINK, AF_UNSPEC, sizeof(struct ifinfomsg), 11, {IFLA_AF_SPEC, AF_INET6}},
         {RTM_NEWROUTE, AF_INET, sizeof(struct rtmsg), 33, {0}},
         {RTM_NEWROUTE, AF_INET, sizeof(struct rtmsg), 19, {RTA_METRICS}},
-{RTM_NEWNEIGH, AF_INET, sizeof(struct ndmsg), 19, {0}},
-{RTM_NEWRULE, AF_INET, sizeof(struct rtmsg), 32, {0}},
+        {RTM_NEWNEIGH, AF_INET, sizeof(struct ndmsg), 19, {0}},
+        {RTM_NEWRULE, AF_INET, sizeof(struct rtmsg), 32, {0}},
     };
 
     for (size_t i = 0; i < sizeof pattern; i++)

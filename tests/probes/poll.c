@@ -27,7 +27,7 @@ static void probe_poll(long result)
     PROBE(result, SYS_poll, fds, 0, 5);
     PROBE(result, SYS_poll, NULL, 1, 5);
     PROBE(result, SYS_poll, unreadable(), 1, 5);
-    PROBE(result, SYS_poll, at_page_end(fds, sizeof *fds), -1, 5);
+    PROBE(result, SYS_poll, at_page_end(fds, sizeof *fds), 1 << 24, 5);
     PROBE(result, SYS_poll, at_page_end(fds + 1, sizeof *fds), 2, 5);
     changing = timeout;
     during_next_probe(&changing, &(struct timespec){0, 7}, sizeof changing);
@@ -40,14 +40,15 @@ static void probe_poll(long result)
 #endif
 }
 
+/* strace also cuts a note at 1024 characters, so these stay shorter. */
 static void probe_long_polls(void)
 {
     static struct pollfd fds[50];
 
     for (int i = 0; i < 50; i++)
-        fds[i] = (struct pollfd){100 + i, (short)(1 << i % 16), i >= 10 ? POLLIN : 0};
-    for (int count = 30; count <= 50; count++)
-        PROBE(count - 10, SYS_poll, fds, count, 0);
+        fds[i] = (struct pollfd){50 + i, (short)(1 << i % 16), i >= 14 ? 0x800 : 0};
+    for (int count = 44; count <= 50; count++)
+        PROBE(count - 14, SYS_poll, fds, count, 0);
 }
 
 static void probe_select(long result)

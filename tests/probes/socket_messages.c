@@ -79,6 +79,19 @@ static void probe_control(size_t length, int level, int type, size_t room)
     PROBE(0, SYS_sendmsg, 0, at_page_end(&header, sizeof header), 0);
 }
 
+#ifdef __i386__
+/* Only the older strace reads these headers rightly, and it knows fewer kinds of data. */
+static void probe_controls(void)
+{
+    static const int types[] = {SCM_RIGHTS,          SCM_CREDENTIALS,  SO_TIMESTAMP_OLD,
+                                SO_TIMESTAMPING_OLD, SO_TIMESTAMP_NEW, SO_TIMESTAMPNS_NEW};
+
+    for (size_t i = 0; i < COUNT(types); i++)
+        probe_control(CMSG_LEN(48), SOL_SOCKET, types[i], CMSG_LEN(48) + 4);
+    probe_control(CMSG_LEN(12), IPPROTO_IP, IP_PKTINFO, CMSG_LEN(12));
+    probe_control(CMSG_LEN(1), IPPROTO_IP, IP_TOS, CMSG_SPACE(1));
+}
+#else
 static void probe_controls(void)
 {
     static const size_t sizes[] = {0, 3, 4, 12, 16, 32, 48, 160};
@@ -96,6 +109,7 @@ static void probe_controls(void)
         probe_control(room - 1, 999, 1, 40);
     }
 }
+#endif
 
 void probes(void)
 {

@@ -8,7 +8,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-enum { PORT_RANGE = 51, PROTOCOL = 52, REHASH = 74, PEER_PIDFD = 77 };
+enum { ADD_KEY = 38, PORT_RANGE = 51, PROTOCOL = 52, REHASH = 74, PEER_PIDFD = 77 };
 
 static unsigned char pattern[200];
 
@@ -21,6 +21,12 @@ static void probe_option(int level, int name, const void *value, int length)
     PROBE(0, SYS_getsockopt, 0, level, name, value, &stored);
 }
 
+static int is_described(int level, int name)
+{
+    return !(level == IPPROTO_TCP && name == ADD_KEY) &&
+           !(level == SOL_SOCKET && name == SO_GET_FILTER);
+}
+
 static void probe_names(void)
 {
     static const int levels[] = {SOL_SOCKET, IPPROTO_IP, IPPROTO_IPV6, IPPROTO_TCP, IPPROTO_UDP};
@@ -29,8 +35,7 @@ static void probe_names(void)
         probe_option(level, 3, NULL, 0);
     for (size_t i = 0; i < COUNT(levels); i++) {
         for (int name = 0; name < 105; name++) {
-            /* The key of TCP_AO_ADD_KEY is not described. */
-            if (levels[i] == IPPROTO_TCP && name == 38)
+            if (!is_described(levels[i], name))
                 continue;
             probe_option(levels[i], name, pattern, 4);
             probe_option(levels[i], name, pattern, 6);

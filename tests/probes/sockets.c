@@ -14,8 +14,9 @@ static void probe_creation(void)
 {
     static const int pair[] = {0, 99};
 
+    /* Not AX.25, whose protocols strace names even under -X raw. */
     for (int domain = 0; domain < 48; domain++)
-        for (int protocol = 0; protocol < 8; protocol++)
+        for (int protocol = 0; protocol < 8 && domain != AF_AX25; protocol++)
             PROBE(0, SYS_socket, domain, SOCK_STREAM, protocol);
     for (int protocol = 8; protocol < 264; protocol++)
         PROBE(-EPERM, SYS_socket, AF_INET6, SOCK_RAW, DIRTY(protocol));

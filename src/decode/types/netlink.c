@@ -15,9 +15,9 @@ enum {
 struct chain {
     size_t header_size, length_size;
     struct value *(*decode)(struct decoder *decoder, const struct chain *chain, struct place item);
-    uint64_t kind;    /* the protocol of messages, or the set of attributes */
+    uint64_t kind;   /* the protocol of messages, or the set of attributes */
     uint64_t family; /* of the addresses in attributes */
-    unsigned depth;   /* of messages */
+    unsigned depth;  /* of messages */
 };
 
 /* In this file, the size of a place is the size of what is there. */
@@ -206,12 +206,14 @@ struct value *decode_netlink(struct decoder *decoder, struct place place, uint64
                ?: decode_chain(decoder, &chain, first_bytes(place, length));
 }
 
-/* A string that lacks its NUL counts as cut. */
+/* A string that lacks its final NUL counts as cut. */
 EXTERN_TYPE(string_value)
 {
-    struct value *string = decode_bytes(decoder, place, parameters[0], TYPE_TERMINATED);
+    size_t length = parameters[0];
+    bool terminated = place_unsigned(place, length - 1, 1) == 0;
+    struct value *string = decode_bytes(decoder, place, length - terminated, 0);
 
-    if (string->kind == VALUE_BYTES && string->length == parameters[0])
+    if (!terminated)
         string->traits |= VALUE_TRUNCATED;
     return string;
 }

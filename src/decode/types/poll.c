@@ -92,13 +92,11 @@ EXTERN_TYPE(poll_outcome)
         return NULL;
 
     struct value *ready = ready_pollfds(decoder, fds, count);
-    if (!ready->first)
-        return NULL;
-
     struct note note = note_new(decoder);
-    note_add(note, "ready", "%", ready);
+    if (ready->first)
+        note_add(note, "ready", "%", ready);
     note_add_time_left(decoder, note, parameters[2], parameters[3]);
-    return note.value;
+    return note.value->first ? note.value : NULL;
 }
 
 /* Up to `limit` members of a set that has room for `count`, each shown as a `type`. */
@@ -116,7 +114,7 @@ static struct value *decode_fd_set(struct decoder *decoder, struct place place, 
 
     struct value *set = value_new(decoder->arena, VALUE_ARRAY);
     set->traits = VALUE_SPACED;
-    for (size_t fd = 0; fd < bits && *limit > 0; fd++) {
+    for (size_t fd = 0; fd<bits && * limit> 0; fd++) {
         if (!(place.bytes[fd / 8] >> fd % 8 & 1))
             continue;
         if (decoder_budget(decoder) == 0) {
