@@ -123,7 +123,7 @@ static int is_described(const struct nesting *nesting, int type)
         return type != IFLA_VFINFO_LIST && type != IFLA_VF_PORTS && type != IFLA_PORT_SELF;
     if (nesting->message == RTM_NEWNEIGH)
         return type != NDA_FDB_EXT_ATTRS;
-    return nesting->message != RTM_NEWROUTE || (type != RTA_MULTIPATH && type != RTA_VIA);
+    return nesting->message != RTM_NEWROUTE || type != RTA_VIA;
 }
 
 static void probe_attributes(const struct nesting *nesting)
@@ -139,6 +139,18 @@ static void probe_attributes(const struct nesting *nesting)
         add(pattern, size);
         send_buffer();
     }
+}
+
+static void probe_next_hops(void)
+{
+    add_header(sizeof(struct rtmsg) + RTA_LENGTH(24), RTM_NEWROUTE, NLM_F_CREATE);
+    add(&(struct rtmsg){.rtm_family = AF_INET, .rtm_table = RT_TABLE_MAIN}, sizeof(struct rtmsg));
+    add_attribute_header(24, RTA_MULTIPATH);
+    add(&(struct rtnexthop){16, 0xff, 1, 1}, sizeof(struct rtnexthop));
+    add_attribute_header(4, RTA_GATEWAY);
+    add(pattern, 4);
+    add(&(struct rtnexthop){8, 0, 2, 0}, sizeof(struct rtnexthop));
+    send_buffer();
 }
 
 void probes(void)
@@ -165,6 +177,7 @@ void probes(void)
     probe_calls(open_netlink(NETLINK_USERSOCK));
     probe_calls(open_netlink(NETLINK_KOBJECT_UEVENT));
     probe_errors();
+    probe_next_hops();
     for (size_t i = 0; i < COUNT(nestings); i++)
         probe_attributes(&nestings[i]);
 }

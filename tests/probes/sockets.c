@@ -81,6 +81,16 @@ static void probe_address_contents(void)
     }
 }
 
+static void probe_rare_addresses(void)
+{
+    for (uint16_t kind = 0; kind < 6; kind++) {
+        probe_address((const uint16_t[10]){AF_TIPC, kind * 0x101, 1, 2, 3, 4, 5, 6}, 16);
+        probe_address((const uint16_t[10]){AF_IEEE802154, 0, kind, 0, 1, 2, 3, 4, 5}, 20);
+        probe_address((const uint16_t[10]){AF_BLUETOOTH, 1, kind, 0xabcd, 7}, 2 * kind);
+        probe_address((const uint16_t[10]){AF_BLUETOOTH, 1, kind}, 6);
+    }
+}
+
 static void probe_returned_addresses(long call)
 {
     static const int lengths[][2] = {{16, 16}, {128, 16}, {4, 16}, {-1, 16}, {16, 0}};
@@ -102,6 +112,7 @@ void probes(void)
     probe_creation();
     probe_address_lengths();
     probe_address_contents();
+    probe_rare_addresses();
     probe_returned_addresses(SYS_getsockname);
     probe_returned_addresses(SYS_getpeername);
     probe_returned_addresses(SYS_accept4);

@@ -11,7 +11,7 @@ enum {
     MAX_QUOTED_DEPTH = 8, /* of errors that quote errors */
 };
 
-/* Messages or attributes, each of which begins with its length. */
+/* Messages, attributes or next hops, each of which begins with its length. */
 struct chain {
     size_t header_size, length_size;
     struct value *(*decode)(struct decoder *decoder, const struct chain *chain, struct place item);
@@ -115,6 +115,28 @@ EXTERN_TYPE(netlink_attributes)
         return NULL;
     return place_load(decoder, &place, length)
                ?: decode_chain(decoder, &chain, first_bytes(place, length));
+}
+
+static struct value *decode_next_hop(struct decoder *decoder, const struct chain *chain,
+                                     struct place place)
+{
+    struct value *hop = value_new(decoder->arena, VALUE_STRUCT);
+    struct place rest = place_offset(place, chain->header_size);
+
+    value_add(hop, "header", decode_type(decoder, TYPE(rtnexthop), place));
+    value_add(hop, "attributes",
+              decode_type(decoder, TYPE(next_hop_attributes), rest, rest.size, chain->family));
+    return as_sequence(decoder, hop);
+}
+
+EXTERN_TYPE(next_hops)
+{
+    const struct chain chain = {.header_size = TYPE(rtnexthop)->size,
+                                .length_size = sizeof(uint16_t),
+                                .decode = decode_next_hop,
+                                .family = parameters[1]};
+
+    return decode_chain(decoder, &chain, first_bytes(place, parameters[0]));
 }
 
 static struct value *decode_message(struct decoder *decoder, const struct chain *chain,
