@@ -244,15 +244,35 @@ device_descriptions = \
 	syscalls/ioctl.def \
 	syscalls/ioctl_terminal.def \
 	syscalls/ioctl_file.def \
+	syscalls/ioctl_socket.def \
+	syscalls/ioctl_block.def \
+	syscalls/ioctl_misc.def \
 	syscalls/aio.def \
 	syscalls/io_uring.def \
+	syscalls/io_uring_register.def \
+	syscalls/sysv_ipc.def \
+	syscalls/mqueue.def \
+	syscalls/ptrace.def \
+	syscalls/keys.def \
+	syscalls/landlock.def \
+	syscalls/machine.def \
+	syscalls/userfaultfd.def \
+	syscalls/quota.def \
+	syscalls/perf_event.def \
+	syscalls/bpf.def \
 	syscalls/raw_device.def
 
 device_types = \
+	src/decode/types/aio.c \
 	src/decode/types/exchange.h \
 	src/decode/types/ioctl.c \
 	src/decode/types/ioctl_file.c \
+	src/decode/types/ioctl_socket.c \
+	src/decode/types/landlock.c \
 	src/decode/types/prctl.c \
+	src/decode/types/ptrace.c \
+	src/decode/types/quota.c \
+	src/decode/types/syslog.c \
 	src/decode/types/terminal.c \
 	src/decode/types/x86.c
 

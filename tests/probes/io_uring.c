@@ -1,4 +1,4 @@
-/* io_uring_setup and io_uring_enter. */
+/* io_uring. */
 #include "fill.h"
 
 #include <linux/io_uring.h>
@@ -34,8 +34,24 @@ static void probe_enter(void)
     PROBE(1, SYS_io_uring_enter, 0, 1, 1, IORING_ENTER_EXT_ARG, filled(ZEROS, sizeof wait), 0);
 }
 
+static void probe_register(void)
+{
+    static const int fds[] = {0, -1};
+    const struct io_uring_files_update update = {.offset = 3, .fds = (uintptr_t)fds};
+
+    for (int opcode = 0; opcode <= IORING_REGISTER_FILE_ALLOC_RANGE; opcode++)
+        PROBE(-EFAULT, SYS_io_uring_register, 0, DIRTY(opcode), NULL, 0);
+    PROBE(0, SYS_io_uring_register, 0, IORING_REGISTER_BUFFERS, filled(DISTINCT, 32), 2);
+    PROBE(0, SYS_io_uring_register, 0, IORING_REGISTER_FILES, fds, DIRTY(2));
+    PROBE(0, SYS_io_uring_register, 0, IORING_REGISTER_EVENTFD, fds, 1);
+    PROBE(0, SYS_io_uring_register, 0, IORING_REGISTER_FILES_UPDATE, &update, 2);
+    PROBE(0, SYS_io_uring_register, 0, IORING_REGISTER_FILE_ALLOC_RANGE, filled(DISTINCT, 16), 1);
+    PROBE(0, SYS_io_uring_register, 0, 1U << 31 | IORING_REGISTER_FILES, fds, 2);
+}
+
 void probes(void)
 {
     probe_setup();
     probe_enter();
+    probe_register();
 }

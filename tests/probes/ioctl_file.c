@@ -25,8 +25,7 @@ static void probe_names(void)
 static void probe_dedupe(void)
 {
     for (uint16_t count = 0; count <= 5; count++) {
-        struct file_dedupe_range *range =
-            filled(DISTINCT, sizeof *range + 4 * sizeof *range->info);
+        struct file_dedupe_range *range = filled(DISTINCT, sizeof *range + 4 * sizeof *range->info);
 
         range->dest_count = count;
         PROBE(0, SYS_ioctl, -1, FIDEDUPERANGE, range);
@@ -48,10 +47,22 @@ static void probe_extents(void)
 void probes(void)
 {
     static const unsigned requests[] = {
-        FICLONE,           FICLONERANGE,      FS_IOC_GETFLAGS,   FS_IOC_SETFLAGS,
-        FS_IOC32_GETFLAGS, FS_IOC32_SETFLAGS, FS_IOC_FSGETXATTR, FS_IOC_FSSETXATTR,
-        FS_IOC_FIEMAP,     FS_IOC_GETVERSION, FS_IOC_GETFSLABEL, FS_IOC_SETFSLABEL,
-        FITRIM,            FIFREEZE,          FITHAW,            GET_UUID,
+        FICLONE,
+        FICLONERANGE,
+        FS_IOC_GETFLAGS,
+        FS_IOC_SETFLAGS,
+        FS_IOC32_GETFLAGS,
+        FS_IOC32_SETFLAGS,
+        FS_IOC_FSGETXATTR,
+        FS_IOC_FSSETXATTR,
+        FS_IOC_FIEMAP,
+        FS_IOC_GETVERSION,
+        FS_IOC_GETFSLABEL,
+        FS_IOC_SETFSLABEL,
+        FITRIM,
+        FIFREEZE,
+        FITHAW,
+        GET_UUID,
         GET_SYSFS_PATH,
     };
 

@@ -26,6 +26,7 @@ static void probe_operands(void)
     for (int number = 0; number <= 41; number++) {
         PROBE(0, SYS_prctl, PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, number);
         PROBE(0, SYS_prctl, PR_SET_MM, number);
+        PROBE(-ENODEV, SYS_prctl, PR_GET_SPECULATION_CTRL, number);
         PROBE(0, SYS_prctl, PR_SET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS, number);
         PROBE(number, SYS_prctl, PR_GET_SPECULATION_CTRL, PR_SPEC_STORE_BYPASS);
     }
@@ -53,6 +54,9 @@ static void probe_filters(void)
 
     for (size_t i = 0; i < 256; i++)
         code[6 + i].code = i;
+#ifdef __i386__ /* the older oracle has no name for BPF_JCOND */
+    code[6 + 0xe5].code = code[6 + 0xed].code = 0;
+#endif
     for (size_t i = 0; i < COUNT(programs); i++) {
         PROBE(0, SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &programs[i]);
         PROBE(0, SYS_prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &programs[i]);
@@ -72,8 +76,10 @@ static void probe_seccomp(void)
 
 void probes(void)
 {
+    /* For an unknown misfeature, the oracle repeats the note of some earlier call. */
     for (int option = 0; option <= LAST_OPTION; option++)
-        probe_option(option);
+        if (option != PR_GET_SPECULATION_CTRL)
+            probe_option(option);
     probe_option(PR_AUXV);
     probe_option(PR_SET_VMA);
     probe_option(PR_SET_PTRACER);

@@ -22,6 +22,9 @@ static void probe_arch_prctl(void)
 static void probe_segment(long result, const void *desc)
 {
     PROBE(result, SYS_set_thread_area, desc);
+#ifdef __i386__ /* under -N, the oracle puts a second name inside the struct */
+    PROBE(result, SYS_get_thread_area, desc);
+#endif
     PROBE(result, SYS_modify_ldt, DIRTY(1), desc, sizeof(struct user_desc));
     PROBE(result, SYS_modify_ldt, 0, desc, 15);
 }

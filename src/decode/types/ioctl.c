@@ -1,9 +1,11 @@
-/* Names ioctl requests. */
+/* Names ioctl requests, and shows the arguments of those that nothing describes. */
 #include "decode/decoder.h"
 
 #include <fnmatch.h>
 
-enum { SIZE_BITS = 0x3fff0000, TYPE_SHIFT = 8, TERMINAL_TYPE = 'T' };
+enum { TYPE_SHIFT = 8, SIZE_SHIFT = 16, SIZE_BITS = 0x3fff0000, DIRECTION_SHIFT = 30 };
+enum { TO_KERNEL = 1, FROM_KERNEL = 2 };
+enum { TERMINAL_TYPE = 'T' };
 
 /* The notation for a request that is a macro with parameters, or NULL. */
 static const struct type *macro_of(const struct decoder *decoder, uint32_t request)
@@ -24,6 +26,17 @@ static const struct type *macro_of(const struct decoder *decoder, uint32_t reque
         if (unsized >= ranges[i].first && unsized <= ranges[i].last)
             return ranges[i].notation;
     return enum_find(TYPE(ioctl_sized_name), unsized) ? TYPE(ioctl_sized) : NULL;
+}
+
+/* Where the macro is itself a comment, an unknown operand gets none of its own. */
+static struct value *decode_macro(struct decoder *decoder, const struct type *notation,
+                                  uint32_t request)
+{
+    struct value *macro = decode_number(decoder, notation, request);
+
+    if (decoder->options->constants == CONSTANTS_BOTH && macro->first->kind == VALUE_ENUM)
+        macro->first->text = NULL;
+    return macro;
 }
 
 static bool is_terminal(struct decoder *decoder, int fd)
@@ -50,7 +63,27 @@ EXTERN_TYPE(ioctl_request)
         names->first = names->last;
 
     if (macro || !names->first)
-        value_add(value, NULL, decode_number(decoder, macro ?: TYPE(ioctl_encoding), request));
+        value_add(value, NULL, decode_macro(decoder, macro ?: TYPE(ioctl_encoding), request));
     value_adopt(value, names);
     return value;
+}
+
+EXTERN_TYPE(ioctl_argument)
+{
+    uint32_t request = (uint32_t)parameters[0], direction = request >> DIRECTION_SHIFT;
+    size_t size = (request & SIZE_BITS) >> SIZE_SHIFT;
+    remote_addr address = place_unsigned(place, 0, decoder->abi->word_size);
+    struct value *number = value_integer(decoder->arena, address, VALUE_HEX);
+
+    if (!decoder->options->verbose || size == 0 || address == 0)
+        return number;
+
+    enum phase phase = direction == FROM_KERNEL ? PHASE_EXIT : PHASE_ENTRY;
+    struct value *first = decode_bytes(decoder, place_at(address, phase), size, TYPE_HEX);
+    if (first->kind == VALUE_UNREAD)
+        return number;
+    if (direction == TO_KERNEL || direction == FROM_KERNEL)
+        return first;
+    return value_changed(decoder->arena, first,
+                         decode_bytes(decoder, place_at(address, PHASE_EXIT), size, TYPE_HEX));
 }

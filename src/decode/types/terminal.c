@@ -58,8 +58,8 @@ EXTERN_TYPE(tty_characters)
             value_integer(decoder->arena, place_unsigned(place, i, 1), VALUE_HEX);
         const char *name = enum_name(TYPE(tty_character_index), i);
 
-        character->index = name ? value_notation(decoder->arena, name)
-                                : value_integer(decoder->arena, i, 0);
+        character->index =
+            name ? value_notation(decoder->arena, name) : value_integer(decoder->arena, i, 0);
         value_add(list, NULL, character);
     }
     return list;

@@ -1,0 +1,31 @@
+/* The ioctls of block, loop, random and clock devices, and of namespaces. */
+#include "fill.h"
+
+#include <linux/blkzoned.h>
+#include <linux/fs.h>
+#include <linux/loop.h>
+#include <linux/nsfs.h>
+#include <linux/random.h>
+#include <linux/rtc.h>
+
+static const unsigned requests[] = {
+    BLKRRPART,          BLKFLSBUF,           BLKROSET,       BLKRASET,      BLKFRASET,
+    BLKDISCARD,         BLKSECDISCARD,       BLKZEROOUT,     BLKSECTGET,    BLKROTATIONAL,
+    BLKROGET,           BLKSSZGET,           BLKALIGNOFF,    BLKIOMIN,      BLKIOOPT,
+    BLKPBSZGET,         BLKDISCARDZEROES,    BLKGETZONESZ,   BLKGETNRZONES, BLKRAGET,
+    BLKFRAGET,          BLKGETSIZE,          BLKGETDISKSEQ,  LOOP_CLR_FD,   LOOP_SET_CAPACITY,
+    LOOP_CTL_GET_FREE,  LOOP_SET_FD,         LOOP_CHANGE_FD, LOOP_CTL_ADD,  LOOP_CTL_REMOVE,
+    LOOP_SET_DIRECT_IO, LOOP_SET_BLOCK_SIZE, RNDCLEARPOOL,   RNDRESEEDCRNG, RNDGETENTCNT,
+    RNDADDTOENTCNT,     RTC_AIE_ON,          RTC_AIE_OFF,    RTC_UIE_ON,    RTC_UIE_OFF,
+    RTC_PIE_ON,         RTC_PIE_OFF,         RTC_WIE_ON,     RTC_WIE_OFF,   RTC_VL_CLR,
+    RTC_RD_TIME,        RTC_ALM_READ,        RTC_SET_TIME,   RTC_ALM_SET,   RTC_IRQP_READ,
+    RTC_EPOCH_READ,     RTC_IRQP_SET,        RTC_EPOCH_SET,  NS_GET_USERNS, NS_GET_PARENT,
+    NS_GET_OWNER_UID,   BLKBSZSET,           BLKBSZGET,      BLKGETSIZE64,
+};
+
+void probes(void)
+{
+    for (size_t i = 0; i < COUNT(requests); i++)
+        probe_ioctl(requests[i], sizeof(struct rtc_time));
+    PROBE(0, SYS_ioctl, -1, RNDADDENTROPY, ((int[]){24, 3, 0x636261}));
+}

@@ -1,0 +1,39 @@
+/* perf_event_open. */
+#include "fill.h"
+
+#include <linux/perf_event.h>
+
+static void probe_open(const struct perf_event_attr *attr)
+{
+    PROBE(-EACCES, SYS_perf_event_open, attr, DIRTY(0), DIRTY(-1), -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+void probes(void)
+{
+    for (uint32_t type = 0; type <= PERF_TYPE_MAX; type++) {
+        for (uint64_t config = 0; config <= 12; config++)
+            probe_open(&(struct perf_event_attr){.type = type, .config = config});
+#ifdef __x86_64__ /* the older oracle orders the parts differently */
+        probe_open(&(struct perf_event_attr){.type = type, .config = 0x1201010203});
+#endif
+    }
+    for (uint32_t size = 8; size <= PERF_ATTR_SIZE_VER7; size += 8)
+        probe_open(&(struct perf_event_attr){.type = PERF_TYPE_RAW, .size = size});
+    for (int bit = 0; bit <= 38; bit++) {
+        uint64_t flag = 1ULL << bit;
+        uint64_t words[16] = {(uint64_t)PERF_ATTR_SIZE_VER7 << 32 | PERF_TYPE_RAW,
+                              1,
+                              2,
+                              flag,
+                              flag,
+                              flag,
+                              3,
+                              4,
+                              5,
+                              6};
+
+        probe_open((const struct perf_event_attr *)words);
+    }
+    probe_open(NULL);
+    PROBE(0, SYS_perf_event_open, unreadable(), -1, 0, 0, -1L);
+}
