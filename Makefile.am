@@ -255,25 +255,29 @@ device_descriptions = \
 	syscalls/ptrace.def \
 	syscalls/keys.def \
 	syscalls/landlock.def \
+	syscalls/lsm_get.def \
 	syscalls/machine.def \
 	syscalls/userfaultfd.def \
 	syscalls/quota.def \
 	syscalls/perf_event.def \
-	syscalls/bpf.def \
-	syscalls/raw_device.def
+	syscalls/bpf.def
 
 device_types = \
 	src/decode/types/aio.c \
 	src/decode/types/exchange.h \
+	src/decode/types/fixed_name.c \
 	src/decode/types/ioctl.c \
 	src/decode/types/ioctl_file.c \
 	src/decode/types/ioctl_socket.c \
+	src/decode/types/keys.c \
+	src/decode/types/keys.c \
 	src/decode/types/landlock.c \
-	src/decode/types/prctl.c \
+	src/decode/types/lsm_get.c \
 	src/decode/types/ptrace.c \
 	src/decode/types/quota.c \
 	src/decode/types/syslog.c \
 	src/decode/types/terminal.c \
+	src/decode/types/userfaultfd.c \
 	src/decode/types/x86.c
 
 prototypes = \

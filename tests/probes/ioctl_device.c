@@ -27,5 +27,10 @@ void probes(void)
 {
     for (size_t i = 0; i < COUNT(requests); i++)
         probe_ioctl(requests[i], sizeof(struct rtc_time));
+    probe_ioctl(LOOP_GET_STATUS64, sizeof(struct loop_info64));
+    probe_ioctl(LOOP_SET_STATUS64, sizeof(struct loop_info64));
+    probe_ioctl(LOOP_CONFIGURE, sizeof(struct loop_config));
+    for (int bit = 0; bit < 31; bit++)
+        PROBE(1 << bit, SYS_ioctl, -1, NS_GET_NSTYPE);
     PROBE(0, SYS_ioctl, -1, RNDADDENTROPY, ((int[]){24, 3, 0x636261}));
 }

@@ -1,7 +1,14 @@
-/* perf_event_open. */
+/* perf_event_open, and the ioctls of its events. */
 #include "fill.h"
 
 #include <linux/perf_event.h>
+
+static const unsigned requests[] = {
+    PERF_EVENT_IOC_ENABLE,  PERF_EVENT_IOC_DISABLE,      PERF_EVENT_IOC_RESET,
+    PERF_EVENT_IOC_REFRESH, PERF_EVENT_IOC_PAUSE_OUTPUT, PERF_EVENT_IOC_SET_OUTPUT,
+    PERF_EVENT_IOC_SET_BPF, PERF_EVENT_IOC_SET_FILTER,   PERF_EVENT_IOC_PERIOD,
+    PERF_EVENT_IOC_ID,
+};
 
 static void probe_open(const struct perf_event_attr *attr)
 {
@@ -35,5 +42,7 @@ void probes(void)
         probe_open((const struct perf_event_attr *)words);
     }
     probe_open(NULL);
+    for (size_t i = 0; i < COUNT(requests); i++)
+        probe_ioctl(requests[i], sizeof(uint64_t));
     PROBE(0, SYS_perf_event_open, unreadable(), -1, 0, 0, -1L);
 }

@@ -1,8 +1,8 @@
-/* The name of a thread. */
+/* A name that the kernel keeps in a buffer of a fixed size. */
 #include "decode/decoder.h"
 
 /* One that fills its buffer has no end in sight, and so counts as cut short. */
-EXTERN_TYPE(thread_name)
+EXTERN_TYPE(fixed_name)
 {
     struct value *name = decode_bytes(decoder, place, parameters[0], TYPE_TERMINATED);
 
