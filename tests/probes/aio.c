@@ -22,7 +22,7 @@ static void probe_request(uint16_t opcode, uint32_t flags)
         .aio_flags = flags,
         .aio_resfd = opcode & 1,
     };
-    struct iocb *requests[] = {&request, NULL, unreadable()};
+    const void *requests[] = {&request, NULL, unreadable()};
 
     PROBE(1, SYS_io_submit, CONTEXT, COUNT(requests), requests);
     PROBE(0, SYS_io_cancel, CONTEXT, &request, filled(DISTINCT, sizeof(struct io_event)));

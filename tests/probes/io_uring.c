@@ -34,6 +34,22 @@ static void probe_enter(void)
     PROBE(1, SYS_io_uring_enter, 0, 1, 1, IORING_ENTER_EXT_ARG, filled(ZEROS, sizeof wait), 0);
 }
 
+static void probe_tables(void)
+{
+    static const uint64_t entries[] = {1, 2};
+    const struct io_uring_rsrc_register table = {
+        .nr = 1, .flags = 1, .data = (uintptr_t)entries, .tags = (uintptr_t)entries};
+    const struct io_uring_rsrc_update slot = {.offset = 2};
+
+    PROBE(0, SYS_io_uring_register, 0, IORING_REGISTER_FILES2, &table, sizeof table);
+    PROBE(0, SYS_io_uring_register, 0, IORING_REGISTER_BUFFERS2, &table, sizeof table);
+    PROBE(-EINVAL, SYS_io_uring_register, 0, IORING_REGISTER_FILES2, &table, 8);
+    PROBE(1, SYS_io_uring_register, 0, IORING_REGISTER_RING_FDS, &slot, 1);
+    PROBE(1, SYS_io_uring_register, 0, IORING_UNREGISTER_RING_FDS, &slot, 1);
+    for (enum filling filling = ZEROS; filling < FILLINGS; filling++)
+        PROBE(0, SYS_io_uring_register, 0, IORING_REGISTER_PBUF_RING, filled(filling, 40), 1);
+}
+
 static void probe_register(void)
 {
     static const int fds[] = {0, -1};
@@ -54,4 +70,5 @@ void probes(void)
     probe_setup();
     probe_enter();
     probe_register();
+    probe_tables();
 }
