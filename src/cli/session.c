@@ -98,13 +98,8 @@ static void on_program_ended(struct engine_client *client, int wait_status)
 static struct error *start(struct session *session)
 {
     const struct options *options = session->options;
-    struct error *error = NULL;
+    struct error *error = engine_attach(session->engine, &options->pids);
 
-    vector_each(pid, &options->pids)
-        error = error ?: engine_attach(session->engine, *pid);
-    vector_each(pid, &options->pids)
-        if (!error)
-            engine_point_out_untraced(session->engine, *pid);
     if (!error && options->command)
         error = engine_launch(session->engine, &session->program, &session->program_pid);
     return error;

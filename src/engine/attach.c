@@ -132,10 +132,9 @@ static struct error *seize_all_threads(struct engine *engine, pid_t pid, task_li
     return error;
 }
 
-struct error *engine_attach(struct engine *engine, pid_t tid)
+static struct error *seize_target(struct engine *engine, pid_t tid, task_list *seized)
 {
     struct proc_status status;
-    task_list seized = {0};
     struct error *error = NULL;
 
     if (task_find(engine, tid))
@@ -146,21 +145,21 @@ struct error *engine_attach(struct engine *engine, pid_t tid)
         return error_new("cannot attach to %d: it is trace itself", tid);
 
     /* A leader that has exited is refused, yet its other threads may live on. */
-    int refusal = seize(engine, tid, status.pid, &seized);
+    int refusal = seize(engine, tid, status.pid, seized);
     if (engine->options.follow_threads && (!refusal || status.state == 'Z'))
-        error = seize_all_threads(engine, status.pid, &seized);
-    if (!error && seized.count == 0)
-        error = attach_refusal(tid, refusal, NULL);
+        error = seize_all_threads(engine, status.pid, seized);
+    return error || seized->count > 0 ? error : attach_refusal(tid, refusal, NULL);
+}
 
-    vector_each(task, &seized) {
-        if (!error)
-            task_show(*task, task == seized.items ? START_ATTACHED : START_SIBLING, seized.count);
+static void start_seized(struct engine *engine, const task_list *seized, bool shown)
+{
+    vector_each(task, seized) {
+        if (shown)
+            task_show(*task, task == seized->items ? START_ATTACHED : START_SIBLING, seized->count);
         if (engine->extension)
             engine->extension->task_started(engine->extension, *task,
                                             (struct origin){.cause = START_ATTACHED});
     }
-    vector_free(&seized);
-    return error;
 }
 
 static size_t count_untraced(const struct engine *engine, pid_list ids, struct buffer *list)
@@ -177,14 +176,11 @@ static size_t count_untraced(const struct engine *engine, pid_list ids, struct b
     return count;
 }
 
-void engine_point_out_untraced(struct engine *engine, pid_t tid)
+static void point_out_untraced(struct engine *engine, pid_t tid)
 {
     const struct task *task = task_find(engine, tid);
     pid_t pid = task ? task->thread.pid : tid;
     auto_buffer struct buffer list = {0};
-
-    if (!engine->options.hints)
-        return;
 
     size_t count =
         engine->options.follow_threads ? 0 : count_untraced(engine, proc_threads(pid), &list);
@@ -198,4 +194,20 @@ void engine_point_out_untraced(struct engine *engine, pid_t tid)
         engine_notice(engine, "process %d already has %zu child%s, not traced without -p %s%s", pid,
                       count, count == 1 ? "" : "ren", buffer_text(&list),
                       count > MAX_CHILDREN_NAMED ? ",..." : "");
+}
+
+struct error *engine_attach(struct engine *engine, const pid_list *tids)
+{
+    auto_free task_list *seized = xcalloc(tids->count, sizeof *seized);
+    struct error *error = NULL;
+
+    for (size_t i = 0; i < tids->count && !error; i++)
+        error = seize_target(engine, tids->items[i], &seized[i]);
+    for (size_t i = 0; i < tids->count; i++) {
+        start_seized(engine, &seized[i], !error);
+        if (!error && engine->options.hints && seized[i].count > 0)
+            point_out_untraced(engine, tids->items[i]);
+        vector_free(&seized[i]);
+    }
+    return error;
 }

@@ -57,11 +57,9 @@ struct program {
 struct error *engine_launch(struct engine *engine, const struct program *program,
                             pid_t *pid) MUST_CHECK;
 
-/* Attaches to one thread, or to all of its process when following threads. */
-struct error *engine_attach(struct engine *engine, pid_t tid) MUST_CHECK;
-
-/* Gives hints about the threads and children of an attached process, once all are attached. */
-void engine_point_out_untraced(struct engine *engine, pid_t tid);
+/* Attaches to each thread, or to all of its process when following threads. If any is refused,
+ * none is shown, and engine_run lets the others go. */
+struct error *engine_attach(struct engine *engine, const pid_list *tids) MUST_CHECK;
 
 /* Returns when nothing is left to serve. */
 void engine_run(struct engine *engine);
