@@ -107,7 +107,6 @@ static bool add_item(struct syscall_set *set, const struct item *item)
     for (const struct abi *abi = abis; abi < abis + abi_count; abi++) {
         if (item->word_size && item->word_size != abi->word_size)
             continue;
-        set->unknown[abi->index] |= item->all;
         for (size_t i = 0; i < abi->syscall_count; i++)
             if (item_matches(item, abi, abi->syscalls[i]))
                 matched = set->described[abi->index][i] = true;
@@ -195,11 +194,9 @@ static struct error *parse_item(struct syscall_set *set, char *text, bool with_f
 
 static void invert(struct syscall_set *set)
 {
-    for (size_t abi = 0; abi < abi_count; abi++) {
-        set->unknown[abi] = !set->unknown[abi];
+    for (size_t abi = 0; abi < abi_count; abi++)
         for (size_t i = 0; i < abis[abi].syscall_count; i++)
             set->described[abi][i] = !set->described[abi][i];
-    }
 }
 
 struct error *syscall_set_parse(struct syscall_set *set, const char *list, bool with_families)
@@ -209,7 +206,8 @@ struct error *syscall_set_parse(struct syscall_set *set, const char *list, bool 
     char *rest, *item = strtok_r(items, ",", &rest);
     struct error *error = item ? NULL : error_new("-e needs a list of syscalls");
 
-    *set = (struct syscall_set){0};
+    /* A number that we cannot name might be one of those asked for. */
+    *set = (struct syscall_set){.unknown = true};
     for (; item && !error; item = strtok_r(NULL, ",", &rest))
         error = parse_item(set, item, with_families);
     if (negations % 2 == 1)

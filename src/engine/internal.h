@@ -59,7 +59,7 @@ struct engine {
     VECTOR(struct stop) stops; /* collected, and from next_stop on not yet handled */
     size_t next_stop;
     VECTOR(struct stop) strangers; /* first stops that came before their creator's event */
-    unsigned spin_credit;
+    unsigned poll_backoff, waits_before_poll;
 
     pid_t program;
     const char *program_path;

@@ -60,6 +60,7 @@ static const struct wait_call {
     {"sendfile64", TIMEOUT_SOCKET_SEND, 0, -EAGAIN},
 };
 
+#define SURELY_SLEPT (5 * MILLISECOND)
 #define FOREVER (-1)
 #define LONGEST_TIMEOUT_SECONDS (INT64_MAX / SECOND / 4)
 
@@ -167,8 +168,8 @@ void restart_on_entry(struct task *task)
         engine_wake_by(task->engine, restart->deadline);
 }
 
-/* Whether the call would have slept on without a tracer. If a sandbox is what answered EINTR,
- * there is no signal at all, and a restart would loop for ever. */
+/* Whether the call would have slept on without a tracer. No signal is pending if another thread
+ * took it, but also if a sandbox answered EINTR, and restarting that would loop for ever. */
 static bool woke_for_nothing(const struct task *task)
 {
     uint64_t ignored_by_default =
@@ -180,8 +181,7 @@ static bool woke_for_nothing(const struct task *task)
 
     uint64_t deliverable = status.pending & ~status.blocked;
     if (deliverable == 0 && status.seccomp_filters > task->engine->harmless_filters)
-        return task->restart.active && task->restart.deadline &&
-               task->syscall.ended >= task->restart.deadline;
+        return task->restart.expired || task->syscall.ended - task->syscall.began > SURELY_SLEPT;
     return (deliverable & ~(status.ignored | (ignored_by_default & ~status.caught))) == 0;
 }
 
@@ -245,7 +245,8 @@ void restart_check_deadlines(struct engine *engine)
     map_each(struct task, task, &engine->tasks) {
         if (!task->restart.active || !task->restart.deadline || !task->in_syscall)
             continue;
-        if (now >= task->restart.deadline)
+        task->restart.expired = now >= task->restart.deadline;
+        if (task->restart.expired)
             task_interrupt(task);
         else
             engine_wake_by(engine, task->restart.deadline);

@@ -13,6 +13,7 @@ struct restart {
     remote_addr stack_pointer;
     nanoseconds deadline; /* 0 if it has no timeout */
     int timeout_result;
+    bool expired; /* so we have interrupted it */
 };
 
 /* Where CLONE_UNTRACED was taken out of a clone's flags, to be put back afterwards. */

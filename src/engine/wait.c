@@ -1,11 +1,13 @@
 /* Collects stops from the kernel. */
 #include "engine/internal.h"
 
-#include "engine/wakeup.h"
-
 #include <errno.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+
+#define POLL_TIME (50 * MICROSECOND)
+
+enum { MAX_POLL_BACKOFF = 256 };
 
 void engine_queue_stop(struct engine *engine, struct stop stop)
 {
@@ -32,6 +34,31 @@ static pid_t collect(struct engine *engine, int flags)
     return stop.tid;
 }
 
+/* Going to sleep and being woken costs about as much as the rest of a stop, and a busy program
+ * stops again within microseconds. Polling does not pay when the program is idle, or needs our
+ * CPU to run, so each time that it finds nothing, more waits go without. Returns 0 if none came. */
+static pid_t poll_briefly(struct engine *engine)
+{
+    if (engine->waits_before_poll > 0) {
+        engine->waits_before_poll--;
+        return 0;
+    }
+
+    nanoseconds deadline = clock_now() + POLL_TIME;
+    for (size_t attempt = 0;; attempt++) {
+        pid_t tid = collect(engine, WNOHANG);
+        if (tid != 0 && attempt > 0)
+            engine->poll_backoff /= 2;
+        if (tid != 0)
+            return tid;
+        if (clock_now() >= deadline)
+            break;
+    }
+    engine->waits_before_poll = engine->poll_backoff;
+    engine->poll_backoff = MIN(2 * engine->poll_backoff + 1, MAX_POLL_BACKOFF);
+    return 0;
+}
+
 /* Tasks can vanish without a report, as when a thread that we do not trace execs. */
 static void forget_vanished(struct engine *engine)
 {
@@ -45,7 +72,7 @@ static void forget_vanished(struct engine *engine)
 
 static void collect_batch(struct engine *engine)
 {
-    pid_t tid = collect(engine, 0);
+    pid_t tid = poll_briefly(engine) ?: collect(engine, 0);
 
     if (tid < 0 && errno == ECHILD)
         forget_vanished(engine);

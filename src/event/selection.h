@@ -8,14 +8,14 @@ enum { MAX_SYSCALLS = 1024 };
 
 struct syscall_set {
     bool described[MAX_ABIS][MAX_SYSCALLS]; /* by the index of a description */
-    bool unknown[MAX_ABIS];                 /* every number that has none */
+    bool unknown;                 /* every number that has none */
 };
 
 /* desc may be NULL. */
 static inline bool syscall_set_has(const struct syscall_set *set, const struct abi *abi,
                                    const struct call_desc *desc)
 {
-    return desc ? set->described[abi->index][desc->index] : set->unknown[abi->index];
+    return desc ? set->described[abi->index][desc->index] : set->unknown;
 }
 
 bool syscall_set_is_full(const struct syscall_set *set);

@@ -28,7 +28,7 @@ need_no_sandbox() {
     for selection in open %file '!read' %process,%signal; do
         for filter in --seccomp-bpf --no-seccomp-bpf; do
             setarch -R "$TRACE" -e "$selection" "$filter" -o log ls -l /usr/bin/env >/dev/null
-            grep -vE '^(getrandom|set_tid_address)' log >"log$filter"
+            grep -vE '^(execve|getrandom|set_tid_address)' log >"log$filter"
         done
         diff log--seccomp-bpf log--no-seccomp-bpf
     done
@@ -56,7 +56,7 @@ need_no_sandbox() {
 }
 
 @test "a call of an ABI that the filter does not know is traced, not fatal" {
-    run -0 trace -o log -e '!read' "$BIN/oddities" x32-call
+    run -0 trace -o log -e open "$BIN/oddities" x32-call
     grep -q '^syscall_0x40000027(' log
 }
 

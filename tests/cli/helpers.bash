@@ -28,7 +28,7 @@ teardown() {
 
 # A hang fails its own test, not the whole run.
 trace() {
-    timeout --signal=KILL 120 "$TRACE" "$@"
+    timeout --signal=KILL 60 "$TRACE" "$@"
 }
 
 kill_afterwards() {

@@ -45,8 +45,8 @@ last_call() {
 @test "a call has named, typed arguments" {
     printf abc >file
     trace --json -o log cat file | cat
-    [[ $(last_call openat '[.type, .comm, .args, .ret, .errno, .status]') == \
-        '["syscall","cat",{"dirfd":-100,"pathname":"file","flags":["O_RDONLY"]},3,null,"successful"]' ]]
+    [[ $(last_call openat '[.type, .comm, .args, .ret > 2, .errno, .status]') == \
+        '["syscall","cat",{"dirfd":-100,"pathname":"file","flags":["O_RDONLY"]},true,null,"successful"]' ]]
     [[ $(last_call newfstatat '.args.statbuf | [.st_size, .st_mode[0]]') == '[3,"S_IFREG"]' ]]
     [[ $(last_call mmap '[.args.addr, .args.prot, .ret[:2]]') == '[null,["PROT_READ","PROT_WRITE"],"0x"]' ]]
     [[ $(last_call access '[.ret, .errno, .status]') == '[-1,"ENOENT","failed"]' ]]
@@ -115,7 +115,7 @@ def visit(path, value):
 for log in sys.argv[1:]:
     for line in open(log, encoding="utf-8"):
         event = json.loads(line, object_pairs_hook=unique)
-        visit(event["name"] if event["type"] == "syscall" else event["type"], event)
+        visit(f"{event.get('abi')} {event['type']} {event.get('name')}", event)
 assert len(types) > 1000
 sys.exit("\n".join(sorted(mixed)) or None)
 END

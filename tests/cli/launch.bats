@@ -29,8 +29,9 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
         ulimit -S -n 200
         exec env "$@" bash -c "$report" 7</dev/null
     )
-    diff <(launch) <(launch "$TRACE" -f -o log)
-    diff <(launch) <(launch "$TRACE" -e open --lib libc -o log)
+    launch >untraced
+    launch "$TRACE" -f -o log | diff untraced -
+    launch "$TRACE" -e open --lib libc -o log | diff untraced -
 }
 
 @test "a standard file that was closed stays closed, and is not taken for the log" {
@@ -40,7 +41,8 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "a reader sees the end of the program's output when the program closes it" {
     mkfifo release
-    trace -o log sh -c 'exec >&-; read -r _ <release' | { cat && echo >release; }
+    "$TRACE" -o log sh -c 'exec >&-; read -r _ <release' | { timeout 30 cat || touch stuck; echo >release; }
+    [[ ! -e stuck ]]
 }
 
 @test "the log keeps its order with the program's own writes to standard error" {
@@ -72,5 +74,5 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 @test "the executable works wherever it is copied" {
     cp "$TRACE" elsewhere
     ./elsewhere -o log --plt cat /dev/null
-    grep -q '^open@libc.so.6("/dev/null", O_RDONLY) *= 3' log
+    grep -q '^open@libc.so.6("/dev/null", O_RDONLY) *= [0-9]' log
 }

@@ -153,7 +153,7 @@ engine_of() {
 @test "Ctrl-C during a vfork returns at once, and both sides go on" {
     start_blocker vfork
     attach -q -f -o log --lib libc -e vfork
-    has_breakpoints() { grep -q ^Private_Dirty:.*[1-9] <(grep -A 9 'r-xp.*libc' "/proc/$target/smaps"); }
+    has_breakpoints() { sed -n '/r-xp.*libc/,/^Anonymous/p' "/proc/$target/smaps" | grep -q '^Anonymous:.*[1-9]'; }
     eventually has_breakpoints
     printf x >&9
     eventually grep -q 'read@libc.so.6(0' log

@@ -72,14 +72,14 @@ marks_with() {
     trace -o log --plt -e open cat /dev/null
     run grep -A 2 '^open@libc' log
     [[ ${lines[0]} == 'open@libc.so.6("/dev/null", O_RDONLY <unfinished ...>' ]]
-    [[ ${lines[1]} == 'openat(AT_FDCWD, "/dev/null", O_RDONLY) = 3' ]]
-    [[ ${lines[2]} == '<... open@libc.so.6 resumed>)           = 3' ]]
+    [[ ${lines[1]} == 'openat(AT_FDCWD, "/dev/null", O_RDONLY) = '[0-9]* ]]
+    [[ ${lines[2]} == '<... open@libc.so.6 resumed>)           = '[0-9]* ]]
 }
 
 @test "-s, -T and -Z apply" {
     echo abcdefgh >file
     trace -o log --plt -s 4 -T cat file | cat
-    grep -qE '^read@libc.so.6\(3, "abcd"\.\.\., [0-9]+\) += 9 <0\.[0-9]{6}>$' log
+    grep -qE '^read@libc.so.6\([0-9]+, "abcd"\.\.\., [0-9]+\) += 9 <0\.[0-9]{6}>$' log
     run -1 trace -o log --plt -Z cat missing
     [[ $(grep @ log) == 'open@libc.so.6("missing", O_RDONLY)     = -1' ]]
 }

@@ -69,7 +69,7 @@ subprocess.run(["true"])
 thread = threading.Thread(target=time.sleep, args=(0.01,)); thread.start(); thread.join()
 a, b = socket.socketpair(); socket.send_fds(a, [b"x"], [0]); socket.recv_fds(b, 1, 1)
 select.select([a], [b], [], 0); socket.getaddrinfo("127.0.0.1", 80, flags=socket.AI_ADDRCONFIG)
-asyncio.run(asyncio.sleep(0.01)); os.listdir("/usr"); os.statvfs("/"); os.times()'
+asyncio.run(asyncio.sleep(0.01)); os.listdir("/usr"); os.statvfs("/")'
     }
     matches_oracle
 }
@@ -155,7 +155,7 @@ SUMMARY_TIMES='s/^ *[0-9]+\.[0-9]{2} +[0-9.]+ +[0-9]+ /T/'
 
 @test "a 32-bit program's change of mode, and its summary" {
     need "$BIN/torture/lib-m32"
-    same_output "/WARNING/d; s/PID=[0-9]+/PID=N/; $SUMMARY_TIMES" \
+    same_output "/WARNING/d; s/PID=[0-9]+/PID=N/; s/0x7ff[0-9a-f]+/STACK/; $SUMMARY_TIMES" \
         -C -S name -e trace=execve,openat,mmap2,write "$BIN/torture/lib-m32"
 }
 

@@ -9,8 +9,8 @@ static int awkward_values(char **rest)
     int fd = memfd_create("awkward", 0);
 
     CHECK(open("caf\xe9 \"\\\n\x1b[31m", O_RDONLY) == -1);
-    CHECK(lseek(fd, (1LL << 60) + 1, SEEK_SET) > 0);
     CHECK(syscall(SYS_write, fd, 1L, 5) == -1);
+    CHECK(lseek(fd, (1LL << 60) + 1, SEEK_SET) > 0);
     CHECK(prctl(PR_SET_NAME, "\x1b[2J\xff", 0, 0, 0) == 0);
     CHECK(close(fd) == 0);
     return 0;

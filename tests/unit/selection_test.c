@@ -20,12 +20,10 @@ TEST(a_family_is_selected_only_in_the_bare_form)
     assert_false(selects("!stat", true, abis, "statx"));
 }
 
-TEST(only_all_and_negation_select_unknown_numbers)
+TEST(unknown_numbers_are_always_selected)
 {
-    assert_true(selects("all", false, abis, NULL));
+    assert_true(selects("open", false, abis, NULL));
     assert_true(selects("!read", false, abis, NULL));
-    assert_false(selects("/.", false, abis, NULL));
-    assert_false(selects("!all", false, abis, NULL));
 }
 
 TEST(a_suffix_limits_an_item_to_one_abi)
@@ -47,7 +45,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_family_is_selected_only_in_the_bare_form),
-        cmocka_unit_test(only_all_and_negation_select_unknown_numbers),
+        cmocka_unit_test(unknown_numbers_are_always_selected),
         cmocka_unit_test(a_suffix_limits_an_item_to_one_abi),
         cmocka_unit_test(classes_work_with_a_percent_and_the_old_ones_without),
     };
