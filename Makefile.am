@@ -4,6 +4,10 @@ AM_CFLAGS = -std=gnu17 -pthread -Wall -Wextra $(WERROR)
 bin_PROGRAMS = trace
 trace_SOURCES = src/cli/main.c
 LDADD = libtrace.a
+
+# At a fixed address, the descriptions' 40,000 pointers need no relocating at each start.
+trace_LDFLAGS = -no-pie
+
 dist_man_MANS = man/trace.1
 dist_pkgdata_DATA = docs/trace.schema.json
 

@@ -2,12 +2,13 @@
 #include "engine/internal.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
 #define POLL_TIME (50 * MICROSECOND)
 
-enum { MAX_POLL_BACKOFF = 256 };
+enum { MAX_POLL_BACKOFF = 4096 };
 
 void engine_queue_stop(struct engine *engine, struct stop stop)
 {
@@ -44,18 +45,18 @@ static pid_t poll_briefly(struct engine *engine)
         return 0;
     }
 
-    nanoseconds deadline = clock_now() + POLL_TIME;
-    for (size_t attempt = 0;; attempt++) {
-        pid_t tid = collect(engine, WNOHANG);
-        if (tid != 0 && attempt > 0)
-            engine->poll_backoff /= 2;
-        if (tid != 0)
-            return tid;
-        if (clock_now() >= deadline)
-            break;
+    nanoseconds start = clock_now(), spent = 0;
+    pid_t tid = 0;
+    while (spent < POLL_TIME && (tid = collect(engine, WNOHANG)) == 0) {
+        sched_yield();
+        spent = clock_now() - start;
     }
+    if (spent < POLL_TIME) {
+        engine->poll_backoff -= engine->poll_backoff / 8 + (engine->poll_backoff > 0);
+        return tid;
+    }
+    engine->poll_backoff = MIN(2 * engine->poll_backoff + (unsigned)(spent / POLL_TIME), MAX_POLL_BACKOFF);
     engine->waits_before_poll = engine->poll_backoff;
-    engine->poll_backoff = MIN(2 * engine->poll_backoff + 1, MAX_POLL_BACKOFF);
     return 0;
 }
 
