@@ -10,6 +10,7 @@
 #include "probe/probes.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/prctl.h>
@@ -179,6 +180,7 @@ static void trace(struct session *session, struct front *front)
 {
     pthread_t thread;
 
+    mallopt(M_ARENA_MAX, 1); /* the threads take turns, and a second heap is slow to set up */
     errno = pthread_create(&thread, NULL, run_engine, session);
     if (errno != 0) {
         message("cannot start the tracing thread: %m");

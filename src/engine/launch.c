@@ -21,9 +21,9 @@ static _Noreturn void become_program(const struct program *program, const struct
 {
     char byte;
 
+    program->prepare();
     if (TEMP_FAILURE_RETRY(read(go, &byte, 1)) != 1)
         _exit(EXIT_FAILURE);
-    program->prepare();
     if (filter->filter && install_filter(filter) != 0 && errno == EACCES &&
         prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
         install_filter(filter);

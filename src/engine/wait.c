@@ -36,8 +36,9 @@ static pid_t collect(struct engine *engine, int flags)
 }
 
 /* Going to sleep and being woken costs about as much as the rest of a stop, and a busy program
- * stops again within microseconds. Polling does not pay when the program is idle, or needs our
- * CPU to run, so each time that it finds nothing, more waits go without. Returns 0 if none came. */
+ * stops again within microseconds. It may need our CPU for that, hence the yield. Polling does not
+ * pay when the program is idle or other work takes the CPU, so each time that it runs over, more
+ * waits go without. Returns 0 if the caller should sleep. */
 static pid_t poll_briefly(struct engine *engine)
 {
     if (engine->waits_before_poll > 0) {
@@ -55,7 +56,8 @@ static pid_t poll_briefly(struct engine *engine)
         engine->poll_backoff -= engine->poll_backoff / 8 + (engine->poll_backoff > 0);
         return tid;
     }
-    engine->poll_backoff = MIN(2 * engine->poll_backoff + (unsigned)(spent / POLL_TIME), MAX_POLL_BACKOFF);
+    engine->poll_backoff =
+        MIN(2 * engine->poll_backoff + (unsigned)(spent / POLL_TIME), MAX_POLL_BACKOFF);
     engine->waits_before_poll = engine->poll_backoff;
     return 0;
 }
