@@ -142,6 +142,7 @@ struct decoded_call *decode_call_begin(struct decode_pool *pool, const struct ca
     decoding->result = decoding->note = NULL;
     decode_signature(decoding, signature);
     link_arguments(decoding);
+    decoding->decoded.expects_note = decoding->note != NULL;
     return &decoding->decoded;
 }
 

@@ -26,6 +26,7 @@ struct decoded_call {
     struct value *result;    /* NULL when it is void, an errno, or still to come */
     struct value *note;      /* more about the result, or NULL */
     bool failed;
+    bool expects_note;
     bool returns_address; /* whatever this call gave, its kind of result is an address */
 };
 

@@ -229,7 +229,7 @@ static void write_call_end(struct text_sink *text, const struct event *event)
     if (call->state == CALL_RETURNED)
         text_add_arguments(line.out, &text->options.style, view->decoded->arguments, true,
                            &view->progress);
-    else if (!view->progress.complete)
+    else if (!view->progress.complete || view->decoded->expects_note)
         buffer_add(line.out, " <unfinished ...>");
     buffer_add(line.out, ") ");
 
