@@ -49,8 +49,8 @@ struct borrowed_task {
     int status;
 };
 
-/* Resumes the task until the next stop with this signal, or else this event. */
-static void run_until(struct borrowed_task *borrowed, int signal, int event)
+/* Resumes the task until a stop with this event. With 0, that is a syscall stop or a fault. */
+static void run_until(struct borrowed_task *borrowed, int event)
 {
     struct task *task = borrowed->task;
     int *status = &borrowed->status;
@@ -65,12 +65,10 @@ static void run_until(struct borrowed_task *borrowed, int signal, int event)
                    stop_event(*status) == PTRACE_EVENT_EXEC) {
             borrowed->killed = true;
             engine_queue_stop(task->engine, (struct stop){task->thread.tid, *status, 0});
-        } else if (event ? stop_event(*status) == event : WSTOPSIG(*status) == signal) {
-            return;
         } else if (stop_event(*status) == 0 && WSTOPSIG(*status) == SIGSTOP) {
             borrowed->stop_deferred = true;
-        } else if (stop_event(*status) == 0) {
-            return; /* a fault: the caller finds no result */
+        } else if (stop_event(*status) == event) {
+            return;
         }
     }
 }
@@ -80,9 +78,9 @@ static int64_t run_prepared(struct borrowed_task *borrowed, const struct abi *ab
     struct registers registers;
     int64_t result = -EFAULT;
 
-    run_until(borrowed, SYSCALL_STOP, 0);
+    run_until(borrowed, 0);
     if (WSTOPSIG(borrowed->status) == SYSCALL_STOP)
-        run_until(borrowed, SYSCALL_STOP, 0);
+        run_until(borrowed, 0);
     if (WSTOPSIG(borrowed->status) == SYSCALL_STOP &&
         registers_read(borrowed->task->thread.tid, &registers)) {
         result = (int64_t)extend(registers_result(&registers), abi->word_size, true);
@@ -92,7 +90,7 @@ static int64_t run_prepared(struct borrowed_task *borrowed, const struct abi *ab
 
     /* End inside the kernel's signal code, where we began, so that it still restarts any syscall
      * that the task was interrupted in. */
-    run_until(borrowed, 0, PTRACE_EVENT_STOP);
+    run_until(borrowed, PTRACE_EVENT_STOP);
     return borrowed->killed ? -ESRCH : result;
 }
 

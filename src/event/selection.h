@@ -8,7 +8,7 @@ enum { MAX_SYSCALLS = 1024 };
 
 struct syscall_set {
     bool described[MAX_ABIS][MAX_SYSCALLS]; /* by the index of a description */
-    bool unknown;                 /* every number that has none */
+    bool unknown;                           /* every number that has none */
 };
 
 /* desc may be NULL. */

@@ -218,7 +218,7 @@ static struct error *read_executable(pid_t tid, struct object *executable)
     auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct error *error = fd < 0 ? error_new("%m") : image_read(fd, &executable->image);
 
-    if (!error)
+    if (executable->image)
         executable->bias =
             proc_auxv(tid, executable->image->abi->word_size, AT_ENTRY) - executable->image->entry;
     return error;
@@ -232,7 +232,7 @@ static struct error *hook_loader(struct probed *probed)
     struct object loader = {0};
     struct error *error = read_executable(tid, &loader);
 
-    if (error)
+    if (!loader.image)
         return error;
     space->abi = loader.image->abi;
     if (loader.image->debug_pointer)
@@ -243,7 +243,8 @@ static struct error *hook_loader(struct probed *probed)
     if (base) {
         image_release(loader.image);
         loader.bias = base;
-        if ((error = read_image(tid, maps_find(&maps, base), &loader.image)))
+        error = read_image(tid, maps_find(&maps, base), &loader.image);
+        if (!loader.image)
             return error;
     }
     loader.dynamic = loader.bias + loader.image->dynamic;

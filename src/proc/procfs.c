@@ -128,7 +128,8 @@ uint64_t proc_auxv(pid_t tid, size_t word_size, uint64_t key)
 {
     auto_buffer struct buffer auxv = {0};
 
-    proc_read(tid, "auxv", &auxv);
+    if (!proc_read(tid, "auxv", &auxv) || !auxv.bytes)
+        return 0;
     for (size_t at = 0; at + 2 * word_size <= auxv.length; at += 2 * word_size) {
         uint64_t found = 0, value = 0;
         memcpy(&found, auxv.bytes + at, word_size);

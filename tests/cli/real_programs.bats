@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The four commands that trace exists for, on real programs.
-# shellcheck source=tests/cli/helpers.bash
+# shellcheck source=tests/cli/helpers.bash disable=SC2016
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "-f -p shows redis-server's requests, and Ctrl-C leaves it serving" {

@@ -12,7 +12,7 @@ count_all() {
         run --separate-stderr trace -f -o log "$@" "$program"
         ran=$((ran + 1))
         if [[ $status != 0 || $output != "expect $(grep -cE "$pattern" log)" ]]; then
-            echo "${program##*/}: status $status, '$output', $(grep -cE "$pattern" log) seen; $stderr"
+            echo "${program##*/}: status $status, '$output', $(grep -cE "$pattern" log) seen; ${stderr-}"
             failed=1
         fi
     done

@@ -43,8 +43,7 @@ static void probe_siginfo(void)
 {
     static const int signals[] = {0,      SIGHUP,  SIGILL,  SIGTRAP, SIGBUS,
                                   SIGFPE, SIGSEGV, SIGCHLD, SIGIO,   SIGSYS};
-    static const int details[][8] = {
-        {1001, 1002, 9, 4, 150, 0, 7, 8}, {0}, {0, 1}, {-1, -1, -1}};
+    static const int details[][8] = {{1001, 1002, 9, 4, 150, 0, 7, 8}, {0}, {0, 1}, {-1, -1, -1}};
 
     for (size_t i = 0; i < COUNT(signals); i++) {
         for (int code = -8; code <= LAST_CODE; code++)

@@ -14,7 +14,7 @@ typedef long (*long_fn)(long);
 /* Returns MARK_OF(x), plus hook(x) when a hook is set. */
 long mark(long x);
 
-void probe_set_hook(long_fn hook);
+void probe_set_hook(long_fn fn);
 long probe_calls(void);              /* entries into mark in this address space */
 long probe_tail(long x, long_fn fn); /* jumps to fn(x) */
 void *probe_return_address(void);

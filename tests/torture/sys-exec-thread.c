@@ -27,8 +27,8 @@ static void *exec_self(void *arg)
 int main(int argc, char **argv)
 {
     if (argc > 2) {
-        generation = atoi(argv[1]);
-        CHECK(syscall(SYS_gettid) == atoi(argv[2]));
+        generation = (int)strtol(argv[1], NULL, 10);
+        CHECK(syscall(SYS_gettid) == (int)strtol(argv[2], NULL, 10));
     }
     markers(EACH);
     if (generation == GENERATIONS)

@@ -16,35 +16,28 @@ uint64_t flags_before, flags_after, rcx_after, r11_after;
 long call_with_xmm(void), call_with_ymm(void);
 extern const char call_with_xmm_next[], call_with_ymm_next[];
 
-#define EACH_GPR(insn)                                                        \
-    ".set i, 0\n.irp r, rbx,rdx,rsi,rdi,rbp,r8,r9,r10,r12,r13,r14,r15\n" insn \
-    "\n.set i, i+1\n.endr\n"
+/* clang-format off */
+#define EACH_GPR(insn) \
+        ".set i, 0\n.irp r, rbx,rdx,rsi,rdi,rbp,r8,r9,r10,r12,r13,r14,r15\n" insn "\n.set i, i+1\n.endr\n"
 #define EACH_OF_16(insn) ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n" insn "\n.endr\n"
 
-#define DEFINE_CALL(name, move, reg)                                                               \
-    __asm__(                                                                                       \
-        ".text\n" name ":\n"                                                                       \
-        "push %rbx; push %rbp; push %r12; push %r13; push %r14; push %r15\n"                       \
-        "pushq flags_before(%rip); popfq\n" EACH_OF_16(                                            \
-            "mov before+96+8*\\n(%rip), %rcx; mov %rcx, -128+8*\\n(%rsp)")                         \
-            EACH_OF_16(move " before+224+32*\\n(%rip), %" reg "\\n") EACH_GPR(                     \
-                "mov before+8*i(%rip), %\\r") "mov $110, %eax\n"                                   \
-                                              "syscall\n" name "_next:\n"                          \
-                                              "mov %rcx, rcx_after(%rip); mov %r11, "              \
-                                              "r11_after(%rip)\n" EACH_GPR(                        \
-                                                  "mov %\\r, after+8*i(%rip)")                     \
-                                                  EACH_OF_16(move " %" reg "\\n, "                 \
-                                                                           "after+224+32*\\n(%"    \
-                                                                           "rip)") EACH_OF_16(     \
-                                                      "mov -128+8*\\n(%rsp), %rcx; mov %rcx, "     \
-                                                      "after+96+8*\\n(%rip)") "pushfq; popq "      \
-                                                                              "flags_after(%rip);" \
-                                                                              " cld\n"             \
-                                                                              "pop %r15; pop "     \
-                                                                              "%r14; pop %r13; "   \
-                                                                              "pop %r12; pop "     \
-                                                                              "%rbp; pop %rbx\n"   \
-                                                                              "ret\n")
+#define DEFINE_CALL(name, move, reg)                                                        \
+        __asm__(".text\n" name ":\n"                                                        \
+                "push %rbx; push %rbp; push %r12; push %r13; push %r14; push %r15\n"        \
+                "pushq flags_before(%rip); popfq\n"                                         \
+                EACH_OF_16("mov before+96+8*\\n(%rip), %rcx; mov %rcx, -128+8*\\n(%rsp)")   \
+                EACH_OF_16(move " before+224+32*\\n(%rip), %" reg "\\n")                    \
+                EACH_GPR("mov before+8*i(%rip), %\\r")                                      \
+                "mov $110, %eax\n"                                                          \
+                "syscall\n" name "_next:\n"                                                 \
+                "mov %rcx, rcx_after(%rip); mov %r11, r11_after(%rip)\n"                    \
+                EACH_GPR("mov %\\r, after+8*i(%rip)")                                       \
+                EACH_OF_16(move " %" reg "\\n, after+224+32*\\n(%rip)")                     \
+                EACH_OF_16("mov -128+8*\\n(%rsp), %rcx; mov %rcx, after+96+8*\\n(%rip)")    \
+                "pushfq; popq flags_after(%rip); cld\n"                                     \
+                "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbp; pop %rbx\n"              \
+                "ret\n")
+/* clang-format on */
 
 DEFINE_CALL("call_with_xmm", "movdqu", "xmm");
 DEFINE_CALL("call_with_ymm", "vmovdqu", "ymm");
