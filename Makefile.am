@@ -58,6 +58,7 @@ libtrace_a_SOURCES = $(parser_sources) $(decoder_types) \
 	src/engine/internal.h \
 	src/engine/launch.c \
 	src/engine/leave.c \
+	src/engine/remainder.c \
 	src/engine/remote.c \
 	src/engine/restart.c \
 	src/engine/sandbox.c \
@@ -70,6 +71,7 @@ libtrace_a_SOURCES = $(parser_sources) $(decoder_types) \
 	src/engine/wakeup.h \
 	src/image/image.c \
 	src/image/image.h \
+	src/probe/callers.c \
 	src/probe/calls.c \
 	src/probe/loader.c \
 	src/probe/probes.c \

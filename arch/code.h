@@ -85,6 +85,21 @@ struct text {
     uint64_t address, plt_got;
 };
 
+struct jumps {
+    bool to_start; /* so its first instruction runs more than once a call */
+    bool indirect; /* so it may make a tail call to anywhere */
+};
+
+/* The text is one function. */
+struct jumps arch_find_jumps(const struct text *function);
+
+/* Where the call at the end of the text goes: a stub or function, or else through a GOT entry.
+ * What does not apply is 0. */
+struct callee {
+    uint64_t code, got_entry;
+};
+struct callee arch_find_callee(const struct text *text);
+
 struct stub {
     uint64_t jump;      /* the address of the jump */
     uint64_t got_entry; /* what it jumps through */

@@ -100,3 +100,38 @@ bool arch_next_stub(const struct text *text, size_t *offset, struct stub *stub)
     }
     return false;
 }
+
+struct jumps arch_find_jumps(const struct text *function)
+{
+    struct jumps jumps = {0};
+    struct decoded decoded;
+
+    for (size_t at = 0;
+         decode(function->abi, function->bytes + at, function->size - at, &decoded);) {
+        const ZydisDecodedInstruction *facts = &decoded.instruction;
+
+        at += facts->length;
+        if (facts->meta.category != ZYDIS_CATEGORY_COND_BR &&
+            facts->meta.category != ZYDIS_CATEGORY_UNCOND_BR)
+            continue;
+        jumps.indirect |= !facts->raw.imm[0].is_relative;
+        jumps.to_start |=
+            facts->raw.imm[0].is_relative && facts->raw.imm[0].value.s == -(int64_t)at;
+    }
+    return jumps;
+}
+
+struct callee arch_find_callee(const struct text *text)
+{
+    const uint8_t *end = text->bytes + text->size;
+    int32_t displacement;
+
+    if (text->size < INDIRECT_JUMP_LENGTH)
+        return (struct callee){0};
+    memcpy(&displacement, end - sizeof displacement, sizeof displacement);
+
+    uint64_t target = text->address + text->size + (uint64_t)(int64_t)displacement;
+    if (end[-6] == 0xff && end[-5] == 0x15 && is_64_bit(text->abi))
+        return (struct callee){.got_entry = target};
+    return (struct callee){.code = end[-5] == 0xe8 ? target : 0};
+}

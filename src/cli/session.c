@@ -176,8 +176,19 @@ static int conclude(struct session *session)
     return 0;
 }
 
+/* While its parent is in the session, the program's group is not orphaned, and a read of the
+ * terminal would stop it for good. A group's leader cannot leave, so we first rejoin another. */
+static void become_daemon(pid_t front_group)
+{
+    close_standard_file(STDERR_FILENO);
+    (void)!chdir("/");
+    if (setpgid(0, front_group) == 0)
+        setsid();
+}
+
 static void trace(struct session *session, struct front *front)
 {
+    pid_t front_group = getpgrp();
     pthread_t thread;
 
     mallopt(M_ARENA_MAX, 1); /* the threads take turns, and a second heap is slow to set up */
@@ -193,10 +204,8 @@ static void trace(struct session *session, struct front *front)
         pthread_join(thread, NULL);
 
     int status = conclude(session);
-    if (session->lingers) {
-        close_standard_file(STDERR_FILENO);
-        (void)!chdir("/");
-    }
+    if (session->lingers)
+        become_daemon(front_group);
     front_release(front, status, session->lingers);
     if (session->lingers)
         pthread_join(thread, NULL);

@@ -10,6 +10,8 @@
 #include <linux/sched.h>
 #include <sys/wait.h>
 
+enum { THREAD_FLAGS = CLONE_THREAD | CLONE_VM | CLONE_SIGHAND };
+
 static uint64_t clone_flags(const struct task *task)
 {
     switch (task_duty(task)) {
@@ -50,6 +52,8 @@ void task_on_creating_entry(struct task *task)
     if (!(engine_ptrace_options(task->engine) & PTRACE_O_TRACECLONE))
         return;
     task_set_creating(task, true);
+    if (task->engine->extension)
+        task->engine->extension->task_creating(task);
 
     /* A child that escaped us would still have our filter or our breakpoints. */
     if (task->clone_flags & CLONE_UNTRACED) {
@@ -102,6 +106,18 @@ static void release_stranger(struct engine *engine, size_t index)
     engine_queue_stop(engine, stop);
 }
 
+/* For a clone3 whose flags could not be read. */
+static uint64_t evident_flags(pid_t child, int event)
+{
+    struct proc_status status;
+
+    if (event == PTRACE_EVENT_VFORK)
+        return CLONE_VM | CLONE_VFORK;
+    return event == PTRACE_EVENT_CLONE && proc_read_status(child, &status) && status.pid != child
+               ? THREAD_FLAGS
+               : 0;
+}
+
 void task_on_child_event(struct task *task, int event)
 {
     struct engine *engine = task->engine;
@@ -117,7 +133,7 @@ void task_on_child_event(struct task *task, int event)
         task_recover_syscall(task, &registers))
         task->clone_flags = clone_flags(task);
 
-    uint64_t flags = task->clone_flags;
+    uint64_t flags = task->clone_flags ?: evident_flags((pid_t)tid, event);
     struct task *child =
         task_new(engine, (pid_t)tid, flags & CLONE_THREAD ? task->thread.pid : (pid_t)tid);
     child->own_filter = task->own_filter;
@@ -156,7 +172,7 @@ void engine_adopt_orphans(struct engine *engine)
         }
         struct task *orphan = task_new(engine, stop.tid, status.pid);
         orphan->own_filter = status.seccomp_filters > engine->harmless_filters;
-        start_child(orphan, NULL, status.pid == stop.tid ? 0 : CLONE_THREAD | CLONE_VM, true);
+        start_child(orphan, NULL, status.pid == stop.tid ? 0 : THREAD_FLAGS, true);
         release_stranger(engine, 0);
     }
 }

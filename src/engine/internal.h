@@ -136,6 +136,14 @@ void restart_on_signal(struct task *task);
 void restart_on_group_stop(struct task *task);
 void restart_check_deadlines(struct engine *engine);
 
+/* remainder.c */
+
+/* At the stop for a signal, or with 0 at an interrupt stop that we caused. */
+void remainder_begin(struct task *task, int signal);
+
+/* Gives the program its result, with what the second call moved. Returns whether there was one. */
+bool remainder_settle(struct task *task, int64_t moved);
+
 /* filter.c */
 struct error *filter_compile(const struct engine *engine, struct sock_fprog *program) MUST_CHECK;
 

@@ -57,6 +57,11 @@ static void prepare_filter(struct engine *engine, struct sock_fprog *filter)
 
     if (mode == FILTER_NEVER || syscall_set_is_full(&engine->options.syscalls))
         return;
+    if (engine->tasks.count > 0) {
+        if (mode == FILTER_REQUESTED)
+            engine_notice(engine, "no seccomp filter is used together with -p");
+        return;
+    }
     if (engine->harmless_filters > 0) {
         if (mode == FILTER_AUTOMATIC)
             return;

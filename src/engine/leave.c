@@ -35,7 +35,8 @@ static bool is_at_rest(const struct task *task)
     if (task->parked || task->exiting)
         return true;
     if (task->in_syscall)
-        return !task->creating && !task->interrupted && !task->untraced.active;
+        return !task->creating && !task->interrupted && !task->untraced.active &&
+               !task->remainder.active;
     return is_out_of_reach(task);
 }
 
@@ -106,7 +107,8 @@ static void begin_leaving(struct engine *engine)
     map_each(struct task, task, &engine->tasks) {
         if (task->exiting || is_vfork_parent(task))
             continue;
-        if (!task->in_syscall || (extension && extension->needs_stop(task)))
+        if (!task->in_syscall || task->remainder.active ||
+            (extension && extension->needs_stop(task)))
             task_interrupt(task);
     }
 }

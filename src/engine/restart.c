@@ -172,8 +172,6 @@ void restart_on_entry(struct task *task)
  * took it, but also if a sandbox answered EINTR, and restarting that would loop for ever. */
 static bool woke_for_nothing(const struct task *task)
 {
-    uint64_t ignored_by_default =
-        signal_bit(SIGCHLD) | signal_bit(SIGCONT) | signal_bit(SIGURG) | signal_bit(SIGWINCH);
     struct proc_status status;
 
     if (!proc_read_status(task->thread.tid, &status))
@@ -182,7 +180,7 @@ static bool woke_for_nothing(const struct task *task)
     uint64_t deliverable = status.pending & ~status.blocked;
     if (deliverable == 0 && status.seccomp_filters > task->engine->harmless_filters)
         return task->restart.expired || task->syscall.ended - task->syscall.began > SURELY_SLEPT;
-    return (deliverable & ~(status.ignored | (ignored_by_default & ~status.caught))) == 0;
+    return (deliverable & ~proc_ignored_signals(&status)) == 0;
 }
 
 void restart_on_exit(struct task *task)

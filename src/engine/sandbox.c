@@ -77,7 +77,9 @@ static bool grants_privileges(const char *path)
 /* A program that is shown loses its privileges to any unprivileged tracer, filter or not. */
 void sandbox_on_exec(struct task *task)
 {
-    if (!task->engine->filtered || task->shown || geteuid() == 0)
+    const struct extension *extension = task->engine->extension;
+
+    if (task->shown || geteuid() == 0)
         return;
 
     auto_free char *link = xasprintf("/proc/%d/exe", task->thread.tid);
@@ -86,7 +88,8 @@ void sandbox_on_exec(struct task *task)
     /* One that we may not even look at is execute-only, as set-uid programs often are. */
     if ((grants_privileges(link) || access(link, F_OK) != 0) &&
         proc_read_comm(task->thread.tid, &name))
-        engine_notice(task->engine,
-                      "%s runs without any set-uid privileges under our seccomp filter" WAY_OUT,
-                      buffer_text(&name));
+        engine_notice(task->engine, "%s runs without any set-uid privileges %s", buffer_text(&name),
+                      extension && extension->needs_tracer(task)
+                          ? "because it shared its parent's breakpoints; run trace as root"
+                          : "under our seccomp filter" WAY_OUT);
 }

@@ -62,7 +62,7 @@ static void on_exec(struct task *task, pid_t former_tid)
 
 static void on_interrupt_stop(struct task *task, int signal)
 {
-    bool was_stopped = task->group_stopped;
+    bool was_stopped = task->group_stopped, was_finishing = remainder_settle(task, 0);
 
     task->group_stopped = signal != SIGTRAP;
     task_restore_clone_flags(task);
@@ -71,6 +71,8 @@ static void on_interrupt_stop(struct task *task, int signal)
         restart_on_group_stop(task);
     else
         restart_on_signal(task);
+    if (!task->group_stopped && (task->fresh || was_finishing))
+        remainder_begin(task, 0);
     if (task->group_stopped && !was_stopped)
         task_report(task, (struct event){.kind = EVENT_STOP, .stop_signal = signal});
     task->fresh = false;
@@ -86,9 +88,11 @@ static int on_signal(struct task *task, int signal)
 
     if (ptrace_request(PTRACE_GETSIGINFO, task, (uintptr_t)&info) != 0 || info.si_signo != signal)
         return signal;
+    remainder_settle(task, 0);
     if (extension && extension->claim_signal(task, &info))
         return 0;
     restart_on_signal(task);
+    remainder_begin(task, signal);
     task_report(task, (struct event){.kind = EVENT_SIGNAL, .signal = &info});
     return signal;
 }

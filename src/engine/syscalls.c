@@ -139,7 +139,8 @@ static void on_return(struct task *task, const struct __ptrace_syscall_info *inf
     call->result = (uint64_t)info->exit.rval;
     call->error = info->exit.is_error ? (int)-info->exit.rval : 0;
     call->system_time = task->system_time - call->system_time;
-    restart_on_exit(task);
+    if (!remainder_settle(task, info->exit.rval))
+        restart_on_exit(task);
     task_restore_clone_flags(task);
     if (task->call_open) {
         task->call_open = false;

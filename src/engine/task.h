@@ -16,6 +16,12 @@ struct restart {
     bool expired; /* so we have interrupted it */
 };
 
+/* A transfer that tracing cut short, and that the task has been sent back to finish. */
+struct remainder {
+    bool active;
+    struct registers cut_short;
+};
+
 /* Where CLONE_UNTRACED was taken out of a clone's flags, to be put back afterwards. */
 struct untraced_clone {
     bool active;
@@ -48,6 +54,7 @@ struct task {
     const char *interrupted_call; /* what restart_syscall would resume */
     nanoseconds system_time;
     struct restart restart;
+    struct remainder remainder;
     struct untraced_clone untraced;
 };
 
@@ -66,6 +73,7 @@ struct extension {
 
     /* At a task's first stop, and at any that task_interrupt asked for. */
     void (*task_interrupted)(struct task *task);
+    void (*task_creating)(struct task *task); /* at the entry of a fork or clone */
     void (*task_execed)(struct task *task);
     void (*watched_syscall_returned)(struct task *task);
 

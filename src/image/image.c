@@ -119,7 +119,7 @@ static void read_exports(struct reader *reader)
             GELF_ST_BIND(symbol.st_info) == STB_LOCAL)
             continue;
         vector_push(&reader->image->exports,
-                    (struct symbol){name, symbol.st_value,
+                    (struct symbol){name, symbol.st_value, symbol.st_size,
                                     type == STT_FUNC || type == STT_GNU_IFUNC,
                                     type == STT_GNU_IFUNC});
     }

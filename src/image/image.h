@@ -15,7 +15,7 @@ struct segment {
 
 struct symbol {
     const char *name;
-    uint64_t address;
+    uint64_t address, size;
     bool is_function, is_ifunc;
 };
 

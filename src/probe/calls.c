@@ -14,7 +14,7 @@ struct frame {
     struct call_frame where;
     enum target_kind kind;
     remote_addr entry;
-    bool arrived; /* a stub's call has reached the function itself */
+    remote_addr function; /* the entry; for a stub, 0 until the call has reached the function */
 };
 
 static void add_resolved(struct probed *probed, const struct frame *frame, remote_addr resolved)
@@ -92,42 +92,6 @@ static void on_return(struct probed *probed, remote_addr address, const struct r
         end_frame(probed, index - 1, CALL_RETURNED, result);
 }
 
-static bool applies(const struct target *target, const struct space *space,
-                    const struct object *caller)
-{
-    switch (target->kind) {
-    case TARGET_EXPORT:
-        return !caller || caller->dynamic != target->owner;
-    case TARGET_IMPORT:
-        return caller == space->objects.items;
-    default:
-        return true;
-    }
-}
-
-/* Several names can share an address. The best is the one that the caller asked for. */
-static int rank(const struct target *target, const struct abi *abi, const struct object *caller)
-{
-    bool imported = caller && caller->image && image_got_entry(caller->image, target->name);
-
-    return 8 * imported + 4 * (target->kind == TARGET_EXPORT) + 2 * (target->name[0] != '_') +
-           (abi_function(abi, target->library, target->name) != NULL);
-}
-
-static const struct target *choose_target(const struct space *space,
-                                          const struct breakpoint *breakpoint,
-                                          remote_addr return_address)
-{
-    const struct object *caller = space_object_at(space, return_address);
-    const struct target *best = NULL;
-
-    vector_each(target, &breakpoint->targets)
-        if (applies(target, space, caller) &&
-            (!best || rank(target, space->abi, caller) > rank(best, space->abi, caller)))
-            best = target;
-    return best;
-}
-
 static bool has_name(const struct breakpoint *breakpoint, const char *name)
 {
     vector_each(target, &breakpoint->targets)
@@ -146,8 +110,12 @@ static bool continues_call(struct probed *probed, const struct breakpoint *break
     while (first > 0 && is_same_frame(probed->frames.items[first - 1]->where, where))
         first--;
     for (size_t i = first; i < count; i++) {
-        if (probed->frames.items[i]->entry != breakpoint->address)
+        if (probed->frames.items[i]->entry != breakpoint->address &&
+            probed->frames.items[i]->function != breakpoint->address)
             continue;
+        if (callers_find_jumps(probed->space, breakpoint->address, target->name).to_start)
+            return true;
+
         /* The same call is being made again, so the earlier one was left by a jump. */
         while (probed->frames.count > i)
             end_frame(probed, probed->frames.count - 1, CALL_UNFINISHED, 0);
@@ -157,9 +125,15 @@ static bool continues_call(struct probed *probed, const struct breakpoint *break
         return false;
 
     struct frame *latest = *vector_last(&probed->frames);
-    if (latest->kind == TARGET_STUB && !latest->arrived && has_name(breakpoint, latest->call.name))
-        return latest->arrived = true;
-    return target->kind == TARGET_IMPORT; /* a library's tail call, not the executable's call */
+    if (!latest->function && has_name(breakpoint, latest->call.name)) {
+        latest->function = breakpoint->address;
+        return true;
+    }
+
+    /* A tail call. It is the library's own, unless the library jumped out to a callback. */
+    return target->kind == TARGET_IMPORT ||
+           (target->kind == TARGET_EXPORT && latest->call.library == target->library &&
+            !callers_find_jumps(probed->space, latest->function, latest->call.name).indirect);
 }
 
 /* Anything else on top of the stack could point into the middle of an instruction. */
@@ -178,13 +152,24 @@ static bool watch_return(struct space *space, remote_addr address)
     return breakpoint;
 }
 
+/* The code after a call of these is often where the exception or the jump lands. */
+static bool never_returns(const char *name)
+{
+    static const char *const names[] = {"__cxa_throw", "__cxa_rethrow", "_Unwind_Resume"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return strstr(name, "longjmp");
+}
+
 static void on_entry(struct probed *probed, const struct breakpoint *breakpoint,
                      const struct registers *registers)
 {
     struct space *space = probed->space;
     struct call call = {.abi = space->abi};
     struct call_frame where = arch_enter_function(&call, probed->task->thread.tid, registers);
-    const struct target *target = choose_target(space, breakpoint, where.return_address);
+    const struct target *target = callers_choose_target(space, breakpoint, where.return_address);
 
     if (!target)
         return;
@@ -193,13 +178,15 @@ static void on_entry(struct probed *probed, const struct breakpoint *breakpoint,
         return;
 
     struct frame *frame = NEW(struct frame);
-    *frame = (struct frame){call, where, target->kind, breakpoint->address, false};
+    *frame = (struct frame){call, where, target->kind, breakpoint->address,
+                            target->kind == TARGET_STUB ? 0 : breakpoint->address};
     frame->call.name = target->name;
     frame->call.library = target->library;
     frame->call.desc = abi_function(space->abi, target->library, target->name);
     vector_push(&probed->frames, frame);
 
-    bool awaited = probed->frames.count <= MAX_FRAMES && watch_return(space, where.return_address);
+    bool awaited = probed->frames.count <= MAX_FRAMES && !never_returns(target->name) &&
+                   watch_return(space, where.return_address);
     frame->call.began = clock_now();
     if (frame->kind != TARGET_RESOLVER)
         task_report(probed->task, (struct event){.kind = EVENT_CALL_BEGIN,

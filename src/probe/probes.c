@@ -3,6 +3,7 @@
 #include "probe/state.h"
 
 #include "probe/step.h"
+#include "proc/memory.h"
 
 #include <linux/sched.h>
 
@@ -200,6 +201,31 @@ static void withdraw(struct task *task, bool all_quiet)
         clean_space(probed, task->parked, all_quiet);
 }
 
+/* The fd that we hold still works, but a child's would not: this is the last chance to take the
+ * breakpoints out. */
+static void give_up_if_forbidden(struct probed *probed)
+{
+    struct task *task = probed->task;
+
+    if (probed->space->withdrawn || !memory_is_forbidden(task->thread.tid))
+        return;
+    clean_space(probed, false, false);
+    engine_notice(task->engine,
+                  "no more library calls of process %d are shown: it has become non-dumpable, "
+                  "and only a tracer with CAP_SYS_PTRACE may read it",
+                  task->thread.pid);
+}
+
+static void task_creating(struct task *task)
+{
+    struct probed *probed = task->extension_state;
+
+    if (!probed->space)
+        return;
+    give_up_if_forbidden(probed);
+    probed->seen_changes = probed->space->changes;
+}
+
 static void task_interrupted(struct task *task)
 {
     struct probed *probed = task->extension_state;
@@ -214,7 +240,6 @@ static void task_interrupted(struct task *task)
     note_first_stop(probed, probed);
     resume_deferred(probed);
     sigtrap_refresh(probed);
-    probed->seen_changes = probed->space->changes;
 }
 
 static void watched_syscall_returned(struct task *task)
@@ -226,7 +251,6 @@ static void watched_syscall_returned(struct task *task)
     sigtrap_on_syscall(probed);
     if (strstr(task->syscall.name, "sigreturn"))
         resume_deferred(probed);
-    probed->seen_changes = probed->space->changes;
 }
 
 static void warn_lifted(struct probed *probed, const struct breakpoint *breakpoint)
@@ -252,10 +276,11 @@ static void on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
     struct task *task = probed->task;
 
     sigtrap_repair(probed);
+    give_up_if_forbidden(probed);
 
     /* A record of this point is from a handler that never returned. */
     take_deferred(probed, breakpoint->address, registers_sp(registers));
-    if (task->shown)
+    if (task->shown && !space->withdrawn)
         calls_on_breakpoint(probed, breakpoint, registers);
 
     bool is_loader_hook = breakpoint->address == space->loader_hook && breakpoint->planted;
@@ -264,7 +289,6 @@ static void on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
     registers_write(task->thread.tid, registers);
     if (is_loader_hook)
         loader_sync(probed);
-    probed->seen_changes = space->changes;
 }
 
 /* A SIGTRAP that is blocked can be delivered only because a breakpoint forced it. */
@@ -335,6 +359,7 @@ struct extension *probes_new(const struct probe_options *options)
         .watched_syscalls = watched,
         .task_started = task_started,
         .task_interrupted = task_interrupted,
+        .task_creating = task_creating,
         .task_execed = task_execed,
         .watched_syscall_returned = watched_syscall_returned,
         .claim_signal = claim_signal,

@@ -113,16 +113,23 @@ void breakpoint_lift(struct space *space, struct breakpoint *breakpoint)
     breakpoint->changed_at = ++space->changes;
 }
 
+size_t space_read_original(const struct space *space, remote_addr address, uint8_t *bytes,
+                           size_t size)
+{
+    size = memory_peek(space->memory, address, bytes, size);
+    for (size_t i = 0; i + arch_breakpoint.length <= size; i++) {
+        const struct breakpoint *breakpoint = breakpoint_find(space, address + i);
+        if (breakpoint && breakpoint->planted)
+            memcpy(bytes + i, breakpoint->original, arch_breakpoint.length);
+    }
+    return size;
+}
+
 struct code space_read_code(const struct space *space, remote_addr address, size_t length)
 {
     struct code code = {0};
 
-    code.length = memory_peek(space->memory, address, code.bytes, length);
-    for (size_t i = 0; i + arch_breakpoint.length <= code.length; i++) {
-        const struct breakpoint *breakpoint = breakpoint_find(space, address + i);
-        if (breakpoint && breakpoint->planted)
-            memcpy(code.bytes + i, breakpoint->original, arch_breakpoint.length);
-    }
+    code.length = space_read_original(space, address, code.bytes, length);
     return code;
 }
 

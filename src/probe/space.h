@@ -98,6 +98,8 @@ void breakpoint_lift(struct space *space, struct breakpoint *breakpoint);
 bool space_has_trap_at(const struct space *space, remote_addr address);
 
 /* Code as it would be without our breakpoints; shorter if the memory ends. */
+size_t space_read_original(const struct space *space, remote_addr address, uint8_t *bytes,
+                           size_t size);
 struct code space_read_code(const struct space *space, remote_addr address, size_t length);
 
 #endif

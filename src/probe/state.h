@@ -36,8 +36,8 @@ struct deferred_step {
 struct probed {
     struct probes *probes;
     struct task *task;
-    struct space *space; /* NULL if nothing is probed in it */
-    uint64_t seen_changes;
+    struct space *space;   /* NULL if nothing is probed in it */
+    uint64_t seen_changes; /* of the space, when the task last began a fork */
     bool unstopped;
     VECTOR(struct frame *) frames; /* of calls in progress, oldest first */
     VECTOR(struct deferred_step) deferred;
@@ -66,6 +66,16 @@ bool targets_select(struct probes *probes, const char *name, const char *path,
 void targets_plant_exports(struct probed *probed, size_t first_new);
 void targets_plant_imports(struct probed *probed);
 void targets_add(struct probed *probed, remote_addr address, struct target target);
+
+/* callers.c */
+
+/* Which of a breakpoint's targets a call with this return address is for; NULL if none applies. */
+const struct target *callers_choose_target(const struct space *space,
+                                           const struct breakpoint *breakpoint,
+                                           remote_addr return_address);
+
+/* Of the exported function at the address; none if there is no such function. */
+struct jumps callers_find_jumps(const struct space *space, remote_addr function, const char *name);
 
 /* calls.c */
 void calls_on_breakpoint(struct probed *probed, const struct breakpoint *breakpoint,

@@ -57,6 +57,17 @@ uint64_t memory_read_word(pid_t tid, remote_addr address, size_t size)
     return memory_read(tid, address, &word, size) ? word : 0;
 }
 
+bool memory_is_forbidden(pid_t tid)
+{
+    char byte;
+    struct iovec local = {&byte, 1}, nowhere = {NULL, 1};
+
+    if (process_vm_readv(tid, &local, 1, &nowhere, 1, 0) >= 0 || errno != EPERM)
+        return false;
+    auto_close int fd = memory_open(tid); /* or is it only that call that a sandbox forbids? */
+    return fd < 0;
+}
+
 int memory_open(pid_t tid)
 {
     auto_free char *path = xasprintf("/proc/%d/mem", tid);

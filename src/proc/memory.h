@@ -14,6 +14,9 @@ bool memory_write(pid_t tid, remote_addr address, const void *bytes, size_t size
 /* A little-endian integer; 0 if it cannot be read. */
 uint64_t memory_read_word(pid_t tid, remote_addr address, size_t size);
 
+/* As when the process has become non-dumpable, and we are not privileged. */
+bool memory_is_forbidden(pid_t tid);
+
 /* These ignore protections, so they can change code. The fd stays with the address space that
  * the thread had when it was opened, even once the thread has exited or execed. */
 

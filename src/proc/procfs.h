@@ -6,6 +6,8 @@
 #include "base/buffer.h"
 #include "base/vector.h"
 
+#include <signal.h>
+
 typedef VECTOR(pid_t) pid_list;
 
 /* Appends the contents of /proc/TID/NAME. */
@@ -29,6 +31,15 @@ struct proc_status {
 static inline uint64_t signal_bit(int signal)
 {
     return UINT64_C(1) << (signal - 1);
+}
+
+/* Those that do nothing, whether by request or by default. */
+static inline uint64_t proc_ignored_signals(const struct proc_status *status)
+{
+    uint64_t by_default =
+        signal_bit(SIGCHLD) | signal_bit(SIGCONT) | signal_bit(SIGURG) | signal_bit(SIGWINCH);
+
+    return status->ignored | (by_default & ~status->caught);
 }
 
 bool proc_read_status(pid_t tid, struct proc_status *status) MUST_CHECK;

@@ -109,3 +109,25 @@ threads_in() {
     run on_terminal "timeout --foreground 1 '$TRACE' -f -o log -p $target"
     [[ $output == *"process $target already has 1 child, not traced without -p $nginx_worker"* ]]
 }
+
+@test "attaching does not shorten a blocked write" {
+    start_blocker write
+    printf x >&9
+    has_two_threads() { [[ $(status_field "$target" Threads) == 2 ]] && is_in_state "$target" S; }
+    eventually has_two_threads
+    attach -q -o log
+    eventually grep -q '^write(' log
+    printf x >&9
+    finish "$target"
+    [[ $(tail -n 1 out) == "result 1048576" ]]
+}
+
+@test "beside a filtered selection and a command, an attached process is traced and released" {
+    start_worker
+    start "$TRACE" -q -f -o log -e getppid -p "$target" sleep 60
+    eventually grep -qs 'getppid(' log
+    kill -TERM "$started"
+    finish "$started"
+    is_untraced "$target"
+    worker_is_unharmed
+}

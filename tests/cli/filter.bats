@@ -90,3 +90,10 @@ need_no_sandbox() {
     need_no_sandbox
     [[ $(trace -o log -e open sed -n 's/^NoNewPrivs:\t//p' /proc/self/status) == 0 ]]
 }
+
+@test "an engine that stays on has left the terminal's session" {
+    need_no_sandbox
+    trace -o log -e open sh -c 'sleep 60 >/dev/null 2>&1 & echo "ready $!"; echo $PPID >engine' >out 3>&-
+    await_ready
+    [[ $(ps -o sid= -p "$(<engine)") -eq $(<engine) ]]
+}

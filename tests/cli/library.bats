@@ -94,7 +94,7 @@ marks_with() {
     start_redis
     attach -q -o log --lib libc
     ping_is_seen() {
-        redis-cli -p "$port" ping && grep -qE '^(strchr|strcasecmp|memchr|strlen)@libc' log
+        redis-cli -p "$port" ping >/dev/null && grep -qE '(strchr|strcasecmp|memchr|strlen)@libc' log
     }
     eventually ping_is_seen
 }
@@ -109,4 +109,32 @@ marks_with() {
     rm -r torture worker
     attach -q -o log --lib libmark
     eventually grep -q 'mark@libmark.so(' log
+}
+
+@test "names that share an address are told apart, and a library's tail calls are its own" {
+    trace -o log --lib libc "$BIN/oddities" aliases xyz
+    [[ $(grep -oE '^(mem|qsort|strdup)[a-z_]*' log | xargs) == "memcpy memmove qsort strdup" ]]
+}
+
+@test "a loop back to a function's first instruction is no call" {
+    trace -o log --lib libmark "$BIN/torture/lib-tailcall"
+    [[ $(grep -c '^probe_count_down@' log) == 1 ]]
+}
+
+@test "a throw is not shown as returning" {
+    need "$BIN/torture/lib-exception"
+    trace -o log --plt "$BIN/torture/lib-exception"
+    [[ $(grep -cE '^__cxa_throw@libstdc\+\+\.so\.6\(\.\.\.\) += \?$' log) == 30 ]]
+}
+
+@test "a program that hides its memory from an ordinary user is let be, and we say so" {
+    need_root
+    cp "$BIN/oddities" .
+    for options in --plt "-f --lib libc" "--plt --no-seccomp-bpf"; do
+        read -ra words <<<"$options"
+        run -0 trace_as_nobody -o log "${words[@]}" ./oddities undumpable
+        [[ ${lines[0]} == *"has become non-dumpable"* && ${lines[*]:1} == "child thread" ]]
+    done
+    trace_as_nobody -f --json -e write -o log ./oddities undumpable
+    [[ $(jq 'select(.name == "write") | .pid == .tid' log | xargs) == "true false" ]]
 }

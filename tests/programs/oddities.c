@@ -64,6 +64,41 @@ static int x32_call(char **rest)
     return 0;
 }
 
+static void *say(void *text)
+{
+    CHECK(puts(text) >= 0 && fflush(stdout) == 0);
+    return NULL;
+}
+
+static int become_undumpable(char **rest)
+{
+    CHECK(prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0);
+    pid_t pid = fork_child();
+    if (pid == 0)
+        _exit(say("child") != NULL);
+    wait_exit(pid, 0);
+    return join_thread(start_thread(say, "thread")) != NULL;
+}
+
+static int compare_bytes(const void *a, const void *b)
+{
+    return *(const char *)a - *(const char *)b;
+}
+
+/* memcpy and memmove share their code, and qsort and strdup end in tail calls. */
+static int aliases(char **rest)
+{
+    static char text[16] = "abcdefgh";
+    size_t length = strlen(rest[0]);
+
+    memcpy(text + 8, rest[0], length);
+    memmove(text + 1, text, length);
+    qsort(text, length, 1, compare_bytes);
+    static char *volatile copy;
+    copy = strdup(text);
+    return !copy;
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -74,7 +109,9 @@ int main(int argc, char **argv)
                     {"trace-own-child", trace_own_child},
                     {"strict-mode", enter_strict_mode},
                     {"sandboxed", sandboxed},
-                    {"x32-call", x32_call}};
+                    {"x32-call", x32_call},
+                    {"undumpable", become_undumpable},
+                    {"aliases", aliases}};
 
     for (size_t i = 0; argc > 1 && i < sizeof oddities / sizeof *oddities; i++)
         if (strcmp(argv[1], oddities[i].name) == 0)

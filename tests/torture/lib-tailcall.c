@@ -18,5 +18,6 @@ int main(void)
         CHECK(relay_tail(i) == MARK_OF(i));
         CHECK(probe_tail(i, jump_there) == MARK_OF(i));
     }
+    probe_count_down(&(long){ROUNDS});
     return expect_counted(3 * ROUNDS);
 }

@@ -58,6 +58,12 @@ long probe_tail(long x, long_fn fn)
     return fn(x);
 }
 
+void probe_count_down(volatile long *counter)
+{
+    while (--*counter > 0)
+        continue;
+}
+
 void *probe_return_address(void)
 {
     return __builtin_return_address(0);

@@ -15,8 +15,9 @@ typedef long (*long_fn)(long);
 long mark(long x);
 
 void probe_set_hook(long_fn fn);
-long probe_calls(void);              /* entries into mark in this address space */
-long probe_tail(long x, long_fn fn); /* jumps to fn(x) */
+long probe_calls(void);                        /* entries into mark in this address space */
+long probe_tail(long x, long_fn fn);           /* jumps to fn(x) */
+void probe_count_down(volatile long *counter); /* its first instruction heads a loop */
 void *probe_return_address(void);
 
 #ifdef __x86_64__
