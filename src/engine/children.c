@@ -1,8 +1,9 @@
 /* Follows the threads and processes that tasks create.
  *
  * A child's first stop and its creator's event come in either order. The child waits as a stranger
- * until the event says whose it is. A creator that is killed sends no event, so strangers are
- * also adopted whenever no task can be about to send one. */
+ * until the event says whose it is. A creator that is killed sends no event, but its
+ * registers name the child. Failing that, strangers are adopted as orphans whenever no task can be
+ * about to claim them. */
 #include "engine/internal.h"
 
 #include "proc/memory.h"
@@ -118,46 +119,76 @@ static uint64_t evident_flags(pid_t child, int event)
                : 0;
 }
 
-void task_on_child_event(struct task *task, int event)
+static size_t find_stranger(const struct engine *engine, pid_t tid)
 {
-    struct engine *engine = task->engine;
+    size_t index = 0;
+
+    while (index < engine->strangers.count && engine->strangers.items[index].tid != tid)
+        index++;
+    return index;
+}
+
+static void adopt(struct task *creator, pid_t tid, int event)
+{
+    struct engine *engine = creator->engine;
+    uint64_t flags = creator->clone_flags ?: evident_flags(tid, event);
+
+    task_set_creating(creator, false);
+    if (task_find(engine, tid))
+        return;
+
+    struct task *child = task_new(engine, tid, flags & CLONE_THREAD ? creator->thread.pid : tid);
+    child->own_filter = creator->own_filter;
+    if (!creator->untraced.address || !(flags & CLONE_VM))
+        child->untraced = creator->untraced;
+    start_child(child, creator, flags, creator->shown);
+
+    size_t index = find_stranger(engine, tid);
+    if (index < engine->strangers.count)
+        release_stranger(engine, index);
+}
+
+bool task_on_child_event(struct task *task, int event)
+{
     struct registers registers;
     unsigned long tid;
 
-    task_set_creating(task, false);
-    if (!task_event_message(task, event, &tid) || task_find(engine, (pid_t)tid))
-        return;
+    if (!task_event_message(task, event, &tid))
+        return false;
 
     /* We attached in the middle of the call. */
     if (!task->in_syscall && registers_read(task->thread.tid, &registers) &&
         task_recover_syscall(task, &registers))
         task->clone_flags = clone_flags(task);
+    adopt(task, (pid_t)tid, event);
+    return true;
+}
 
-    uint64_t flags = task->clone_flags ?: evident_flags((pid_t)tid, event);
-    struct task *child =
-        task_new(engine, (pid_t)tid, flags & CLONE_THREAD ? task->thread.pid : (pid_t)tid);
-    child->own_filter = task->own_filter;
-    if (!task->untraced.address || !(flags & CLONE_VM))
-        child->untraced = task->untraced;
-    start_child(child, task, flags, task->shown);
+/* The result is an id in the creator's pid namespace, so it must be checked against ours. */
+void task_on_creator_killed(struct task *task)
+{
+    struct proc_status status;
+    struct registers registers;
 
-    for (size_t i = 0; i < engine->strangers.count; i++) {
-        if (engine->strangers.items[i].tid == child->thread.tid) {
-            release_stranger(engine, i);
-            break;
-        }
-    }
+    if (!task->in_syscall || !registers_read(task->thread.tid, &registers))
+        return;
+
+    pid_t tid = (pid_t)registers_result(&registers);
+    if (tid <= 0)
+        task_set_creating(task, false);
+    else if (!task_find(task->engine, tid) && proc_read_status(tid, &status) &&
+             status.tracer == gettid())
+        adopt(task, tid, PTRACE_EVENT_CLONE);
 }
 
 void engine_hold_stranger(struct engine *engine, struct stop stop)
 {
-    vector_each(stranger, &engine->strangers) {
-        if (stranger->tid == stop.tid) {
-            *stranger = stop;
-            return;
-        }
-    }
-    vector_push(&engine->strangers, stop);
+    size_t index = find_stranger(engine, stop.tid);
+
+    if (index < engine->strangers.count)
+        engine->strangers.items[index] = stop;
+    else
+        vector_push(&engine->strangers, stop);
 }
 
 void engine_adopt_orphans(struct engine *engine)

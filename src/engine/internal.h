@@ -122,7 +122,10 @@ bool task_recover_syscall(struct task *task, const struct registers *registers);
 /* children.c */
 void task_on_creating_entry(struct task *task);
 void task_on_creating_exit(struct task *task);
-void task_on_child_event(struct task *task, int event);
+
+/* Fails if the task has been killed meanwhile, and so is on its way to its exit stop. */
+bool task_on_child_event(struct task *task, int event) MUST_CHECK;
+void task_on_creator_killed(struct task *task);
 void task_restore_clone_flags(struct task *task);
 void engine_hold_stranger(struct engine *engine, struct stop stop);
 void engine_adopt_orphans(struct engine *engine);

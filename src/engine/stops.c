@@ -3,6 +3,8 @@
 
 #include <sys/wait.h>
 
+enum { LEAVE_STOPPED = -1 };
+
 static void on_death(struct task *task, int status)
 {
     task_end_calls(task, CALL_UNFINISHED);
@@ -99,13 +101,15 @@ static int on_signal(struct task *task, int signal)
 
 static void on_exit_stop(struct task *task)
 {
+    if (task->creating)
+        task_on_creator_killed(task);
     task->exiting = true;
     task->in_syscall = task->group_stopped = false;
     task_end_calls(task, CALL_UNFINISHED);
     task_set_creating(task, false);
 }
 
-/* Returns the signal to deliver. */
+/* Returns the signal to deliver, or LEAVE_STOPPED. */
 static int dispatch(struct task *task, int status, pid_t former_tid)
 {
     int event = stop_event(status), signal = WSTOPSIG(status);
@@ -119,7 +123,7 @@ static int dispatch(struct task *task, int status, pid_t former_tid)
     else if (event == PTRACE_EVENT_EXIT)
         on_exit_stop(task);
     else if (event != 0)
-        task_on_child_event(task, event);
+        return task_on_child_event(task, event) ? 0 : LEAVE_STOPPED;
     else
         return on_signal(task, signal);
     return 0;
@@ -159,6 +163,8 @@ void engine_handle_stop(struct engine *engine, struct stop stop)
     task->system_time = stop.system_time;
     int signal = dispatch(task, stop.status, former_tid);
 
+    if (signal == LEAVE_STOPPED)
+        return;
     if (engine->state == ENGINE_LEAVING) {
         task_bring_to_rest(task, stop.status, signal);
     } else if (can_release(task, stop_event(stop.status))) {

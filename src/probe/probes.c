@@ -38,8 +38,8 @@ static struct space *inherit_space(struct probed *probed, const struct probed *f
     if (!parent || (from && (origin.clone_flags & CLONE_VM)))
         return space_share(parent);
 
-    struct space *space = space_fork(parent, probed->task->thread.tid,
-                                     from ? from->seen_changes : probes->orphan_changes);
+    struct space *space =
+        space_fork(parent, probed->task->thread.tid, from ? from->seen_changes : 0);
     space->unwanted = !probed->task->shown;
     return space;
 }
@@ -124,7 +124,6 @@ static void end_calls(struct task *task, enum call_state state)
     if (task->creating && !task->fresh && state == CALL_UNFINISHED) {
         space_release(probes->orphan_origin);
         probes->orphan_origin = space_share(probed->space);
-        probes->orphan_changes = probed->seen_changes;
     }
 }
 

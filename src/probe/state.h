@@ -16,7 +16,6 @@ struct probes {
     bool imports_found;
     size_t next_unmatched;
     struct space *orphan_origin; /* of the latest task to be killed in the middle of a fork */
-    uint64_t orphan_changes;
 };
 
 /* The program's own action for SIGTRAP, which its threads share. */

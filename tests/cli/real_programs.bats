@@ -73,7 +73,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 
     [[ $status == 0 && $output == "the secret is 42" ]]
     grep -qE '^SSL_write@libssl\.so\.3\(0x[0-9a-f]+, "GET /hello HTTP/1\.1\\r\\nHost: .*, ([0-9]+)\) += \1$' log
-    grep -qE '^SSL_read@libssl\.so\.3\(0x[0-9a-f]+, "HTTP/1\.0 200 ok.*the secret is 42' log
+    grep -qE 'SSL_read@libssl\.so\.3(\(0x[0-9a-f]+| resumed>), "HTTP/1\.0 200 ok.*the secret is 42' log
     refute grep -q '^read(' log
 }
 
