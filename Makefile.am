@@ -259,6 +259,10 @@ device_descriptions = \
 	syscalls/sysv_ipc.def \
 	syscalls/mqueue.def \
 	syscalls/ptrace.def \
+	syscalls/ioctl_process.def \
+	syscalls/input_codes.def \
+	syscalls/ioctl_input.def \
+	syscalls/ioctl_default.def \
 	syscalls/keys.def \
 	syscalls/landlock.def \
 	syscalls/lsm_get.def \
@@ -266,16 +270,21 @@ device_descriptions = \
 	syscalls/userfaultfd.def \
 	syscalls/quota.def \
 	syscalls/perf_event.def \
+	syscalls/bpf_names.def \
+	syscalls/bpf_link.def \
 	syscalls/bpf.def
 
 device_types = \
 	src/decode/types/aio.c \
+	src/decode/types/bpf.c \
 	src/decode/types/exchange.h \
 	src/decode/types/fixed_name.c \
+	src/decode/types/io_uring.c \
 	src/decode/types/ioctl.c \
 	src/decode/types/ioctl_file.c \
+	src/decode/types/ioctl_input.c \
+	src/decode/types/ioctl_process.c \
 	src/decode/types/ioctl_socket.c \
-	src/decode/types/keys.c \
 	src/decode/types/keys.c \
 	src/decode/types/landlock.c \
 	src/decode/types/lsm_get.c \

@@ -65,10 +65,54 @@ static void probe_register(void)
     PROBE(0, SYS_io_uring_register, 0, 1U << 31 | IORING_REGISTER_FILES, fds, 2);
 }
 
+static void probe_opcode(unsigned opcode, unsigned count, size_t size)
+{
+    for (enum filling filling = ZEROS; filling < FILLINGS; filling++) {
+        PROBE(0, SYS_io_uring_register, 0, opcode, filled(filling, size), count);
+        PROBE(-EINVAL, SYS_io_uring_register, 0, opcode, filled(filling, size), count);
+    }
+    PROBE(0, SYS_io_uring_register, 0, opcode, filled(DISTINCT, size), 0);
+    PROBE(0, SYS_io_uring_register, 0, opcode, filled(DISTINCT, 256), count + 8);
+    PROBE(-EFAULT, SYS_io_uring_register, 0, opcode, unreadable(), count);
+}
+
+static void probe_structures(void)
+{
+    enum { PBUF_STATUS = 26, NAPI, UNREGISTER_NAPI, CLOCK, CLONE_BUFFERS, RESIZE = 33, MEM_REGION };
+    static const unsigned cases[][3] = {
+        {IORING_REGISTER_PROBE, 2, 32},
+        {IORING_REGISTER_RESTRICTIONS, 2, 32},
+        {IORING_REGISTER_FILES2, 32, 32},
+        {IORING_REGISTER_FILES_UPDATE2, 32, 32},
+        {IORING_REGISTER_BUFFERS_UPDATE, 32, 32},
+        {IORING_REGISTER_IOWQ_AFF, 8, 8},
+        {IORING_REGISTER_IOWQ_MAX_WORKERS, 2, 8},
+        {IORING_REGISTER_SYNC_CANCEL, 1, 64},
+        {PBUF_STATUS, 1, 40},
+        {NAPI, 1, 16},
+        {UNREGISTER_NAPI, 1, 16},
+        {CLOCK, 0, 16},
+        {CLONE_BUFFERS, 1, 32},
+        {RESIZE, 1, 120},
+        {MEM_REGION, 1, 32},
+    };
+
+    for (size_t i = 0; i < COUNT(cases); i++)
+        probe_opcode(cases[i][0], cases[i][1], cases[i][2]);
+    for (int operand = 0; operand < 70; operand++) {
+        struct io_uring_restriction rules[IORING_RESTRICTION_LAST] = {0};
+
+        for (int kind = 0; kind < IORING_RESTRICTION_LAST; kind++)
+            rules[kind] = (struct io_uring_restriction){.opcode = kind, .sqe_op = operand};
+        PROBE(0, SYS_io_uring_register, 0, IORING_REGISTER_RESTRICTIONS, rules, COUNT(rules));
+    }
+}
+
 void probes(void)
 {
     probe_setup();
     probe_enter();
     probe_register();
     probe_tables();
+    probe_structures();
 }

@@ -1,6 +1,7 @@
 /* The ioctls of block, loop, random and clock devices, and of namespaces. */
 #include "fill.h"
 
+#include <linux/blkpg.h>
 #include <linux/blkzoned.h>
 #include <linux/fs.h>
 #include <linux/loop.h>
@@ -27,6 +28,14 @@ void probes(void)
 {
     for (size_t i = 0; i < COUNT(requests); i++)
         probe_ioctl(requests[i], sizeof(struct rtc_time));
+    probe_ioctl(BLKPG, sizeof(struct blkpg_ioctl_arg));
+    for (enum filling filling = ZEROS; filling < FILLINGS; filling++) {
+        struct blkpg_ioctl_arg change = {.op = BLKPG_ADD_PARTITION + (int)filling,
+                                         .data = filled(filling, sizeof(struct blkpg_partition))};
+        PROBE(0, SYS_ioctl, -1, BLKPG, &change);
+    }
+    probe_ioctl(LOOP_GET_STATUS, sizeof(struct loop_info));
+    probe_ioctl(LOOP_SET_STATUS, sizeof(struct loop_info));
     probe_ioctl(LOOP_GET_STATUS64, sizeof(struct loop_info64));
     probe_ioctl(LOOP_SET_STATUS64, sizeof(struct loop_info64));
     probe_ioctl(LOOP_CONFIGURE, sizeof(struct loop_config));

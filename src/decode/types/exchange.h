@@ -17,4 +17,12 @@ static inline struct value *decode_exchange(struct decoder *decoder, struct plac
     return after->kind == VALUE_UNREAD ? before : value_changed(decoder->arena, before, after);
 }
 
+static inline bool place_is_zeroed(struct place place)
+{
+    for (size_t i = 0; i < place.size; i++)
+        if (place.bytes[i] != 0)
+            return false;
+    return true;
+}
+
 #endif
