@@ -262,6 +262,10 @@ device_descriptions = \
 	syscalls/ioctl_process.def \
 	syscalls/input_codes.def \
 	syscalls/ioctl_input.def \
+	syscalls/ioctl_ptp.def \
+	syscalls/ioctl_gpio.def \
+	syscalls/ioctl_console.def \
+	syscalls/ioctl_drive.def \
 	syscalls/ioctl_default.def \
 	syscalls/keys.def \
 	syscalls/landlock.def \
@@ -281,7 +285,9 @@ device_types = \
 	src/decode/types/fixed_name.c \
 	src/decode/types/io_uring.c \
 	src/decode/types/ioctl.c \
+	src/decode/types/ioctl_console.c \
 	src/decode/types/ioctl_file.c \
+	src/decode/types/ioctl_gpio.c \
 	src/decode/types/ioctl_input.c \
 	src/decode/types/ioctl_process.c \
 	src/decode/types/ioctl_socket.c \
@@ -290,6 +296,7 @@ device_types = \
 	src/decode/types/lsm_get.c \
 	src/decode/types/ptrace.c \
 	src/decode/types/quota.c \
+	src/decode/types/seconds.c \
 	src/decode/types/syslog.c \
 	src/decode/types/terminal.c \
 	src/decode/types/userfaultfd.c \
