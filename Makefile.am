@@ -83,6 +83,7 @@ libtrace_a_SOURCES = $(parser_sources) $(decoder_types) \
 	src/probe/step.c \
 	src/probe/step.h \
 	src/probe/targets.c \
+	src/probe/traps.c \
 	src/output/json.c \
 	src/output/json.h \
 	src/output/json_syntax.c \

@@ -38,9 +38,4 @@ static inline nanoseconds clock_to_wall(nanoseconds moment)
     return moment + (wall - tick);
 }
 
-static inline struct timespec clock_to_timespec(nanoseconds time)
-{
-    return (struct timespec){time / SECOND, time % SECOND};
-}
-
 #endif

@@ -192,7 +192,7 @@ const struct option_row option_table[] = {
     {0, "format", "NAME", "text or json", .apply = set_format},
     {'s', "string-limit", "N", "bytes to show of a string (32)", .apply = set_string_limit},
     {'v', "no-abbrev", NULL, "whole structures, arrays and environments", FLAG(decoding.verbose)},
-    {'y', "decode-fds", NULL, "the path of each file descriptor", FLAG(decoding.fd_paths)},
+    {'y', "decode-fds", NULL, "the path of each file descriptor", COUNT(fd_detail)},
     {'x', NULL, NULL, "binary strings in hex; -xx: all strings", COUNT(hex)},
     {'N', "arg-names", NULL, "the name of each argument", FLAG(text.style.argument_names)},
     {'X', "const-print-style", "STYLE", "constants as abbrev, raw or verbose", .apply = set_constant_style},

@@ -22,7 +22,7 @@ struct options {
     bool separate_files;
     bool json;
     bool hide_log, summarize;
-    unsigned follow, quiet, time_detail, hex; /* how often -f, -q, -t and -x were given */
+    unsigned follow, quiet, time_detail, hex, fd_detail; /* how often -f, -q, -t, -x, -y came */
     enum outcome_filter outcomes;
     struct decode_options decoding;
     struct text_options text;

@@ -159,7 +159,9 @@ void engine_handle_stop(struct engine *engine, struct stop stop)
         return;
     }
 
-    task->interrupted = task->parked = false; /* any stop uses up a request for one */
+    /* Any stop uses up a request for an interrupt stop. */
+    bool still_wanted = task->interrupted && stop_event(stop.status) != PTRACE_EVENT_STOP;
+    task->interrupted = task->parked = false;
     task->system_time = stop.system_time;
     int signal = dispatch(task, stop.status, former_tid);
 
@@ -170,7 +172,7 @@ void engine_handle_stop(struct engine *engine, struct stop stop)
     } else if (can_release(task, stop_event(stop.status))) {
         task_detach(task);
     } else {
-        if (task->fresh && !task->exiting)
+        if (still_wanted && !task->in_syscall && !task->exiting)
             task_interrupt(task);
         task_resume(task, signal);
     }

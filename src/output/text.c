@@ -269,7 +269,7 @@ static void on_call_end(struct text_sink *text, const struct event *event)
     free(view);
 }
 
-void text_add_signal(struct buffer *out, int signal)
+static void add_signal(struct buffer *out, int signal)
 {
     const char *name = signal_name((uint64_t)signal);
 
@@ -286,9 +286,9 @@ static void on_signal(struct text_sink *text, const struct event *event)
     buffer_add(line.out, "--- ");
     if (event->kind == EVENT_STOP) {
         buffer_add(line.out, "stopped by ");
-        text_add_signal(line.out, event->stop_signal);
+        add_signal(line.out, event->stop_signal);
     } else {
-        text_add_signal(line.out, event->signal->si_signo);
+        add_signal(line.out, event->signal->si_signo);
         buffer_add_char(line.out, ' ');
         text_add_value(line.out, &text->options.style,
                        decode_signal(&text->scratch, &text->pool.options, event->signal,
@@ -332,7 +332,7 @@ static void on_thread_exit(struct text_sink *text, const struct event *event)
     if (WIFSIGNALED(status)) {
         struct line line = begin_line(text, event->thread->tid, event->time);
         buffer_add(line.out, "+++ killed by ");
-        text_add_signal(line.out, WTERMSIG(status));
+        add_signal(line.out, WTERMSIG(status));
         buffer_add(line.out, WCOREDUMP(status) ? " (core dumped) +++" : " +++");
         end_line(line);
     } else if (!text->options.hide_exits) {

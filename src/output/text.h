@@ -27,7 +27,4 @@ struct text_options {
 struct sink *text_sink_new(struct logs *logs, const struct text_options *options,
                            const struct decode_options *decoding, enum outcome_filter outcomes);
 
-/* SIGINT, or the number if it has no name. */
-void text_add_signal(struct buffer *out, int signal);
-
 #endif

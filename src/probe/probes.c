@@ -1,13 +1,7 @@
-/* Takes part in each task's life: gives it an address space, claims its breakpoint signals, and
- * takes everything out again at the end. */
+/* Takes part in each task's life, and keeps track of which address space it is in. */
 #include "probe/state.h"
 
-#include "probe/step.h"
-#include "proc/memory.h"
-
 #include <linux/sched.h>
-
-enum { MAX_DEFERRED = 64 };
 
 const char *probes_intern(struct probes *probes, const char *text)
 {
@@ -127,92 +121,12 @@ static void end_calls(struct task *task, enum call_state state)
     }
 }
 
-/* Returns whether the thread was to go on from this point without being reported again. */
-static bool take_deferred(struct probed *probed, remote_addr address, remote_addr stack_pointer)
-{
-    for (size_t i = probed->deferred.count; i-- > 0;) {
-        struct deferred_step step = probed->deferred.items[i];
-        if (step.address == address && step.stack_pointer == stack_pointer) {
-            vector_remove(&probed->deferred, i);
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A signal handler must not see a slot: it may unwind, or never return. */
-static void defer_step(struct probed *probed)
-{
-    pid_t tid = probed->task->thread.tid;
-    struct registers registers;
-
-    if (!registers_read(tid, &registers))
-        return;
-
-    enum slot_position position = step_out_of_slot(probed->space, &registers);
-    if (position == NOT_IN_SLOT)
-        return;
-    registers_write(tid, &registers);
-    if (position == AFTER_INSTRUCTION)
-        return;
-    if (probed->deferred.count == MAX_DEFERRED)
-        vector_remove(&probed->deferred, 0);
-    vector_push(&probed->deferred,
-                (struct deferred_step){registers_pc(&registers), registers_sp(&registers)});
-}
-
-/* After a handler has returned, or a signal turned out to have none. */
-static void resume_deferred(struct probed *probed)
-{
-    pid_t tid = probed->task->thread.tid;
-    struct registers registers;
-
-    if (probed->deferred.count == 0 || !registers_read(tid, &registers) ||
-        !take_deferred(probed, registers_pc(&registers), registers_sp(&registers)))
-        return;
-
-    const struct breakpoint *breakpoint = breakpoint_find(probed->space, registers_pc(&registers));
-    if (breakpoint && breakpoint->planted && breakpoint->displaced && breakpoint->displaced->slot) {
-        registers_set_pc(&registers, breakpoint->displaced->slot);
-        registers_write(tid, &registers);
-    }
-}
-
-static void clean_space(struct probed *probed, bool stopped, bool all_quiet)
-{
-    struct space *space = probed->space;
-
-    if (stopped)
-        defer_step(probed);
-    if (!space->withdrawn)
-        map_each(struct breakpoint, breakpoint, &space->breakpoints)
-            breakpoint_lift(space, breakpoint);
-    space->withdrawn = true;
-    if (all_quiet)
-        step_release_slots(space, stopped ? probed->task : NULL);
-}
-
 static void withdraw(struct task *task, bool all_quiet)
 {
     struct probed *probed = task->extension_state;
 
     if (probed->space)
-        clean_space(probed, task->parked, all_quiet);
-}
-
-/* The fd that we hold still works, but a child's would not: this is the last chance to take the
- * breakpoints out. */
-static void give_up_if_forbidden(struct probed *probed)
-{
-    struct task *task = probed->task;
-
-    if (probed->space->withdrawn || !memory_is_forbidden(task->thread.tid))
-        return;
-    clean_space(probed, false, false);
-    engine_notice(task->engine,
-                  "no more library calls of process %d are shown: it has become non-dumpable, "
-                  "and only a tracer with CAP_SYS_PTRACE may read it",
-                  task->thread.pid);
+        traps_remove_all(probed, task->parked, all_quiet);
 }
 
 static void task_creating(struct task *task)
@@ -221,7 +135,7 @@ static void task_creating(struct task *task)
 
     if (!probed->space)
         return;
-    give_up_if_forbidden(probed);
+    traps_give_up_if_forbidden(probed);
     probed->seen_changes = probed->space->changes;
 }
 
@@ -232,12 +146,12 @@ static void task_interrupted(struct task *task)
     if (!probed->space)
         return;
     if (probed->space->unwanted) {
-        clean_space(probed, true, true);
+        traps_remove_all(probed, true, true);
         leave_space(probed);
         return;
     }
     note_first_stop(probed, probed);
-    resume_deferred(probed);
+    traps_resume_deferred(probed);
     sigtrap_refresh(probed);
 }
 
@@ -249,86 +163,7 @@ static void watched_syscall_returned(struct task *task)
         return;
     sigtrap_on_syscall(probed);
     if (strstr(task->syscall.name, "sigreturn"))
-        resume_deferred(probed);
-}
-
-static void warn_lifted(struct probed *probed, const struct breakpoint *breakpoint)
-{
-    struct engine *engine = probed->task->engine;
-
-    if (breakpoint->address == probed->space->loader_hook)
-        engine_notice(engine, "libraries that process %d loads from now on are not traced",
-                      probed->task->thread.pid);
-    else if (breakpoint->targets.count > 0)
-        engine_notice(engine,
-                      "further calls of %s@%s are not shown: a breakpoint cannot stay there",
-                      breakpoint->targets.items[0].name, breakpoint->targets.items[0].library);
-    else
-        engine_notice(engine, "some results are not shown: a breakpoint cannot stay at %#llx",
-                      (unsigned long long)breakpoint->address);
-}
-
-static void on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
-                          struct registers *registers)
-{
-    struct space *space = probed->space;
-    struct task *task = probed->task;
-
-    sigtrap_repair(probed);
-    give_up_if_forbidden(probed);
-
-    /* A record of this point is from a handler that never returned. */
-    take_deferred(probed, breakpoint->address, registers_sp(registers));
-    if (task->shown && !space->withdrawn)
-        calls_on_breakpoint(probed, breakpoint, registers);
-
-    bool is_loader_hook = breakpoint->address == space->loader_hook && breakpoint->planted;
-    if (!step_past(space, task, breakpoint, registers))
-        warn_lifted(probed, breakpoint);
-    registers_write(task->thread.tid, registers);
-    if (is_loader_hook)
-        loader_sync(probed);
-}
-
-/* A SIGTRAP that is blocked can be delivered only because a breakpoint forced it. */
-static struct breakpoint *breakpoint_hit(const struct probed *probed, const siginfo_t *signal,
-                                         struct registers *registers)
-{
-    if (signal->si_signo != SIGTRAP ||
-        !(arch_is_breakpoint_signal(signal) || probed->trap_blocked) ||
-        !registers_read(probed->task->thread.tid, registers))
-        return NULL;
-
-    struct breakpoint *breakpoint =
-        breakpoint_find(probed->space, arch_breakpoint_address(registers));
-    if (breakpoint && !breakpoint->planted && space_has_trap_at(probed->space, breakpoint->address))
-        return NULL; /* the program has put its own where ours once was */
-    return breakpoint;
-}
-
-static bool claim_signal(struct task *task, const siginfo_t *signal)
-{
-    struct probed *probed = task->extension_state;
-    struct registers registers;
-
-    if (!probed->space)
-        return false;
-
-    struct breakpoint *breakpoint = breakpoint_hit(probed, signal, &registers);
-    if (breakpoint) {
-        on_breakpoint(probed, breakpoint, &registers);
-        if (!arch_is_breakpoint_signal(signal)) /* ours merged with one that was pending */
-            tgkill(task->thread.pid, task->thread.tid, SIGTRAP);
-        return true;
-    }
-    if (probed->space->withdrawn)
-        return false;
-
-    /* A handler changes the signal mask, and may reset itself. */
-    defer_step(probed);
-    probed->trap_action->stale |= signal->si_signo == SIGTRAP;
-    task_interrupt(task);
-    return false;
+        traps_resume_deferred(probed);
 }
 
 static bool needs_tracer(const struct task *task)
@@ -361,7 +196,7 @@ struct extension *probes_new(const struct probe_options *options)
         .task_creating = task_creating,
         .task_execed = task_execed,
         .watched_syscall_returned = watched_syscall_returned,
-        .claim_signal = claim_signal,
+        .claim_signal = traps_claim_signal,
         .end_calls = end_calls,
         .task_ended = task_ended,
         .needs_tracer = needs_tracer,

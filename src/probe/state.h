@@ -49,6 +49,16 @@ struct probed {
 /* A copy that lasts as long as the probes do. */
 const char *probes_intern(struct probes *probes, const char *text);
 
+/* traps.c */
+bool traps_claim_signal(struct task *task, const siginfo_t *signal);
+
+/* After a handler has returned, or a signal turned out to have none. */
+void traps_resume_deferred(struct probed *probed);
+
+/* Lifts every breakpoint of the space; and if all_quiet, gives back its slots. */
+void traps_remove_all(struct probed *probed, bool stopped, bool all_quiet);
+void traps_give_up_if_forbidden(struct probed *probed);
+
 /* loader.c */
 
 /* Finds the loader of a new or newly attached space, and whatever it has loaded so far. */

@@ -25,7 +25,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 @test "the program inherits our files, signals, limits and environment, and nothing more" {
     report='ls /proc/self/fd; grep -E "^Sig(Blk|Ign)" /proc/self/status; ulimit -n; env | grep -v ^_= | sort'
     launch() (
-        trap '' USR1 CHLD
+        trap '' USR1 CHLD TRAP
         ulimit -S -n 200
         exec env "$@" bash -c "$report" 7</dev/null
     )

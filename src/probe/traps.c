@@ -1,0 +1,165 @@
+/* Handles a thread at a breakpoint, and keeps the program's own signals apart from ours. */
+#include "probe/state.h"
+
+#include "probe/step.h"
+#include "proc/memory.h"
+
+enum { MAX_DEFERRED = 64 };
+
+/* Returns whether the thread was to go on from this point without being reported again. */
+static bool take_deferred(struct probed *probed, remote_addr address, remote_addr stack_pointer)
+{
+    for (size_t i = probed->deferred.count; i-- > 0;) {
+        struct deferred_step step = probed->deferred.items[i];
+        if (step.address == address && step.stack_pointer == stack_pointer) {
+            vector_remove(&probed->deferred, i);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A signal handler must not see a slot: it may unwind, or never return. */
+static void defer_step(struct probed *probed)
+{
+    pid_t tid = probed->task->thread.tid;
+    struct registers registers;
+
+    if (!registers_read(tid, &registers))
+        return;
+
+    enum slot_position position = step_out_of_slot(probed->space, &registers);
+    if (position == NOT_IN_SLOT)
+        return;
+    registers_write(tid, &registers);
+    if (position == AFTER_INSTRUCTION)
+        return;
+    if (probed->deferred.count == MAX_DEFERRED)
+        vector_remove(&probed->deferred, 0);
+    vector_push(&probed->deferred,
+                (struct deferred_step){registers_pc(&registers), registers_sp(&registers)});
+}
+
+void traps_resume_deferred(struct probed *probed)
+{
+    pid_t tid = probed->task->thread.tid;
+    struct registers registers;
+
+    if (probed->deferred.count == 0 || !registers_read(tid, &registers) ||
+        !take_deferred(probed, registers_pc(&registers), registers_sp(&registers)))
+        return;
+
+    const struct breakpoint *breakpoint = breakpoint_find(probed->space, registers_pc(&registers));
+    if (breakpoint && breakpoint->planted && breakpoint->displaced && breakpoint->displaced->slot) {
+        registers_set_pc(&registers, breakpoint->displaced->slot);
+        registers_write(tid, &registers);
+    }
+}
+
+void traps_remove_all(struct probed *probed, bool stopped, bool all_quiet)
+{
+    struct space *space = probed->space;
+
+    if (stopped)
+        defer_step(probed);
+    if (!space->withdrawn)
+        map_each(struct breakpoint, breakpoint, &space->breakpoints)
+            breakpoint_lift(space, breakpoint);
+    space->withdrawn = true;
+    if (all_quiet)
+        step_release_slots(space, stopped ? probed->task : NULL);
+}
+
+/* The fd that we hold still works, but a child's would not: this is the last chance to take the
+ * breakpoints out. */
+void traps_give_up_if_forbidden(struct probed *probed)
+{
+    struct task *task = probed->task;
+
+    if (probed->space->withdrawn || !memory_is_forbidden(task->thread.tid))
+        return;
+    traps_remove_all(probed, false, false);
+    engine_notice(task->engine,
+                  "no more library calls of process %d are shown: it has become non-dumpable, "
+                  "and only a tracer with CAP_SYS_PTRACE may read it",
+                  task->thread.pid);
+}
+
+static void warn_lifted(struct probed *probed, const struct breakpoint *breakpoint)
+{
+    struct engine *engine = probed->task->engine;
+
+    if (breakpoint->address == probed->space->loader_hook)
+        engine_notice(engine, "libraries that process %d loads from now on are not traced",
+                      probed->task->thread.pid);
+    else if (breakpoint->targets.count > 0)
+        engine_notice(engine,
+                      "further calls of %s@%s are not shown: a breakpoint cannot stay there",
+                      breakpoint->targets.items[0].name, breakpoint->targets.items[0].library);
+    else
+        engine_notice(engine, "some results are not shown: a breakpoint cannot stay at %#llx",
+                      (unsigned long long)breakpoint->address);
+}
+
+static void on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
+                          struct registers *registers)
+{
+    struct space *space = probed->space;
+    struct task *task = probed->task;
+
+    sigtrap_repair(probed);
+    traps_give_up_if_forbidden(probed);
+
+    /* A record of this point is from a handler that never returned. */
+    take_deferred(probed, breakpoint->address, registers_sp(registers));
+    if (task->shown && !space->withdrawn)
+        calls_on_breakpoint(probed, breakpoint, registers);
+
+    bool is_loader_hook = breakpoint->address == space->loader_hook && breakpoint->planted;
+    if (!step_past(space, task, breakpoint, registers))
+        warn_lifted(probed, breakpoint);
+    registers_write(task->thread.tid, registers);
+    if (is_loader_hook)
+        loader_sync(probed);
+}
+
+/* A SIGTRAP that is blocked can be delivered only because a breakpoint forced it. */
+static struct breakpoint *breakpoint_hit(const struct probed *probed, const siginfo_t *signal,
+                                         struct registers *registers)
+{
+    if (signal->si_signo != SIGTRAP ||
+        !(arch_is_breakpoint_signal(signal) || probed->trap_blocked) ||
+        !registers_read(probed->task->thread.tid, registers))
+        return NULL;
+
+    struct breakpoint *breakpoint =
+        breakpoint_find(probed->space, arch_breakpoint_address(registers));
+    if (breakpoint && !breakpoint->planted && space_has_trap_at(probed->space, breakpoint->address))
+        return NULL; /* the program has put its own where ours once was */
+    return breakpoint;
+}
+
+bool traps_claim_signal(struct task *task, const siginfo_t *signal)
+{
+    struct probed *probed = task->extension_state;
+    struct registers registers;
+
+    if (!probed->space)
+        return false;
+
+    struct breakpoint *breakpoint = breakpoint_hit(probed, signal, &registers);
+    if (breakpoint) {
+        on_breakpoint(probed, breakpoint, &registers);
+        if (!arch_is_breakpoint_signal(signal)) /* ours merged with one that was pending */
+            tgkill(task->thread.pid, task->thread.tid, SIGTRAP);
+        return true;
+    }
+    if (probed->space->withdrawn)
+        return false;
+
+    /* A handler changes the signal mask, and may reset itself. */
+    defer_step(probed);
+    probed->trap_action->stale |= signal->si_signo == SIGTRAP;
+    task_interrupt(task);
+    return false;
+}
