@@ -78,7 +78,8 @@ static void probe_opcode(unsigned opcode, unsigned count, size_t size)
 
 static void probe_structures(void)
 {
-    enum { PBUF_STATUS = 26, NAPI, UNREGISTER_NAPI, CLOCK, CLONE_BUFFERS, RESIZE = 33, MEM_REGION };
+    enum { PBUF_STATUS = 26, NAPI, UNREGISTER_NAPI, CLOCK, CLONE_BUFFERS };
+    enum { SEND_MSG_RING = 31, ZCRX_IFQ, RESIZE, MEM_REGION, OP_MSG_RING = 40 };
     static const unsigned cases[][3] = {
         {IORING_REGISTER_PROBE, 2, 32},
         {IORING_REGISTER_RESTRICTIONS, 2, 32},
@@ -93,12 +94,19 @@ static void probe_structures(void)
         {UNREGISTER_NAPI, 1, 16},
         {CLOCK, 0, 16},
         {CLONE_BUFFERS, 1, 32},
+        {ZCRX_IFQ, 1, 96},
         {RESIZE, 1, 120},
         {MEM_REGION, 1, 32},
     };
 
     for (size_t i = 0; i < COUNT(cases); i++)
         probe_opcode(cases[i][0], cases[i][1], cases[i][2]);
+    for (enum filling filling = ZEROS; filling < FILLINGS; filling++) {
+        struct io_uring_sqe *message = filled(filling, sizeof *message);
+
+        message->opcode = OP_MSG_RING;
+        PROBE(0, SYS_io_uring_register, -1, SEND_MSG_RING, message, 1);
+    }
     for (int operand = 0; operand < 70; operand++) {
         struct io_uring_restriction rules[IORING_RESTRICTION_LAST] = {0};
 

@@ -61,6 +61,9 @@ static const unsigned unsized_requests[] = {
     KDGKBLED,
     KDSKBLED,
     KDSIGACCEPT,
+    KIOCSOUND,
+    PIO_UNIMAP,
+    PIO_FONTX,
     KDKBDREP,
     GIO_CMAP,
     PIO_CMAP,
@@ -125,4 +128,6 @@ void probes(void)
         probe_ioctl(unsized_requests[i], 4096);
         probe_small_values(unsized_requests[i]);
     }
+    PROBE(0, SYS_ioctl, -1, PIO_UNIMAP, (&(struct unimapdesc){2, filled(DISTINCT, 8)}));
+    PROBE(0, SYS_ioctl, -1, PIO_FONTX, (&(struct consolefontdesc){1, 8, filled(DISTINCT, 32)}));
 }

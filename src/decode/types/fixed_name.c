@@ -6,7 +6,7 @@ EXTERN_TYPE(fixed_name)
 {
     struct value *name = decode_bytes(decoder, place, parameters[0], TYPE_TERMINATED);
 
-    if (name->kind == VALUE_BYTES && name->length == parameters[0])
+    if (name->kind == VALUE_BYTES && name->length > 0 && name->length == parameters[0])
         name->traits |= VALUE_TRUNCATED;
     return name;
 }
