@@ -91,7 +91,7 @@ refused() {
 }
 
 @test "a zombie" {
-    start sh -c 'true & echo "ready $!"; exec sleep 60' >out
+    start python3 -uc 'import os, time; print("ready", os.fork() or os._exit(0)); time.sleep(60)' >out
     await_ready
     eventually is_in_state "$target" Z
     refused "cannot attach to $target: it has exited, and is a zombie" -p "$target"

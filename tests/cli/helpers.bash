@@ -13,7 +13,7 @@ export LC_ALL=C
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     : >started
-    ulimit -S -f 1000000 # a runaway log fails its test, and does not fill the disk
+    ulimit -S -f 200000 # a runaway log fails its test, and does not fill the disk
     export ASAN_OPTIONS=log_path=$PWD/sanitizer UBSAN_OPTIONS=log_path=$PWD/sanitizer
 }
 
