@@ -41,6 +41,7 @@ enum value_trait {
     VALUE_DELETED = 1 << 14,   /* an fd's path that no longer leads to the file */
     VALUE_ASIDE = 1 << 15,     /* a field that text shows as a comment */
     VALUE_COMMENTED = 1 << 16, /* a constant shown as its number, with its name in a comment */
+    VALUE_PARSED = 1 << 17,    /* a notation whose child is what the bytes of its meaning say */
 };
 
 struct value {

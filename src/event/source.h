@@ -14,8 +14,8 @@ enum fact {
     FACT_FD_PATH,        /* key: an fd, or AT_FDCWD. As /proc shows it, " (deleted)" included. */
     FACT_FD_IS_UNLINKED, /* key: an fd. Known, and empty, when its file has no name left. */
     FACT_COMM,
-    FACT_INTERFACE_NAME, /* key: an interface index */
-    FACT_SOCKET_FAMILY,  /* key: an fd. Two ints: its domain and its protocol. */
+    FACT_INTERFACE_NAME,   /* key: an interface index */
+    FACT_NETLINK_PROTOCOL, /* key: an fd. An int; unknown for anything but a netlink socket. */
 };
 
 struct source {

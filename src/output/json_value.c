@@ -5,6 +5,12 @@
 /* Readers that keep numbers as doubles, jq among them, are exact up to here. */
 #define MAX_EXACT ((INT64_C(1) << 53) - 1)
 
+static const char *const side_names[SIDE_TABLES] = {
+    [SIDE_TRUNCATED] = "truncated", [SIDE_HEX] = "hex",       [SIDE_EXACT] = "exact",
+    [SIDE_UNREAD] = "unread",       [SIDE_BEFORE] = "before", [SIDE_PARSED] = "parsed",
+    [SIDE_FD_PATHS] = "fd_paths",
+};
+
 static void write_value(struct json_writer *writer, struct buffer *out, const struct value *value);
 
 /* Starts an entry for the current path. */
@@ -132,22 +138,29 @@ static const char *shape_key(const struct value *value)
     }
 }
 
-static void write_member(struct json_writer *writer, struct buffer *out, const char *key,
+/* As write_under, but wrapped if its shape varies. */
+static void write_shaped(struct json_writer *writer, struct buffer *out, const char *step,
                          const struct value *value)
 {
     const char *shape =
         value && (value->traits & VALUE_VARIES) ? shape_key(meaning_of(value)) : NULL;
 
-    json_add_key(out, key);
     if (!shape) {
-        write_under(writer, out, key, value);
+        write_under(writer, out, step, value);
         return;
     }
-    auto_free char *steps = xasprintf("%s.%s", key, shape);
+    auto_free char *steps = xasprintf("%s.%s", step, shape);
     buffer_add_char(out, '{');
     json_add_key(out, shape);
     write_under(writer, out, steps, value);
     buffer_add_char(out, '}');
+}
+
+static void write_member(struct json_writer *writer, struct buffer *out, const char *key,
+                         const struct value *value)
+{
+    json_add_key(out, key);
+    write_shaped(writer, out, key, value);
 }
 
 static void write_object(struct json_writer *writer, struct buffer *out, const struct value *value)
@@ -190,15 +203,15 @@ static void write_array(struct json_writer *writer, struct buffer *out, const st
 }
 
 /* Writes into one side table a value that may add to the others, or to that one. */
-static void write_aside(struct json_writer *writer, enum side_table table, const char *table_name,
+static void write_aside(struct json_writer *writer, enum side_table table,
                         const struct value *value)
 {
     auto_buffer struct buffer text = {0};
     struct buffer path = writer->path;
 
     writer->path = (struct buffer){0};
-    buffer_add_format(&writer->path, "%s.%s", table_name, buffer_text(&path));
-    write_value(writer, &text, value);
+    buffer_add(&writer->path, side_names[table]);
+    write_shaped(writer, &text, buffer_text(&path), value);
     buffer_free(&writer->path);
     writer->path = path;
     buffer_add_bytes(side_entry(writer, table), text.bytes, text.length);
@@ -257,10 +270,12 @@ static void write_value(struct json_writer *writer, struct buffer *out, const st
         return;
     }
     if (value->kind == VALUE_CHANGED && value->last->kind != VALUE_PENDING)
-        write_aside(writer, SIDE_BEFORE, "before", value->first);
+        write_aside(writer, SIDE_BEFORE, value->first);
+    if (value->traits & VALUE_PARSED)
+        write_aside(writer, SIDE_PARSED, value->first);
     value = meaning_of(value);
     if (value_fd_path(value))
-        write_aside(writer, SIDE_FD_PATHS, "fd_paths", value->path);
+        write_aside(writer, SIDE_FD_PATHS, value->path);
     write_meaning(writer, out, value);
 }
 
@@ -272,16 +287,11 @@ void json_add_value_member(struct json_writer *writer, struct buffer *out, const
 
 void json_add_side_tables(struct json_writer *writer, struct buffer *out)
 {
-    static const char *const names[SIDE_TABLES] = {
-        [SIDE_TRUNCATED] = "truncated", [SIDE_HEX] = "hex",       [SIDE_EXACT] = "exact",
-        [SIDE_UNREAD] = "unread",       [SIDE_BEFORE] = "before", [SIDE_FD_PATHS] = "fd_paths",
-    };
-
     for (size_t i = 0; i < SIDE_TABLES; i++) {
         struct buffer *table = &writer->sides[i];
         if (table->length == 0)
             continue;
-        json_add_key(out, names[i]);
+        json_add_key(out, side_names[i]);
         buffer_add_char(out, i == SIDE_TRUNCATED ? '[' : '{');
         buffer_add_bytes(out, table->bytes, table->length);
         buffer_add_char(out, i == SIDE_TRUNCATED ? ']' : '}');

@@ -14,6 +14,7 @@ enum side_table {
     SIDE_EXACT,
     SIDE_UNREAD,
     SIDE_BEFORE,
+    SIDE_PARSED,
     SIDE_FD_PATHS,
     SIDE_TABLES,
 };

@@ -7,6 +7,7 @@
 #include <net/if.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
 /* Another thread can rename this one through /proc, which no stop announces. */
 #define COMM_LIFETIME (10 * MILLISECOND)
@@ -66,16 +67,22 @@ static bool add_interface_name(unsigned index, struct buffer *out)
     return true;
 }
 
-static bool add_socket_family(pid_t pid, int fd, struct buffer *out)
+/* This is asked at every send and receive, so other sockets are told by name, and not borrowed. */
+static bool add_netlink_protocol(const struct thread *thread, int fd, struct buffer *out)
 {
-    auto_close int socket = proc_borrow_fd(pid, fd);
-    int family[2];
-    socklen_t size = sizeof(int);
+    static const char netlink[] = "NETLINK";
+    auto_free char *link = xasprintf("/proc/%d/fd/%d", thread->tid, fd);
+    char kind[sizeof netlink];
+    int protocol;
 
-    if (getsockopt(socket, SOL_SOCKET, SO_DOMAIN, &family[0], &size) != 0 ||
-        getsockopt(socket, SOL_SOCKET, SO_PROTOCOL, &family[1], &size) != 0)
+    if (getxattr(link, "system.sockprotoname", kind, sizeof kind) != sizeof kind ||
+        memcmp(kind, netlink, sizeof kind) != 0)
         return false;
-    buffer_add_bytes(out, family, sizeof family);
+
+    auto_close int socket = proc_borrow_fd(thread->pid, fd);
+    if (getsockopt(socket, SOL_SOCKET, SO_PROTOCOL, &protocol, &(socklen_t){sizeof protocol}) != 0)
+        return false;
+    buffer_add_bytes(out, &protocol, sizeof protocol);
     return true;
 }
 
@@ -94,8 +101,8 @@ static bool find_fact(struct source *source, enum phase phase, enum fact fact, i
         return add_comm(CONTAINER_OF(source, struct live_source, source), out);
     case FACT_INTERFACE_NAME:
         return add_interface_name((unsigned)key, out);
-    case FACT_SOCKET_FAMILY:
-        return add_socket_family(thread->pid, (int)key, out);
+    case FACT_NETLINK_PROTOCOL:
+        return add_netlink_protocol(thread, (int)key, out);
     }
     return false;
 }

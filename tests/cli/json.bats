@@ -70,6 +70,15 @@ last_call() {
     refute grep -q '[^ -~]' log
 }
 
+@test "what a socket carries is a plain string, and netlink's is also parsed" {
+    trace --json -e sendto -o log python3 -c '
+import socket
+ends = socket.socketpair(); ends[0].send(b"hello"); socket.if_nameindex()'
+    [[ $(jq -c 'select(.name == "sendto") | [(.args.buf | type), .args.buf == "hello",
+        (.parsed | tostring | contains("RTM_GETLINK"))]' log | xargs) == \
+        "[string,true,false] [string,false,true]" ]]
+}
+
 @test "threads never split a line, and each call is one" {
     trace --json -f -o log "$BIN/torture/sys-threads"
     [[ $(jq -c 'select(.name == "getppid" and .pid != .tid)' log | wc -l) == 2560 ]]

@@ -8,25 +8,29 @@ enum { NOT_NETLINK = -1, MAX_MESSAGES = 1024 /* in one call */ };
 
 static int netlink_protocol_of(struct decoder *decoder, enum phase phase, int socket)
 {
-    struct value *fact = decode_fact(decoder, phase, FACT_SOCKET_FAMILY, socket);
-    int family[2];
+    struct value *fact = decode_fact(decoder, phase, FACT_NETLINK_PROTOCOL, socket);
+    int protocol = NOT_NETLINK;
 
-    if (!fact || fact->length != sizeof family)
-        return NOT_NETLINK;
-    memcpy(family, fact->text, sizeof family);
-    return family[0] == AF_NETLINK ? family[1] : NOT_NETLINK;
+    if (fact && fact->length == sizeof protocol)
+        memcpy(&protocol, fact->text, sizeof protocol);
+    return protocol;
 }
 
 /* Device events come on a netlink socket, but they are plain text. */
 static struct value *decode_data(struct decoder *decoder, struct place place, uint64_t length,
                                  int protocol)
 {
-    struct value *data = protocol == NOT_NETLINK || protocol == NETLINK_KOBJECT_UEVENT
-                             ? decode_bytes(decoder, place, length, 0)
-                             : decode_netlink(decoder, place, length, protocol);
+    struct value *bytes = decode_bytes(decoder, place, length, 0);
 
-    data->traits |= VALUE_VARIES;
-    return data;
+    if (protocol == NOT_NETLINK || protocol == NETLINK_KOBJECT_UEVENT ||
+        bytes->kind == VALUE_PENDING)
+        return bytes;
+
+    struct value *both = value_notation(decoder->arena, "%");
+    value_add(both, NULL, decode_netlink(decoder, place, length, protocol))->traits |= VALUE_VARIES;
+    both->meaning = bytes;
+    both->traits = VALUE_PARSED;
+    return both;
 }
 
 EXTERN_TYPE(socket_data)
