@@ -155,6 +155,7 @@ parser_sources = \
 
 decoder_types = \
 	src/decode/types/common.c \
+	src/decode/types/common.h \
 	$(file_types) $(network_types) $(process_types) $(device_types)
 
 # Descriptions. A file may use what the files before it declare.

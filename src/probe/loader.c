@@ -22,11 +22,7 @@ enum {
 
 static uint64_t read_field(const struct space *space, remote_addr record, size_t field)
 {
-    size_t size = space->abi->word_size;
-    uint64_t word = 0;
-
-    memory_peek(space->memory, record + field * size, &word, size);
-    return word;
+    return space_read_word(space, record + field * space->abi->word_size);
 }
 
 static struct error *read_image(pid_t tid, const struct mapping *mapping, struct image **image)

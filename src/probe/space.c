@@ -66,6 +66,14 @@ struct breakpoint *breakpoint_find(const struct space *space, remote_addr addres
     return map_get(&space->breakpoints, address);
 }
 
+uint64_t space_read_word(const struct space *space, remote_addr address)
+{
+    uint64_t word = 0;
+
+    memory_peek(space->memory, address, &word, space->abi->word_size);
+    return word;
+}
+
 bool space_has_trap_at(const struct space *space, remote_addr address)
 {
     uint8_t bytes[MAX_BREAKPOINT_LENGTH];

@@ -94,6 +94,9 @@ struct breakpoint *breakpoint_plant(struct space *space, remote_addr address);
 /* For good: it will not be planted again. */
 void breakpoint_lift(struct space *space, struct breakpoint *breakpoint);
 
+/* 0 if it cannot be read. */
+uint64_t space_read_word(const struct space *space, remote_addr address);
+
 /* Whether there is a breakpoint instruction in memory at the address, ours or not. */
 bool space_has_trap_at(const struct space *space, remote_addr address);
 

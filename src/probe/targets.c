@@ -100,10 +100,7 @@ void targets_add(struct probed *probed, remote_addr address, struct target targe
 static remote_addr read_got(const struct space *space, const struct object *object,
                             const struct got_entry *entry)
 {
-    uint64_t value = 0;
-
-    memory_peek(space->memory, object->bias + entry->address, &value, space->abi->word_size);
-    return value;
+    return space_read_word(space, object->bias + entry->address);
 }
 
 /* An ifunc picks code of its own library, or of the vDSO. An entry that points anywhere else is

@@ -1,5 +1,5 @@
 /* Types that several subsystems share. */
-#include "decode/decoder.h"
+#include "decode/types/common.h"
 
 enum { MAX_SIGNALS = 64 };
 
@@ -21,11 +21,39 @@ EXTERN_TYPE(date)
     return date;
 }
 
-EXTERN_TYPE(iovecs)
+struct value *decode_negated_errno(struct decoder *decoder, struct value *number)
+{
+    const char *name = errno_name(-number->number);
+
+    if (!name)
+        return number;
+
+    struct value *negated = value_notation(decoder->arena, "-%");
+    value_add_name(decoder->arena, negated, name);
+    negated->raw = negated->meaning = number;
+    return negated;
+}
+
+struct value *decode_io_priority(struct decoder *decoder, struct value *number, struct value *parts)
+{
+    if (decoder->options->constants == CONSTANTS_RAW)
+        return number;
+    if (decoder->options->constants == CONSTANTS_NAMED)
+        return parts;
+
+    /* Not a real comment, within which the class would lose its number. */
+    struct value *both = value_notation(decoder->arena, "% /* % */");
+    value_add(both, "number", number);
+    value_add(both, "parts", parts);
+    return both;
+}
+
+struct value *decode_iovecs(struct decoder *decoder, struct place place, uint64_t count,
+                            uint64_t total, buffer_decoder *decode_buffer, int context)
 {
     size_t word = decoder->abi->word_size;
-    uint64_t left = parameters[1];
-    struct array_walk walk = array_walk(decoder, place, parameters[0], 2 * word);
+    uint64_t left = total;
+    struct array_walk walk = array_walk(decoder, place, count, 2 * word);
 
     while (array_next(&walk)) {
         struct value *iovec = value_add(walk.value, NULL, value_new(decoder->arena, VALUE_STRUCT));
@@ -35,11 +63,23 @@ EXTERN_TYPE(iovecs)
         if (left != UINT64_MAX)
             left -= filled;
         value_add(iovec, "iov_base",
-                  base ? decode_bytes(decoder, place_at(base, place.phase), filled, 0)
+                  base ? decode_buffer(decoder, place_at(base, place.phase), filled, context)
                        : value_unread(decoder->arena, 0));
         value_add(iovec, "iov_len", value_integer(decoder->arena, length, 0));
     }
     return walk.value;
+}
+
+static struct value *decode_plain_buffer(struct decoder *decoder, struct place place,
+                                         uint64_t length, int context)
+{
+    (void)context;
+    return decode_bytes(decoder, place, length, 0);
+}
+
+EXTERN_TYPE(iovecs)
+{
+    return decode_iovecs(decoder, place, parameters[0], parameters[1], decode_plain_buffer, 0);
 }
 
 EXTERN_TYPE(ifindex)

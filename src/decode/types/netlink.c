@@ -1,5 +1,6 @@
 /* Walks netlink messages and their attributes. The descriptions say what is in each. */
 #include "decode/types/netlink.h"
+#include "decode/types/common.h"
 
 #include "decode/types/socket_address.h"
 
@@ -144,16 +145,7 @@ static struct value *decode_message(struct decoder *decoder, const struct chain 
 
 static struct value *decode_error_number(struct decoder *decoder, struct place place)
 {
-    struct value *number = decode_type(decoder, TYPE(int), place);
-    const char *name = (int64_t)number->number < 0 ? errno_name(-number->number) : NULL;
-
-    if (!name)
-        return number;
-
-    struct value *negated = value_notation(decoder->arena, "-%");
-    value_add_name(decoder->arena, negated, name);
-    negated->raw = negated->meaning = number;
-    return negated;
+    return decode_negated_errno(decoder, decode_type(decoder, TYPE(int), place));
 }
 
 /* An error quotes the request, or only its header if it is capped. Attributes may follow. */

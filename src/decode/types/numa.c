@@ -1,5 +1,5 @@
 /* Sets of NUMA nodes, and where pages are. */
-#include "decode/decoder.h"
+#include "decode/types/common.h"
 
 #include <limits.h>
 
@@ -22,14 +22,5 @@ EXTERN_TYPE(node_mask)
 
 EXTERN_TYPE(page_status)
 {
-    struct value *number = decode_type(decoder, TYPE(int), place);
-    const char *error = errno_name(-number->number);
-
-    if (!error)
-        return number;
-
-    struct value *negated = value_notation(decoder->arena, "-%");
-    value_add_name(decoder->arena, negated, error);
-    negated->raw = negated->meaning = number;
-    return negated;
+    return decode_negated_errno(decoder, decode_type(decoder, TYPE(int), place));
 }

@@ -1,5 +1,5 @@
 /* What ptrace reports about another thread. */
-#include "decode/decoder.h"
+#include "decode/types/common.h"
 
 EXTERN_TYPE(user_area_offset)
 {
@@ -24,14 +24,6 @@ EXTERN_TYPE(user_area_offset)
 EXTERN_TYPE(ptrace_syscall_error)
 {
     uint64_t result = place_unsigned(place, 0, sizeof result);
-    struct value *number = value_integer(decoder->arena, result, VALUE_SIGNED);
-    const char *name = errno_name(-result);
 
-    if (!name)
-        return number;
-
-    struct value *error = value_notation(decoder->arena, "-%");
-    value_add_name(decoder->arena, error, name);
-    error->raw = error->meaning = number;
-    return error;
+    return decode_negated_errno(decoder, value_integer(decoder->arena, result, VALUE_SIGNED));
 }

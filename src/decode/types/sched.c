@@ -1,5 +1,5 @@
 /* The types of scheduling that a description cannot express. */
-#include "decode/decoder.h"
+#include "decode/types/common.h"
 #include "decode/types/replies.h"
 
 #include <errno.h>
@@ -67,14 +67,5 @@ EXTERN_TYPE(io_priority)
     struct value *priority = decode_type(decoder, TYPE(io_priority_parts), place);
     struct value *number = decode_type(decoder, TYPE(int), place);
 
-    if (decoder->options->constants == CONSTANTS_NAMED)
-        return priority;
-    if (decoder->options->constants == CONSTANTS_RAW)
-        return number;
-
-    /* Not a real comment, within which the class would lose its number. */
-    struct value *both = value_notation(decoder->arena, "% /* % */");
-    value_add(both, "number", number);
-    value_add(both, "parts", priority);
-    return both;
+    return decode_io_priority(decoder, number, priority);
 }

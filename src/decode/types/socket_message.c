@@ -1,4 +1,5 @@
 /* What is sent and received on sockets: buffers, message headers and control messages. */
+#include "decode/types/common.h"
 #include "decode/types/netlink.h"
 
 #include <linux/netlink.h>
@@ -42,23 +43,8 @@ EXTERN_TYPE(socket_data)
 EXTERN_TYPE(socket_iovecs)
 {
     int protocol = netlink_protocol_of(decoder, place.phase, (int)parameters[0]);
-    uint64_t left = parameters[2];
-    struct array_walk walk = array_walk(decoder, place, parameters[1], TYPE(iovec)->size);
 
-    while (array_next(&walk)) {
-        struct value *iovec = value_add(walk.value, NULL, value_new(decoder->arena, VALUE_STRUCT));
-        remote_addr base = place_field(walk.element, TYPE(iovec), "iov_base");
-        uint64_t length = place_field(walk.element, TYPE(iovec), "iov_len");
-        uint64_t filled = MIN(length, left);
-
-        if (left != UINT64_MAX)
-            left -= filled;
-        value_add(iovec, "iov_base",
-                  base ? decode_data(decoder, place_at(base, place.phase), filled, protocol)
-                       : value_unread(decoder->arena, 0));
-        value_add(iovec, "iov_len", value_integer(decoder->arena, length, 0));
-    }
-    return walk.value;
+    return decode_iovecs(decoder, place, parameters[1], parameters[2], decode_data, protocol);
 }
 
 static struct value *decode_control_message(struct decoder *decoder, struct place place,
