@@ -29,6 +29,9 @@ void registers_set_result(struct registers *registers, int64_t result);
 /* The syscall that the thread is in or returning from; negative if none. */
 int64_t registers_syscall_number(const struct registers *registers);
 
+/* At an entry stop: the kernel will make this call instead. */
+void registers_set_syscall_number(struct registers *registers, uint64_t number);
+
 /* At an entry stop the kernel will skip the call; at a later stop it will not restart it. */
 void registers_forget_syscall(struct registers *registers);
 

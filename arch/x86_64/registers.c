@@ -57,6 +57,11 @@ int64_t registers_syscall_number(const struct registers *registers)
     return (int32_t)registers->words[ORIG_RAX];
 }
 
+void registers_set_syscall_number(struct registers *registers, uint64_t number)
+{
+    registers->words[ORIG_RAX] = number;
+}
+
 void registers_forget_syscall(struct registers *registers)
 {
     registers->words[ORIG_RAX] = UINT64_MAX;

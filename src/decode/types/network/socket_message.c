@@ -1,6 +1,6 @@
 /* What is sent and received on sockets: buffers, message headers and control messages. */
 #include "decode/types/common.h"
-#include "decode/types/netlink.h"
+#include "decode/types/network/netlink.h"
 
 #include <linux/netlink.h>
 #include <sys/socket.h>

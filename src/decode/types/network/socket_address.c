@@ -1,5 +1,5 @@
 /* Socket addresses and their parts. */
-#include "decode/types/socket_address.h"
+#include "decode/types/network/socket_address.h"
 
 #include <arpa/inet.h>
 #include <sys/un.h>

@@ -1,8 +1,8 @@
 /* Walks netlink messages and their attributes. The descriptions say what is in each. */
-#include "decode/types/netlink.h"
+#include "decode/types/network/netlink.h"
 #include "decode/types/common.h"
 
-#include "decode/types/socket_address.h"
+#include "decode/types/network/socket_address.h"
 
 #include <linux/netlink.h>
 
