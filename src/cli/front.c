@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "cli/message.h"
-#include "proc/procfs.h"
+#include "proc/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,7 +52,7 @@ void close_standard_file(int fd)
 /* Every file of our own is close-on-exec, and none that we inherited can be. */
 void close_inherited_files(void)
 {
-    pid_list fds = proc_open_fds(getpid());
+    pid_list fds = file_numbered_entries("/proc/self/fd");
 
     close_standard_file(STDIN_FILENO);
     close_standard_file(STDOUT_FILENO);

@@ -167,6 +167,8 @@ SETTER(want_successful, outcomes, OUTCOME_SUCCESSFUL)
 SETTER(want_failed, outcomes, OUTCOME_FAILED)
 SETTER(want_filter, engine.filter, FILTER_REQUESTED)
 SETTER(want_no_filter, engine.filter, FILTER_NEVER)
+SETTER(want_comm, decoding.pids, options->decoding.pids | SHOW_PID_COMM)
+SETTER(want_our_ids, decoding.pids, options->decoding.pids | SHOW_PID_OURS)
 SETTER(want_help, action, ACTION_HELP)
 SETTER(want_version, action, ACTION_VERSION)
 
@@ -193,6 +195,8 @@ const struct option_row option_table[] = {
     {'s', "string-limit", "N", "bytes to show of a string (32)", .apply = set_string_limit},
     {'v', "no-abbrev", NULL, "whole structures, arrays and environments", FLAG(decoding.verbose)},
     {'y', "decode-fds", NULL, "the path of each file descriptor", COUNT(fd_detail)},
+    {'Y', NULL, NULL, "the name of each process", .apply = want_comm},
+    {0, "pidns-translation", NULL, "each id as we know it, too", .apply = want_our_ids},
     {'x', NULL, NULL, "binary strings in hex; -xx: all strings", COUNT(hex)},
     {'N', "arg-names", NULL, "the name of each argument", FLAG(text.style.argument_names)},
     {'X', "const-print-style", "STYLE", "constants as abbrev, raw or verbose", .apply = set_constant_style},

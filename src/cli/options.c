@@ -101,8 +101,6 @@ static struct error *check(const struct options *options)
 {
     if (!options->command && options->pids.count == 0)
         return error_new("give a command to run, or -p PID; -h shows examples");
-    if (options->fd_detail > 1)
-        return error_new("-yy is not supported; -y shows the path of each descriptor");
     if (options->separate_files && options->summarize)
         return error_new("-ff writes a file for each thread, so it cannot go with -c or -C");
     if (!options->summarize && options->summary.wall_clock)
@@ -117,7 +115,7 @@ static void derive_text(struct options *options)
                    (options->pids.count > 0 && options->command);
 
     text->time = MIN(options->time_detail, TIME_UNIX);
-    text->style.hex = MIN(options->hex, HEX_ALWAYS);
+    text->style.hex = options->hex ? MIN(options->hex + 1, HEX_ALWAYS) : 0;
     text->hide_exits = options->quiet >= 2;
     text->hide_thread_exec = options->quiet >= 3;
     if (options->separate_files)
@@ -135,7 +133,7 @@ static struct error *derive(struct options *options)
 
     options->summarize |= options->hide_log;
     options->separate_files = options->follow >= 2 && options->output_path;
-    options->decoding.fd_paths = options->fd_detail > 0;
+    options->decoding.fds = options->fd_detail > 1 ? ~0U : options->fd_detail;
     options->decoding.all_fields = options->decoding.verbose;
     options->decoding.constants = options->json ? CONSTANTS_NAMED : options->text.style.constants;
     options->summary.json = options->json;

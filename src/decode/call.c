@@ -12,6 +12,7 @@ struct argument {
 
 struct call_decoding {
     struct decoded_call decoded;
+    struct decode_options options;
     struct decoder decoder;
     struct arena arena;
     struct scope scope;
@@ -105,19 +106,46 @@ static struct call_decoding *take_from(struct decode_pool *pool)
     return decoding;
 }
 
-/* A syscall that nothing describes shows its registers. A function shows no arguments at all,
- * since nothing says how many it has. */
-static const struct signature *signature_of(const struct call *call, struct signature *made_up)
+static struct decode_options options_for(const struct call *call, struct decode_options options)
 {
-    if (call->desc)
+    if (call->library)
+        return options;
+    if (options.abbreviated_calls && call->desc) {
+        options.verbose = !syscall_set_has(options.abbreviated_calls, call->abi, call->desc);
+        options.all_fields |= options.verbose;
+    }
+    if (options.deep_calls)
+        options.shallow = !syscall_set_has(options.deep_calls, call->abi, call->desc);
+    if (options.raw_calls)
+        options.raw = syscall_set_has(options.raw_calls, call->abi, call->desc);
+    return options;
+}
+
+/* Of the longest of its cases. */
+static size_t arguments_size(const struct signature *signature)
+{
+    size_t size = MAX(signature->size, signature->otherwise ? signature->otherwise->size : 0);
+
+    for (size_t i = 0; i < signature->branch_count; i++)
+        size = MAX(size, signature->branches[i].signature->size);
+    return size;
+}
+
+/* A syscall that is raw, or that nothing describes, shows its registers. A function shows no
+ * arguments at all, since nothing says how many it has. */
+static const struct signature *signature_of(const struct call *call, bool raw,
+                                            struct signature *made_up)
+{
+    if (call->desc && !raw)
         return call->desc->signature;
+    *made_up = (struct signature){.result = DESCRIBED(call->abi, xlong)};
     if (call->library) {
-        *made_up = (struct signature){.variadic = true, .result = DESCRIBED(call->abi, xlong)};
+        made_up->variadic = true;
     } else {
         const struct type *registers = DESCRIBED(call->abi, unknown_arguments);
-        *made_up = (struct signature){.arguments = registers->members,
-                                      .argument_count = registers->count,
-                                      .result = DESCRIBED(call->abi, xlong)};
+        size_t size = call->desc ? arguments_size(call->desc->signature) : registers->size;
+        made_up->arguments = registers->members;
+        made_up->argument_count = (uint32_t)MIN(size, registers->size) / call->abi->word_size;
     }
     return made_up;
 }
@@ -127,13 +155,14 @@ struct decoded_call *decode_call_begin(struct decode_pool *pool, const struct ca
 {
     struct call_decoding *decoding = take_from(pool);
     struct signature made_up;
-    const struct signature *signature = signature_of(call, &made_up);
 
+    decoding->options = options_for(call, pool->options);
+    const struct signature *signature = signature_of(call, decoding->options.raw, &made_up);
     decoding->decoded =
         (struct decoded_call){.returns_address = signature->result->kind == TYPE_ADDRESS ||
                                                  (call->library && !call->desc)};
     decoding->decoder = (struct decoder){.arena = &decoding->arena,
-                                         .options = &pool->options,
+                                         .options = &decoding->options,
                                          .abi = call->abi,
                                          .call = call,
                                          .source = source};
@@ -200,6 +229,8 @@ void decode_call_end(struct decoded_call *decoded, struct source *source)
     decoded->result = decode_result(decoding, &scope);
     if (decoding->note)
         decoded->note = decode_number_in_scope(decoder, decoding->note, call->result, &scope);
+    else if (decoder->options->new_namespaces)
+        decoded->note = decode_new_namespaces(decoder, decoded);
 }
 
 void decode_call_release(struct decode_pool *pool, struct decoded_call *decoded)

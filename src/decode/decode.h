@@ -4,6 +4,7 @@
 
 #include "decode/value.h"
 #include "event/event.h"
+#include "event/selection.h"
 
 enum constant_style {
     CONSTANTS_NAMED,
@@ -11,11 +12,30 @@ enum constant_style {
     CONSTANTS_BOTH, /* the number, then its name in a comment */
 };
 
+/* What to tell about a descriptor. */
+enum {
+    SHOW_FD_PATH = 1 << 0,
+    SHOW_FD_DEVICE = 1 << 1,
+    SHOW_FD_SOCKET = 1 << 2,
+    SHOW_FD_EVENTFD = 1 << 3,
+    SHOW_FD_PIDFD = 1 << 4,
+    SHOW_FD_SIGNALFD = 1 << 5,
+};
+
+/* What to tell about the id of a task, group or session. */
+enum { SHOW_PID_COMM = 1 << 0, SHOW_PID_OURS = 1 << 1 };
+
 struct decode_options {
     size_t string_limit; /* of the bytes of a string, and the elements of an array */
     bool verbose;        /* whole arrays, environments and directory entries */
     bool all_fields;     /* of structs, the rarely useful ones too */
-    bool fd_paths;
+    bool shallow;        /* follow pointers only to strings and buffers */
+    bool raw;            /* nothing but registers, in hex */
+    bool new_namespaces; /* name those that a call enters */
+    unsigned fds, pids;  /* SHOW_FD_ and SHOW_PID_ */
+
+    /* Where not NULL, these decide for each syscall in place of the settings above. */
+    const struct syscall_set *abbreviated_calls, *deep_calls, *raw_calls;
 
     /* The text writer applies this. It is here for the few values that it adds or takes away. */
     enum constant_style constants;

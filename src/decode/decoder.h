@@ -25,6 +25,7 @@ struct place {
     size_t size; /* loaded */
     remote_addr address;
     enum phase phase;
+    bool is_text; /* so it is loaded even when decoding is shallow */
 };
 
 /* What the names in an expression refer to. */
@@ -84,6 +85,10 @@ size_t decoder_budget(const struct decoder *decoder);
 /* A fact as bytes, or NULL. */
 struct value *decode_fact(struct decoder *decoder, enum phase phase, enum fact fact, int64_t key);
 
+/* A fact that is of a type. */
+bool decode_typed_fact(struct decoder *decoder, enum phase phase, enum fact fact, int64_t key,
+                       void *record, size_t size) MUST_CHECK;
+
 /* evaluate.c */
 
 enum evaluation { EVALUATED, EVALUATION_PENDING, EVALUATION_FAILED };
@@ -115,6 +120,22 @@ struct value *decode_number_in_scope(struct decoder *decoder, const struct type 
 struct value *decode_scalar(struct decoder *decoder, const struct type *type, uint64_t number,
                             enum phase phase);
 unsigned number_traits(const struct type *type);
+
+/* descriptor.c, socket_details.c and identity.c: what a number with a role refers to. */
+
+/* owner: the task that has the fd, by our id for it; 0 for the caller. */
+void decode_fd_referent(struct decoder *decoder, struct value *fd, pid_t owner, enum phase phase);
+void decode_id_referent(struct decoder *decoder, struct value *id, enum phase phase);
+
+/* NULL for a protocol that has none. */
+struct value *decode_socket_details(struct decoder *decoder, const struct socket_details *socket);
+
+/* Our id for a task that the caller names by its own id, or by a pidfd; 0 if there is none. */
+pid_t decode_task_by_id(struct decoder *decoder, pid_t id, enum phase phase);
+pid_t decode_task_by_pidfd(struct decoder *decoder, int pidfd, enum phase phase);
+
+/* The namespaces that a call has put a task into, or NULL. */
+struct value *decode_new_namespaces(struct decoder *decoder, const struct decoded_call *decoded);
 
 /* bytes.c */
 

@@ -46,8 +46,10 @@ static void recall(const struct decoder *decoder, struct place *place, size_t si
     for (const struct snapshot *snapshot = decoder->snapshots; snapshot && place->size < size;
          snapshot = snapshot->next) {
         struct place kept = place_offset(snapshot->place, place->address - snapshot->place.address);
-        if (kept.size > place->size)
-            *place = kept;
+        if (kept.size > place->size) {
+            place->bytes = kept.bytes;
+            place->size = kept.size;
+        }
     }
     place->size = MIN(place->size, size);
 }
@@ -75,6 +77,8 @@ static void fetch(struct decoder *decoder, struct place *place, size_t size)
 void place_load_some(struct decoder *decoder, struct place *place, size_t size)
 {
     if (place->size >= size || place->address == 0 || place_is_pending(decoder, *place))
+        return;
+    if (decoder->options->shallow && !place->is_text)
         return;
     if (place->phase < decoder->phase) {
         recall(decoder, place, size);
@@ -133,4 +137,15 @@ struct value *decode_fact(struct decoder *decoder, enum phase phase, enum fact f
         return NULL;
     return value_bytes(decoder->arena, arena_copy(decoder->arena, text.bytes, text.length),
                        text.length);
+}
+
+bool decode_typed_fact(struct decoder *decoder, enum phase phase, enum fact fact, int64_t key,
+                       void *record, size_t size)
+{
+    const struct value *bytes = decode_fact(decoder, phase, fact, key);
+
+    if (!bytes || bytes->length != size)
+        return false;
+    memcpy(record, bytes->text, size);
+    return true;
 }

@@ -1,8 +1,6 @@
 /* Decodes integers, enums and flags. */
 #include "decode/decoder.h"
 
-#include <fcntl.h>
-
 unsigned number_traits(const struct type *type)
 {
     if (type->traits & TYPE_HEX)
@@ -58,34 +56,19 @@ static struct value *decode_flags(struct arena *arena, const struct type *type, 
     return value;
 }
 
-static struct value *decode_fd_path(struct decoder *decoder, int fd, enum phase phase)
-{
-    static const char suffix[] = " (deleted)";
-    const size_t length = sizeof suffix - 1;
-    struct value *path = decode_fact(decoder, phase, FACT_FD_PATH, fd);
-
-    /* A file may really have such a name. */
-    if (path && path->length > length && strcmp(path->text + path->length - length, suffix) == 0 &&
-        decode_fact(decoder, phase, FACT_FD_IS_UNLINKED, fd)) {
-        path->length -= length;
-        path->traits |= VALUE_DELETED;
-    }
-    return path;
-}
-
 struct value *decode_scalar(struct decoder *decoder, const struct type *type, uint64_t number,
                             enum phase phase)
 {
     struct value *value = type->kind == TYPE_ENUM    ? decode_enum(decoder->arena, type, number)
                           : type->kind == TYPE_FLAGS ? decode_flags(decoder->arena, type, number)
                                                      : decode_integer(decoder->arena, type, number);
-    int fd = (int)number;
 
     value->role = type->role;
     if (type->traits & TYPE_COMMENTED)
         value->traits |= VALUE_COMMENTED;
-    if (decoder->options->fd_paths && (type->role == ROLE_FD || type->role == ROLE_DIRFD) &&
-        (fd >= 0 || (fd == AT_FDCWD && type->role == ROLE_DIRFD)))
-        value->path = decode_fd_path(decoder, fd, phase);
+    if (value_is_fd(value))
+        decode_fd_referent(decoder, value, 0, phase);
+    else if (type->role != ROLE_NONE)
+        decode_id_referent(decoder, value, phase);
     return value;
 }

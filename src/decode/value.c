@@ -51,6 +51,11 @@ struct value *value_bytes(struct arena *arena, const void *bytes, size_t length)
     return value;
 }
 
+struct value *value_name(struct arena *arena, const char *name)
+{
+    return value_of_text(arena, VALUE_NAME, name);
+}
+
 struct value *value_notation(struct arena *arena, const char *template)
 {
     return value_of_text(arena, VALUE_NOTATION, template);
@@ -90,7 +95,7 @@ struct value *value_add(struct value *parent, const char *name, struct value *ch
 
 void value_add_name(struct arena *arena, struct value *parent, const char *name)
 {
-    value_add(parent, NULL, value_of_text(arena, VALUE_NAME, name));
+    value_add(parent, NULL, value_name(arena, name));
 }
 
 void value_adopt(struct value *parent, struct value *other)

@@ -27,21 +27,22 @@ enum value_trait {
     VALUE_SIGNED = 1 << 0,
     VALUE_HEX = 1 << 1, /* of a number, or of bytes */
     VALUE_OCTAL = 1 << 2,
-    VALUE_TRUNCATED = 1 << 3,  /* bytes, fields or elements were left out at the end */
-    VALUE_BRACKETED = 1 << 4,  /* [12]: it was reached through a pointer */
-    VALUE_NUMERIC = 1 << 5,    /* an enum that typed outputs give as a number */
-    VALUE_TOGETHER = 1 << 6,   /* joined values whose raw form is the one number */
-    VALUE_SPACED = 1 << 7,     /* [A B]: an array that is a set */
-    VALUE_INVERTED = 1 << 8,   /* ~[A B]: a set of all but these */
-    VALUE_NAMED = 1 << 9,      /* an argument whose name text always shows */
-    VALUE_NAMELESS = 1 << 10,  /* a field whose name it never shows */
-    VALUE_LATE = 1 << 11,      /* text waits for the call's return before it shows this */
-    VALUE_VARIES = 1 << 12,    /* under this name, other calls have another shape */
-    VALUE_TEXT_ONLY = 1 << 13, /* it repeats what typed outputs have elsewhere */
-    VALUE_DELETED = 1 << 14,   /* an fd's path that no longer leads to the file */
-    VALUE_ASIDE = 1 << 15,     /* a field that text shows as a comment */
-    VALUE_COMMENTED = 1 << 16, /* a constant shown as its number, with its name in a comment */
-    VALUE_PARSED = 1 << 17,    /* a notation whose child is what the bytes of its meaning say */
+    VALUE_TRUNCATED = 1 << 3,     /* bytes, fields or elements were left out at the end */
+    VALUE_BRACKETED = 1 << 4,     /* [12]: it was reached through a pointer */
+    VALUE_NUMERIC = 1 << 5,       /* an enum that typed outputs give as a number */
+    VALUE_TOGETHER = 1 << 6,      /* joined values whose raw form is the one number */
+    VALUE_SPACED = 1 << 7,        /* [A B]: an array that is a set */
+    VALUE_INVERTED = 1 << 8,      /* ~[A B]: a set of all but these */
+    VALUE_NAMED = 1 << 9,         /* an argument whose name text always shows */
+    VALUE_NAMELESS = 1 << 10,     /* a field whose name it never shows */
+    VALUE_LATE = 1 << 11,         /* text waits for the call's return before it shows this */
+    VALUE_VARIES = 1 << 12,       /* under this name, other calls have another shape */
+    VALUE_TEXT_ONLY = 1 << 13,    /* it repeats what typed outputs have elsewhere */
+    VALUE_DELETED = 1 << 14,      /* an fd's path that no longer leads to the file */
+    VALUE_ASIDE = 1 << 15,        /* a field that text shows as a comment */
+    VALUE_COMMENTED = 1 << 16,    /* a constant shown as its number, with its name in a comment */
+    VALUE_PARSED = 1 << 17,       /* a notation whose child is what the bytes of its meaning say */
+    VALUE_OPTIONAL_NUL = 1 << 18, /* bytes whose last, if it is a NUL, shows only in hex */
 };
 
 struct value {
@@ -65,17 +66,31 @@ struct value {
     };
     const char *text; /* bytes; a name; a template; the label of an unknown enum or flag */
     union {
-        struct value *raw;  /* notation: what it stands for, for -X raw and -X verbose */
-        struct value *path; /* a number whose role is an fd: what it is open on */
+        struct value *raw;      /* notation: what it stands for, for -X raw and -X verbose */
+        struct value *referent; /* a number with a role: see below */
     };
 };
 
 #define value_each(child, parent) \
     for (struct value *child = (parent)->first; (child); (child) = (child)->next)
 
-static inline const struct value *value_fd_path(const struct value *value)
+/* What a number refers to, when that was asked for: a struct with any of these fields. An fd has
+ * `path` and `details`; the id of a task, group or session has `comm` and `id`, which is ours. */
+static inline const struct value *value_referent(const struct value *value)
 {
-    return value->role == ROLE_FD || value->role == ROLE_DIRFD ? value->path : NULL;
+    return value->role != ROLE_NONE && value->kind != VALUE_NOTATION ? value->referent : NULL;
+}
+
+/* Of bytes, without an optional NUL. */
+static inline size_t value_text_length(const struct value *value)
+{
+    return value->length - ((value->traits & VALUE_OPTIONAL_NUL) && value->length > 0 &&
+                            value->text[value->length - 1] == '\0');
+}
+
+static inline bool value_is_fd(const struct value *value)
+{
+    return value->role == ROLE_FD || value->role == ROLE_DIRFD;
 }
 
 struct value *value_new(struct arena *arena, enum value_kind kind);
@@ -87,6 +102,7 @@ struct value *value_unread(struct arena *arena, remote_addr address);
 
 /* These keep the pointer that they are given: it must last as long as the arena. */
 struct value *value_bytes(struct arena *arena, const void *bytes, size_t length);
+struct value *value_name(struct arena *arena, const char *name);
 struct value *value_notation(struct arena *arena, const char *template);
 
 /* An enum value; name may be NULL. */

@@ -82,7 +82,7 @@ void sandbox_on_exec(struct task *task)
     if (task->shown || geteuid() == 0)
         return;
 
-    auto_free char *link = xasprintf("/proc/%d/exe", task->thread.tid);
+    auto_free char *link = proc_path(task->thread.tid, "exe");
     auto_buffer struct buffer name = {0};
 
     /* One that we may not even look at is execute-only, as set-uid programs often are. */

@@ -4,19 +4,12 @@
 #define EVENT_SOURCE_H
 
 #include "base/buffer.h"
+#include "event/facts.h"
 
 /* The moment of a call at which something is read. */
 enum phase { PHASE_ENTRY, PHASE_EXIT };
 
 enum { NOT_CAPTURED = -1 };
-
-enum fact {
-    FACT_FD_PATH,        /* key: an fd, or AT_FDCWD. As /proc shows it, " (deleted)" included. */
-    FACT_FD_IS_UNLINKED, /* key: an fd. Known, and empty, when its file has no name left. */
-    FACT_COMM,
-    FACT_INTERFACE_NAME,   /* key: an interface index */
-    FACT_NETLINK_PROTOCOL, /* key: an fd. An int; unknown for anything but a netlink socket. */
-};
 
 struct source {
     /* Returns how many bytes lie before the first fault, or NOT_CAPTURED. */

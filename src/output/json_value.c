@@ -6,9 +6,11 @@
 #define MAX_EXACT ((INT64_C(1) << 53) - 1)
 
 static const char *const side_names[SIDE_TABLES] = {
-    [SIDE_TRUNCATED] = "truncated", [SIDE_HEX] = "hex",       [SIDE_EXACT] = "exact",
-    [SIDE_UNREAD] = "unread",       [SIDE_BEFORE] = "before", [SIDE_PARSED] = "parsed",
-    [SIDE_FD_PATHS] = "fd_paths",
+    [SIDE_TRUNCATED] = "truncated", [SIDE_HEX] = "hex",
+    [SIDE_EXACT] = "exact",         [SIDE_UNREAD] = "unread",
+    [SIDE_BEFORE] = "before",       [SIDE_PARSED] = "parsed",
+    [SIDE_FD_PATHS] = "fd_paths",   [SIDE_FD_DETAILS] = "fd_details",
+    [SIDE_PIDS] = "pids",
 };
 
 static void write_value(struct json_writer *writer, struct buffer *out, const struct value *value);
@@ -217,10 +219,25 @@ static void write_aside(struct json_writer *writer, enum side_table table,
     buffer_add_bytes(side_entry(writer, table), text.bytes, text.length);
 }
 
+static void write_referent(struct json_writer *writer, const struct value *value)
+{
+    const struct value *details = value_child(value->referent, "details");
+
+    if (!value_is_fd(value)) {
+        write_aside(writer, SIDE_PIDS, value->referent);
+        return;
+    }
+    write_aside(writer, SIDE_FD_PATHS, value_child(value->referent, "path"));
+    if (details)
+        write_aside(writer, SIDE_FD_DETAILS, details);
+}
+
 static void write_bytes(struct json_writer *writer, struct buffer *out, const struct value *value)
 {
-    if (!json_add_bytes(out, value->text, value->length))
-        json_add_hex_bytes(side_entry(writer, SIDE_HEX), value->text, value->length);
+    size_t length = value_text_length(value);
+
+    if (!json_add_bytes(out, value->text, length))
+        json_add_hex_bytes(side_entry(writer, SIDE_HEX), value->text, length);
     mark_if_truncated(writer, value);
 }
 
@@ -274,8 +291,8 @@ static void write_value(struct json_writer *writer, struct buffer *out, const st
     if (value->traits & VALUE_PARSED)
         write_aside(writer, SIDE_PARSED, value->first);
     value = meaning_of(value);
-    if (value_fd_path(value))
-        write_aside(writer, SIDE_FD_PATHS, value->path);
+    if (value_referent(value))
+        write_referent(writer, value);
     write_meaning(writer, out, value);
 }
 

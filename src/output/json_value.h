@@ -16,6 +16,8 @@ enum side_table {
     SIDE_BEFORE,
     SIDE_PARSED,
     SIDE_FD_PATHS,
+    SIDE_FD_DETAILS,
+    SIDE_PIDS,
     SIDE_TABLES,
 };
 

@@ -18,31 +18,44 @@ static bool is_binary(const char *bytes, size_t length)
     return false;
 }
 
-static void add_escaped(struct buffer *out, unsigned char c, bool digit_follows)
+bool quote_is_all_hex(const char *bytes, size_t length, enum hex_style style)
 {
-    buffer_add_char(out, '\\');
-    if (c == '"' || c == '\\')
-        buffer_add_char(out, (char)c);
-    else if (is_spacing(c))
-        buffer_add_char(out, "tnvfr"[c - '\t']);
-    else
+    return style == HEX_ALWAYS || (style == HEX_IF_BINARY && is_binary(bytes, length));
+}
+
+static void add_hex(struct buffer *out, unsigned char c)
+{
+    buffer_add(out, "\\x");
+    buffer_add_digits(out, c, 16, 2);
+}
+
+static void add_escaped(struct buffer *out, unsigned char c, enum hex_style style,
+                        bool digit_follows)
+{
+    if (c == '"' || c == '\\' || is_spacing(c)) {
+        buffer_add_char(out, '\\');
+        buffer_add_char(out, is_spacing(c) ? "tnvfr"[c - '\t'] : (char)c);
+    } else if (style == HEX_ESCAPES) {
+        add_hex(out, c);
+    } else {
+        buffer_add_char(out, '\\');
         buffer_add_digits(out, c, 8, digit_follows ? 3 : 1);
+    }
 }
 
 void quote_bytes(struct buffer *out, const char *bytes, size_t length, enum hex_style style,
                  const char *also)
 {
-    bool hex = style == HEX_ALWAYS || (style == HEX_IF_BINARY && is_binary(bytes, length));
+    bool hex = quote_is_all_hex(bytes, length, style);
 
     for (size_t i = 0; i < length; i++) {
         unsigned char c = (unsigned char)bytes[i];
-        if (hex) {
-            buffer_add(out, "\\x");
-            buffer_add_digits(out, c, 16, 2);
-        } else if (is_printable(c) && c != '"' && c != '\\' && !(*also && strchr(also, c))) {
+        if (hex)
+            add_hex(out, c);
+        else if (is_printable(c) && c != '"' && c != '\\' && !(*also && strchr(also, c)))
             buffer_add_char(out, (char)c);
-        } else {
-            add_escaped(out, c, i + 1 < length && bytes[i + 1] >= '0' && bytes[i + 1] <= '7');
-        }
+        else
+            add_escaped(out, c, style,
+                        i + 1 < length && bytes[i + 1] >= '0' && bytes[i + 1] <= '7');
     }
 }

@@ -6,9 +6,12 @@
 
 enum hex_style {
     HEX_NEVER,
+    HEX_ESCAPES,   /* in place of octal ones */
     HEX_IF_BINARY, /* all of a string that has any byte outside ASCII text */
     HEX_ALWAYS,
 };
+
+bool quote_is_all_hex(const char *bytes, size_t length, enum hex_style style);
 
 /* Adds no quotes. The characters of also are escaped too. */
 void quote_bytes(struct buffer *out, const char *bytes, size_t length, enum hex_style style,

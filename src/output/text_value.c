@@ -116,9 +116,13 @@ static void write_notation(struct writer *writer, const struct value *value)
 
 static void write_bytes(struct writer *writer, const struct value *value)
 {
+    enum hex_style hex = value->traits & VALUE_HEX ? HEX_ALWAYS : writer->style.hex;
+    size_t length = value_text_length(value);
+
+    if (quote_is_all_hex(value->text, length, hex))
+        length = value->length;
     put(writer, "\"");
-    quote_bytes(writer->out, value->text, value->length,
-                value->traits & VALUE_HEX ? HEX_ALWAYS : writer->style.hex, "");
+    quote_bytes(writer->out, value->text, length, hex, "");
     put(writer, value->traits & VALUE_TRUNCATED ? "\"..." : "\"");
 }
 
@@ -247,11 +251,43 @@ static void write_bare(struct writer *writer, const struct value *value)
     }
 }
 
-static void write_fd_path(struct writer *writer, const struct value *path)
+static void write_unquoted(struct writer *writer, const struct value *bytes)
 {
+    quote_bytes(writer->out, bytes->text, bytes->length, writer->style.hex, "<>");
+}
+
+static void write_fd_referent(struct writer *writer, const struct value *referent)
+{
+    const struct value *path = value_child(referent, "path");
+    const struct value *details = value_child(referent, "details");
+    bool with_path = !details || (details->traits & VALUE_ASIDE);
+
     put(writer, "<");
-    quote_bytes(writer->out, path->text, path->length, writer->style.hex, "<>");
+    if (with_path)
+        write_unquoted(writer, path);
+    if (details) {
+        put(writer, with_path ? "<" : "");
+        write_value(writer, details);
+        put(writer, with_path ? ">" : "");
+    }
     put(writer, path->traits & VALUE_DELETED ? ">(deleted)" : ">");
+}
+
+/* Parsers of strace's log know the comment by these words. */
+static void write_id_referent(struct writer *writer, const struct value *referent)
+{
+    const struct value *comm = value_child(referent, "comm"), *id = value_child(referent, "id");
+
+    if (comm) {
+        put(writer, "<");
+        write_unquoted(writer, comm);
+        put(writer, ">");
+    }
+    if (id) {
+        put(writer, " /* ");
+        write_value(writer, id);
+        put(writer, " in strace's PID NS */");
+    }
 }
 
 static void write_value(struct writer *writer, const struct value *value)
@@ -261,8 +297,8 @@ static void write_value(struct writer *writer, const struct value *value)
     if (value->traits & VALUE_BRACKETED)
         put(writer, "[");
     write_bare(writer, value);
-    if (value_fd_path(value))
-        write_fd_path(writer, value->path);
+    if (value_referent(value))
+        (value_is_fd(value) ? write_fd_referent : write_id_referent)(writer, value->referent);
     if (value->traits & VALUE_BRACKETED)
         put(writer, "]");
     if (value->comment)

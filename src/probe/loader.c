@@ -210,7 +210,7 @@ static remote_addr address_of(const struct object *object, const char *name)
 /* The word size of the auxiliary vector is that of the executable. */
 static struct error *read_executable(pid_t tid, struct object *executable)
 {
-    auto_free char *path = xasprintf("/proc/%d/exe", tid);
+    auto_free char *path = proc_path(tid, "exe");
     auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct error *error = fd < 0 ? error_new("%m") : image_read(fd, &executable->image);
 

@@ -1,27 +1,31 @@
 #include "proc/live_source.h"
 
+#include "proc/descriptors.h"
 #include "proc/memory.h"
+#include "proc/pids.h"
 #include "proc/procfs.h"
 
-#include <fcntl.h>
 #include <net/if.h>
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
 
 /* Another thread can rename this one through /proc, which no stop announces. */
 #define COMM_LIFETIME (10 * MILLISECOND)
 
-static const struct thread *thread_of(struct source *source)
+static struct live_source *live_of(struct source *source)
 {
-    return CONTAINER_OF(source, struct live_source, source)->thread;
+    return CONTAINER_OF(source, struct live_source, source);
 }
 
 static ssize_t read_memory(struct source *source, enum phase phase, remote_addr address,
                            void *bytes, size_t size)
 {
     (void)phase;
-    return (ssize_t)memory_read_some(thread_of(source)->tid, address, bytes, size);
+    return (ssize_t)memory_read_some(live_of(source)->thread->tid, address, bytes, size);
+}
+
+static bool add_record(struct buffer *out, const void *record, size_t size)
+{
+    buffer_add_bytes(out, record, size);
+    return true;
 }
 
 static bool add_comm(struct live_source *live, struct buffer *out)
@@ -37,24 +41,25 @@ static bool add_comm(struct live_source *live, struct buffer *out)
     return live->comm_expires != 0;
 }
 
-static bool add_fd_path(pid_t tid, int fd, struct buffer *out)
+static bool add_our_id(struct live_source *live, enum id_kind kind, pid_t id, struct buffer *out)
 {
-    auto_free char *name = fd == AT_FDCWD ? xstrdup("cwd") : xasprintf("fd/%d", fd);
-
-    return proc_read_link(tid, name, out);
+    if (live->namespace == NAMESPACE_UNKNOWN)
+        live->namespace =
+            pid_namespace_is_ours(live->thread->tid) ? NAMESPACE_OURS : NAMESPACE_OTHER;
+    if (live->namespace == NAMESPACE_OTHER)
+        id = pid_from_thread(live->thread->tid, kind, id);
+    return id != 0 && add_record(out, &id, sizeof id);
 }
 
-/* The link ends in " (deleted)" either way: see whether that name leads to the file. */
-static bool is_unlinked(pid_t tid, int fd)
+static bool add_namespace(pid_t tid, int flag, struct buffer *out)
 {
-    auto_buffer struct buffer path = {0};
-    auto_free char *link =
-        fd == AT_FDCWD ? xasprintf("/proc/%d/cwd", tid) : xasprintf("/proc/%d/fd/%d", tid, fd);
-    struct stat opened, named;
-
-    return !add_fd_path(tid, fd, &path) || stat(link, &opened) != 0 ||
-           lstat(buffer_text(&path), &named) != 0 || opened.st_ino != named.st_ino ||
-           opened.st_dev != named.st_dev;
+    for (size_t i = 0; i < COUNT_OF(namespace_kinds); i++) {
+        if (namespace_kinds[i].flag != flag)
+            continue;
+        auto_free char *link = proc_path(tid, "ns/%s", namespace_kinds[i].name);
+        return file_read_link(link, out);
+    }
+    return false;
 }
 
 static bool add_interface_name(unsigned index, struct buffer *out)
@@ -67,42 +72,44 @@ static bool add_interface_name(unsigned index, struct buffer *out)
     return true;
 }
 
-/* This is asked at every send and receive, so other sockets are told by name, and not borrowed. */
-static bool add_netlink_protocol(const struct thread *thread, int fd, struct buffer *out)
-{
-    static const char netlink[] = "NETLINK";
-    auto_free char *link = xasprintf("/proc/%d/fd/%d", thread->tid, fd);
-    char kind[sizeof netlink];
-    int protocol;
-
-    if (getxattr(link, "system.sockprotoname", kind, sizeof kind) != sizeof kind ||
-        memcmp(kind, netlink, sizeof kind) != 0)
-        return false;
-
-    auto_close int socket = proc_borrow_fd(thread->pid, fd);
-    if (getsockopt(socket, SOL_SOCKET, SO_PROTOCOL, &protocol, &(socklen_t){sizeof protocol}) != 0)
-        return false;
-    buffer_add_bytes(out, &protocol, sizeof protocol);
-    return true;
-}
-
 static bool find_fact(struct source *source, enum phase phase, enum fact fact, int64_t key,
                       struct buffer *out)
 {
-    const struct thread *thread = thread_of(source);
+    struct live_source *live = live_of(source);
+    pid_t other = (pid_t)(key >> 32);
+    const struct thread *owner =
+        other > 0 ? &(struct thread){.tid = other, .pid = other} : live->thread;
+    int number = (int)key, protocol;
+    struct fd_details details;
+    struct socket_details socket;
 
     (void)phase;
     switch (fact) {
     case FACT_FD_PATH:
-        return add_fd_path(thread->tid, (int)key, out);
+        return descriptor_path(owner->tid, number, out);
     case FACT_FD_IS_UNLINKED:
-        return is_unlinked(thread->tid, (int)key);
-    case FACT_COMM:
-        return add_comm(CONTAINER_OF(source, struct live_source, source), out);
-    case FACT_INTERFACE_NAME:
-        return add_interface_name((unsigned)key, out);
+        return descriptor_is_unlinked(owner->tid, number);
+    case FACT_FD_DETAILS:
+        return descriptor_details(owner->tid, number, &details) &&
+               add_record(out, &details, sizeof details);
+    case FACT_FD_SOCKET:
+        return socket_details(owner, number, &live->peers, &socket) &&
+               add_record(out, &socket, sizeof socket);
     case FACT_NETLINK_PROTOCOL:
-        return add_netlink_protocol(thread, (int)key, out);
+        return socket_netlink_protocol(owner, number, &protocol) &&
+               add_record(out, &protocol, sizeof protocol);
+    case FACT_TASK_ID:
+        return add_our_id(live, ID_OF_TASK, number, out);
+    case FACT_GROUP_ID:
+        return add_our_id(live, ID_OF_GROUP, number, out);
+    case FACT_SESSION_ID:
+        return add_our_id(live, ID_OF_SESSION, number, out);
+    case FACT_COMM:
+        return number == 0 ? add_comm(live, out) : proc_read_comm(number, out);
+    case FACT_NAMESPACE:
+        return add_namespace(owner->tid, number, out);
+    case FACT_INTERFACE_NAME:
+        return add_interface_name((unsigned)number, out);
     }
     return false;
 }

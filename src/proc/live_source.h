@@ -2,13 +2,15 @@
 #ifndef PROC_LIVE_SOURCE_H
 #define PROC_LIVE_SOURCE_H
 
-#include "event/event.h"
+#include "proc/sockets.h"
 
 struct live_source {
     struct source source;
     const struct thread *thread;
     char comm[16];
     nanoseconds comm_expires;
+    enum { NAMESPACE_UNKNOWN, NAMESPACE_OURS, NAMESPACE_OTHER } namespace; /* of its pids */
+    struct peer_memory peers;
 };
 
 void live_source_init(struct live_source *live, const struct thread *thread);

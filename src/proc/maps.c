@@ -68,9 +68,9 @@ static int open_if_mapped(const char *path, const struct mapping *mapping, bool 
 int mapping_open(pid_t tid, const struct mapping *mapping)
 {
     auto_free char *direct =
-        xasprintf("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid, mapping->start, mapping->end);
-    auto_free char *in_root = xasprintf("/proc/%d/root%s", tid, mapping->path);
-    auto_free char *executable = xasprintf("/proc/%d/exe", tid);
+        proc_path(tid, "map_files/%" PRIx64 "-%" PRIx64, mapping->start, mapping->end);
+    auto_free char *in_root = proc_path(tid, "root%s", mapping->path);
+    auto_free char *executable = proc_path(tid, "exe");
     int fd = open_if_mapped(direct, mapping, true);
 
     if (fd < 0)

@@ -1,5 +1,7 @@
 #include "proc/memory.h"
 
+#include "proc/procfs.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -70,7 +72,7 @@ bool memory_is_forbidden(pid_t tid)
 
 int memory_open(pid_t tid)
 {
-    auto_free char *path = xasprintf("/proc/%d/mem", tid);
+    auto_free char *path = proc_path(tid, "mem");
 
     return open(path, O_RDWR | O_CLOEXEC);
 }

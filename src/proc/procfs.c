@@ -1,32 +1,35 @@
 #include "proc/procfs.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
+#include "proc/pids.h"
+
 #include <sys/syscall.h>
+
+char *proc_path(pid_t tid, const char *format, ...)
+{
+    struct buffer path = {0};
+    va_list args;
+
+    buffer_add(&path, "/proc/");
+    buffer_add_signed(&path, pid_to_listed(tid));
+    buffer_add_char(&path, '/');
+    va_start(args, format);
+    buffer_add_vformat(&path, format, args);
+    va_end(args);
+    return buffer_text(&path);
+}
 
 bool proc_read(pid_t tid, const char *name, struct buffer *out)
 {
-    auto_free char *path = xasprintf("/proc/%d/%s", tid, name);
-    auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t count = -1;
+    auto_free char *path = proc_path(tid, "%s", name);
 
-    while (fd >= 0 &&
-           (count = TEMP_FAILURE_RETRY(read(fd, buffer_reserve(out, BUFSIZ), BUFSIZ))) > 0)
-        out->length += (size_t)count;
-    return count == 0;
+    return file_read(path, out);
 }
 
 bool proc_read_link(pid_t tid, const char *name, struct buffer *out)
 {
-    auto_free char *path = xasprintf("/proc/%d/%s", tid, name);
-    char target[PATH_MAX];
-    ssize_t length = readlink(path, target, sizeof target);
+    auto_free char *path = proc_path(tid, "%s", name);
 
-    if (length >= 0)
-        buffer_add_bytes(out, target, (size_t)length);
-    return length >= 0;
+    return file_read_link(path, out);
 }
 
 bool proc_read_comm(pid_t tid, struct buffer *out)
@@ -39,18 +42,9 @@ bool proc_read_comm(pid_t tid, struct buffer *out)
     return true;
 }
 
-/* The text after "KEY:", or "" if there is no such line. */
-static const char *status_field(const char *status, const char *key)
+static pid_t status_id(const char *status, const char *key)
 {
-    auto_free char *label = xasprintf("\n%s:\t", key);
-    const char *found = strstr(status, label);
-
-    return found ? found + strlen(label) : "";
-}
-
-static uint64_t status_number(const char *status, const char *key, int radix)
-{
-    return strtoull(status_field(status, key), NULL, radix);
+    return pid_from_listed((pid_t)file_number(status, key, 10));
 }
 
 bool proc_read_status(pid_t tid, struct proc_status *status)
@@ -63,58 +57,47 @@ bool proc_read_status(pid_t tid, struct proc_status *status)
 
     const char *text = buffer_text(&contents);
     *status = (struct proc_status){
-        .state = *status_field(text, "State"),
-        .pid = (pid_t)status_number(text, "Tgid", 10),
-        .parent = (pid_t)status_number(text, "PPid", 10),
-        .tracer = (pid_t)status_number(text, "TracerPid", 10),
-        .uid = (uid_t)strtoul(status_field(text, "Uid"), &after_uid, 10),
-        .is_kernel_thread = status_number(text, "Kthread", 10) != 0,
-        .pending = status_number(text, "SigPnd", 16) | status_number(text, "ShdPnd", 16),
-        .blocked = status_number(text, "SigBlk", 16),
-        .ignored = status_number(text, "SigIgn", 16),
-        .caught = status_number(text, "SigCgt", 16),
-        .seccomp_filters = (unsigned)status_number(text, "Seccomp_filters", 10),
+        .state = *file_field(text, "State"),
+        .pid = status_id(text, "Tgid"),
+        .parent = status_id(text, "PPid"),
+        .tracer = status_id(text, "TracerPid"),
+        .uid = (uid_t)strtoul(file_field(text, "Uid"), &after_uid, 10),
+        .is_kernel_thread = file_number(text, "Kthread", 10) != 0,
+        .pending = file_number(text, "SigPnd", 16) | file_number(text, "ShdPnd", 16),
+        .blocked = file_number(text, "SigBlk", 16),
+        .ignored = file_number(text, "SigIgn", 16),
+        .caught = file_number(text, "SigCgt", 16),
+        .seccomp_filters = (unsigned)file_number(text, "Seccomp_filters", 10),
     };
     status->effective_uid = (uid_t)strtoul(after_uid, NULL, 10);
-    if (status->seccomp_filters == 0 && status_number(text, "Seccomp", 10) != 0)
+    if (status->seccomp_filters == 0 && file_number(text, "Seccomp", 10) != 0)
         status->seccomp_filters = 1;
     return true;
 }
 
-static pid_list numbered_entries(const char *path)
+static pid_list list_tasks(const char *directory)
 {
-    pid_list numbers = {0};
-    DIR *directory = opendir(path);
+    pid_list tasks = file_numbered_entries(directory);
+    size_t kept = 0;
 
-    if (!directory)
-        return numbers;
-    for (const struct dirent *entry; (entry = readdir(directory));) {
-        pid_t number = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (number > 0)
-            vector_push(&numbers, number);
-    }
-    closedir(directory);
-    return numbers;
+    vector_each(listed, &tasks)
+        if ((tasks.items[kept] = pid_from_listed(*listed)) != 0)
+            kept++;
+    tasks.count = kept;
+    return tasks;
 }
 
 pid_list proc_threads(pid_t pid)
 {
-    auto_free char *path = xasprintf("/proc/%d/task", pid);
+    auto_free char *path = proc_path(pid, "task");
 
-    return numbered_entries(path);
-}
-
-pid_list proc_open_fds(pid_t pid)
-{
-    auto_free char *path = xasprintf("/proc/%d/fd", pid);
-
-    return numbered_entries(path);
+    return list_tasks(path);
 }
 
 /* Not every kernel has /proc/PID/task/TID/children. */
 pid_list proc_children(pid_t pid)
 {
-    pid_list all = numbered_entries("/proc"), children = {0};
+    pid_list all = list_tasks("/proc"), children = {0};
     struct proc_status status;
 
     vector_each(other, &all)
@@ -140,9 +123,32 @@ uint64_t proc_auxv(pid_t tid, size_t word_size, uint64_t key)
     return 0;
 }
 
+/* The lines of a cgroup file for the first version's network controllers. */
+static char *network_groups(pid_t pid)
+{
+    auto_buffer struct buffer all = {0};
+    struct buffer groups = {0};
+
+    proc_read(pid, "cgroup", &all);
+    for (char *rest = buffer_text(&all), *line; (line = strsep(&rest, "\n"));)
+        if (strstr(line, "net_cls") || strstr(line, "net_prio"))
+            buffer_add(&groups, line);
+    return buffer_text(&groups);
+}
+
+/* A borrowed socket takes the borrower's traffic class and priority. */
+static bool may_borrow_from(pid_t pid)
+{
+    static char *ours;
+
+    ours = ours ?: network_groups(getpid());
+    auto_free char *theirs = *ours ? network_groups(pid) : NULL;
+    return !theirs || strcmp(ours, theirs) == 0;
+}
+
 int proc_borrow_fd(pid_t pid, int fd)
 {
-    auto_close int process = (int)syscall(SYS_pidfd_open, pid, 0);
+    auto_close int process = may_borrow_from(pid) ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
 
     return process < 0 ? -1 : (int)syscall(SYS_pidfd_getfd, process, fd, 0);
 }

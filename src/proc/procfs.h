@@ -3,12 +3,12 @@
 #ifndef PROC_PROCFS_H
 #define PROC_PROCFS_H
 
-#include "base/buffer.h"
-#include "base/vector.h"
+#include "proc/files.h"
 
 #include <signal.h>
 
-typedef VECTOR(pid_t) pid_list;
+/* /proc/TID/NAME, for the caller to free. Every id here is ours, though /proc's may differ. */
+char *proc_path(pid_t tid, const char *format, ...) PRINTF_LIKE(2);
 
 /* Appends the contents of /proc/TID/NAME. */
 bool proc_read(pid_t tid, const char *name, struct buffer *out);
@@ -47,7 +47,6 @@ bool proc_read_status(pid_t tid, struct proc_status *status) MUST_CHECK;
 /* The caller frees these. */
 pid_list proc_threads(pid_t pid);
 pid_list proc_children(pid_t pid);
-pid_list proc_open_fds(pid_t pid); /* all but 0 */
 
 /* An entry of the auxiliary vector, or 0. */
 uint64_t proc_auxv(pid_t tid, size_t word_size, uint64_t key);

@@ -20,7 +20,6 @@ refused() {
     refused "unknown format 'jsn'; did you mean 'json'?" --format=jsn touch ran
     refused "unknown sort order 'call'; did you mean 'calls'?" -c -S call touch ran
     refused "give a command to run, or -p PID; -h shows examples"
-    refused "-yy is not supported; -y shows the path of each descriptor" -yy touch ran
     refused "-w changes the summary, so it needs -c or -C" -w touch ran
     refused "-ff writes a file for each thread, so it cannot go with -c or -C" -c -ff -o log touch ran
 }

@@ -105,10 +105,10 @@ TEST(an_fd_gets_its_path_from_the_source)
 {
     static struct recording recording = RECORDING;
 
-    pool.options.fd_paths = true;
+    pool.options.fds = SHOW_FD_PATH;
     assert_string_equal(arguments_of(CALL("dup3", 4, 3, 4, 0), &recording),
                         "3</a\\74b\\76>, 4, 0|");
-    pool.options.fd_paths = false;
+    pool.options.fds = 0;
 }
 
 /* Mostly small numbers and pointers into the recording, which get furthest into a decoder. */

@@ -31,9 +31,9 @@ static inline bool recording_fact(struct source *source, enum phase phase, enum 
                                   int64_t key, struct buffer *out)
 {
     (void)source, (void)phase;
-    if (fact == FACT_FD_PATH && key == 3)
+    if (fact == FACT_FD_PATH && key == fact_key(0, 3))
         buffer_add(out, "/a<b>");
-    return fact == FACT_FD_PATH && key == 3;
+    return fact == FACT_FD_PATH && key == fact_key(0, 3);
 }
 
 #define RECORDING                                                    \

@@ -1,0 +1,70 @@
+/* What can be known about a thread besides its memory. A fact is text, unless it names a type. */
+#ifndef EVENT_FACTS_H
+#define EVENT_FACTS_H
+
+#include "base/base.h"
+
+#include <sys/socket.h>
+
+enum fact {
+    /* The key is an fd, AT_FDCWD, or a fact_key of one. */
+    FACT_FD_PATH,          /* as /proc shows it, " (deleted)" included */
+    FACT_FD_IS_UNLINKED,   /* known, and empty, when its file has no name left */
+    FACT_FD_DETAILS,       /* struct fd_details */
+    FACT_FD_SOCKET,        /* struct socket_details */
+    FACT_NETLINK_PROTOCOL, /* int; unknown for anything but a netlink socket */
+
+    /* The key is an id in the thread's pid namespace. The fact is a pid_t, the same id in ours. */
+    FACT_TASK_ID,
+    FACT_GROUP_ID,
+    FACT_SESSION_ID,
+
+    FACT_COMM,           /* key: a task's id in our namespace, or 0 for the thread */
+    FACT_NAMESPACE,      /* such as "uts:[4026531838]". key: a fact_key of a CLONE_NEW flag */
+    FACT_INTERFACE_NAME, /* key: an interface index */
+};
+
+/* A key that asks about another task, by its id in our namespace; 0 is the thread itself. */
+static inline int64_t fact_key(pid_t task, int number)
+{
+    return (int64_t)task << 32 | (uint32_t)number;
+}
+
+struct fd_details {
+    enum { FD_CHARACTER_DEVICE, FD_BLOCK_DEVICE, FD_EVENTFD, FD_PIDFD, FD_SIGNALFD } kind;
+    union {
+        struct {
+            unsigned major, minor;
+            int terminal; /* of a pseudo-terminal's master: its number; otherwise -1 */
+        } device;
+        struct {
+            uint64_t count;
+            int id, is_semaphore; /* -1 where the kernel is too old to say */
+        } event;
+        pid_t pid; /* in our namespace */
+        uint64_t signals;
+    };
+};
+
+struct socket_address {
+    struct sockaddr_storage storage;
+    socklen_t length; /* 0 if unknown */
+};
+
+struct socket_details {
+    char protocol_name[32]; /* the kernel's, such as "TCPv6" */
+    int protocol;
+    uint64_t inode, peer_inode; /* only a connected Unix socket has the second */
+    struct socket_address local, peer;
+};
+
+struct namespace_kind {
+    const char *name; /* in /proc/PID/ns */
+    const char *flag_name;
+    int flag;
+};
+
+/* Sorted by name. */
+extern const struct namespace_kind namespace_kinds[8];
+
+#endif

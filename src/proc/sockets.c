@@ -1,0 +1,116 @@
+/* Asks the socket itself, through a borrowed descriptor. That takes the same time however many
+ * sockets there are, and works in any network namespace. */
+#include "proc/sockets.h"
+
+#include "proc/descriptors.h"
+#include "proc/procfs.h"
+
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
+#include <linux/unix_diag.h>
+#include <netinet/in.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+
+static bool read_protocol_name(const char *link, struct socket_details *details)
+{
+    return getxattr(link, "system.sockprotoname", details->protocol_name,
+                    sizeof details->protocol_name - 1) > 0;
+}
+
+static bool read_protocol(int socket, int *protocol)
+{
+    return getsockopt(socket, SOL_SOCKET, SO_PROTOCOL, protocol, &(socklen_t){sizeof(int)}) == 0;
+}
+
+static void read_addresses(int socket, struct socket_details *details)
+{
+    struct socket_address *local = &details->local, *peer = &details->peer;
+
+    local->length = sizeof local->storage;
+    if (getsockname(socket, (struct sockaddr *)&local->storage, &local->length) != 0)
+        local->length = 0;
+
+    /* Unlike getpeername, this answers while a connection is being made, and after it has ended. */
+    peer->length = local->length;
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERNAME, &peer->storage, &peer->length) != 0)
+        peer->length = 0;
+}
+
+/* 0 if it has none, or is in another network namespace. */
+static uint32_t ask_for_peer(uint32_t inode)
+{
+    struct {
+        struct nlmsghdr header;
+        struct unix_diag_req request;
+    } question = {
+        {.nlmsg_len = sizeof question,
+         .nlmsg_type = SOCK_DIAG_BY_FAMILY,
+         .nlmsg_flags = NLM_F_REQUEST},
+        {.sdiag_family = AF_UNIX,
+         .udiag_ino = inode,
+         .udiag_show = UDIAG_SHOW_PEER,
+         .udiag_cookie = {UINT32_MAX, UINT32_MAX}},
+    };
+    struct {
+        struct nlmsghdr header;
+        struct unix_diag_msg message;
+        struct nlattr attribute;
+        uint32_t peer;
+    } answer;
+    auto_close int kernel = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+
+    if (kernel < 0 || send(kernel, &question, sizeof question, 0) < 0 ||
+        recv(kernel, &answer, sizeof answer, MSG_DONTWAIT) != sizeof answer)
+        return 0;
+    return answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY &&
+                   answer.attribute.nla_type == UNIX_DIAG_PEER
+               ? answer.peer
+               : 0;
+}
+
+static uint32_t find_peer(struct peer_memory *peers, uint32_t inode)
+{
+    __auto_type known = &peers->recent[inode % COUNT_OF(peers->recent)];
+    uint32_t peer = ask_for_peer(inode);
+
+    if (peer != 0) {
+        known->inode = inode;
+        known->peer = peer;
+    }
+    return known->inode == inode ? known->peer : 0;
+}
+
+bool socket_details(const struct thread *thread, int fd, struct peer_memory *peers,
+                    struct socket_details *details)
+{
+    auto_free char *link = descriptor_link(thread->tid, fd);
+    struct stat named, borrowed;
+
+    *details = (struct socket_details){0};
+    if (!read_protocol_name(link, details) || stat(link, &named) != 0)
+        return false;
+    details->inode = named.st_ino;
+
+    /* A thread can have a table of descriptors apart from its process's. */
+    auto_close int socket = proc_borrow_fd(thread->pid, fd);
+    if (socket >= 0 && fstat(socket, &borrowed) == 0 && borrowed.st_ino == named.st_ino &&
+        read_protocol(socket, &details->protocol))
+        read_addresses(socket, details);
+    if (strncmp(details->protocol_name, "UNIX", strlen("UNIX")) == 0)
+        details->peer_inode = find_peer(peers, (uint32_t)details->inode);
+    return true;
+}
+
+/* This is asked at every send and receive, so other sockets are told by name, and not borrowed. */
+bool socket_netlink_protocol(const struct thread *thread, int fd, int *protocol)
+{
+    auto_free char *link = descriptor_link(thread->tid, fd);
+    struct socket_details details = {0};
+
+    if (!read_protocol_name(link, &details) || strcmp(details.protocol_name, "NETLINK") != 0)
+        return false;
+
+    auto_close int socket = proc_borrow_fd(thread->pid, fd);
+    return socket >= 0 && read_protocol(socket, protocol);
+}

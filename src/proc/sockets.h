@@ -1,0 +1,20 @@
+/* What a thread's sockets are bound and connected to. */
+#ifndef PROC_SOCKETS_H
+#define PROC_SOCKETS_H
+
+#include "event/event.h"
+
+/* The kernel forgets a Unix socket's peer when that closes, which is when a reader most wants to
+ * know it. A zeroed memory is ready. */
+struct peer_memory {
+    struct {
+        uint32_t inode, peer;
+    } recent[16];
+};
+
+/* These fail for anything but such a socket. */
+bool socket_details(const struct thread *thread, int fd, struct peer_memory *peers,
+                    struct socket_details *details) MUST_CHECK;
+bool socket_netlink_protocol(const struct thread *thread, int fd, int *protocol) MUST_CHECK;
+
+#endif
