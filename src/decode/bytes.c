@@ -34,6 +34,7 @@ struct value *decode_bytes(struct decoder *decoder, struct place place, uint64_t
     size_t limit = decoder_budget(decoder) / 2;
     struct value *value;
 
+    place.is_text = true;
     if (place_is_pending(decoder, place))
         return decode_pending(decoder);
     if (!(traits & TYPE_WHOLE))

@@ -144,7 +144,7 @@ struct type {
     uint32_t size, alignment;
     uint32_t count;           /* of constants, members, branches or arguments */
     const char *label;        /* of an unknown constant; a notation's template; an extern's name */
-    const struct type *inner; /* pointee, element, applied type, or a switch's default */
+    const struct type *inner; /* pointee, element, applied type, default, or an extern's `like` */
     const struct expr *expr;  /* length, selector, sized struct's size, or when to dereference */
     union {
         const struct constant *constants; /* sorted by value in an enum */

@@ -122,6 +122,7 @@ EXTERN_TYPE(sigset)
 
     uint64_t signals = place_unsigned(place, 0, size);
     struct value *members = signal_list(decoder, signals, 0);
+    size = align_up(size, sizeof(uint32_t));
     if ((size_t)__builtin_popcountll(signals) < 8 * size * 2 / 3)
         return members;
 

@@ -78,6 +78,10 @@ static struct type *parse_extern(struct parser *parser, struct token name)
     if (!has_storage)
         type->traits |= TYPE_VARIABLE;
     type->label = name.text;
+    if (parser_accept_keyword(parser, "like")) {
+        type->inner = parse_type(parser);
+        resolve_references(parser, &(struct member_list){0});
+    }
     return type;
 }
 
