@@ -62,6 +62,16 @@ struct value *decode_member(struct decoder *decoder, const struct member *member
     return value;
 }
 
+static struct value *with_label(struct decoder *decoder, const char *label, struct value *value)
+{
+    struct value *labelled = value_notation(decoder->arena, "%=%");
+
+    value_add_name(decoder->arena, labelled, label);
+    labelled->meaning = value_add(labelled, NULL, value);
+    labelled->traits = VALUE_NAMELESS;
+    return labelled;
+}
+
 void add_member(struct value *parent, const struct member *member, struct value *value)
 {
     if (!value)
@@ -69,6 +79,7 @@ void add_member(struct value *parent, const struct member *member, struct value 
     if ((member->traits & MEMBER_INLINE) && value->kind == VALUE_STRUCT) {
         if (value->first && (member->traits & MEMBER_LATE))
             value->first->traits |= VALUE_LATE;
+        parent->traits |= value->traits & VALUE_TRUNCATED;
         value_adopt(parent, value);
         return;
     }
@@ -93,6 +104,30 @@ static struct value *decode_exit_field(struct decoder *decoder, const struct mem
     return decode_member(decoder, field, &later);
 }
 
+static struct value *decode_updated_field(struct decoder *decoder, const struct member *field,
+                                          const struct scope *scope, struct place *at_exit)
+{
+    struct value *before = decode_member(decoder, field, scope);
+    struct value *after = decode_exit_field(decoder, field, scope, at_exit);
+
+    if (!before || !after || value_equal(before, after))
+        return before;
+    return value_changed(decoder->arena, before, after);
+}
+
+static struct value *decode_field(struct decoder *decoder, const struct member *field,
+                                  const struct scope *scope, struct place *at_exit)
+{
+    struct value *value =
+        field->traits & MEMBER_EXIT      ? decode_exit_field(decoder, field, scope, at_exit)
+        : field->traits & MEMBER_UPDATED ? decode_updated_field(decoder, field, scope, at_exit)
+                                         : decode_member(decoder, field, scope);
+
+    if (!value || !field->label || value->kind == VALUE_PENDING)
+        return value;
+    return with_label(decoder, field->label, value);
+}
+
 static void add_fields(struct decoder *decoder, const struct type *type, const struct scope *scope,
                        struct value *value)
 {
@@ -101,12 +136,12 @@ static void add_fields(struct decoder *decoder, const struct type *type, const s
     for (const struct member *field = type->members; field < type->members + type->count; field++) {
         if (!field->value && field->offset + MIN(field->type->size, 1) > scope->record.size)
             continue; /* beyond the end of a sized struct */
+        if ((field->traits & MEMBER_EXIT) && decoder->failed)
+            continue;
         if ((field->traits & MEMBER_VERBOSE) && !decoder->options->all_fields)
             value->traits |= VALUE_TRUNCATED;
-        else if (field->traits & MEMBER_EXIT)
-            add_member(value, field, decode_exit_field(decoder, field, scope, &at_exit));
         else
-            add_member(value, field, decode_member(decoder, field, scope));
+            add_member(value, field, decode_field(decoder, field, scope, &at_exit));
     }
 }
 

@@ -24,10 +24,12 @@ static bool needs_brackets(const struct type *pointer, const struct value *value
 static struct value *decode_pointee(struct decoder *decoder, const struct type *pointer,
                                     struct place place, const struct scope *scope)
 {
+    bool replied = pointer->reply && place.phase == PHASE_EXIT;
     struct scope inner = *scope;
 
     inner.record.phase = place.phase;
-    struct value *value = decode_in_scope(decoder, pointer->inner, place, &inner);
+    struct value *value =
+        decode_in_scope(decoder, replied ? pointer->reply : pointer->inner, place, &inner);
     if (value && needs_brackets(pointer, value))
         value->traits |= VALUE_BRACKETED;
     return value;

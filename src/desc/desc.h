@@ -114,8 +114,9 @@ enum member_trait {
     MEMBER_LATE = 1 << 4, /* shown only once the call has returned */
     MEMBER_NAMED = 1 << 5,
     MEMBER_NAMELESS = 1 << 6,
-    MEMBER_INLINE = 1 << 7, /* a struct whose fields join its parent's */
-    MEMBER_VARIES = 1 << 8, /* its shape differs from one call to the next */
+    MEMBER_INLINE = 1 << 7,  /* a struct whose fields join its parent's */
+    MEMBER_VARIES = 1 << 8,  /* its shape differs from one call to the next */
+    MEMBER_UPDATED = 1 << 9, /* a field that the call reads, and may overwrite */
 };
 
 /* A field of a struct, or an argument. Arguments are laid out as a struct of words. */
@@ -127,6 +128,7 @@ struct member {
     const struct expr *value; /* when it is computed, and has no storage */
     const struct expr *condition;
     const struct type *comment;
+    const char *label; /* what text shows in place of its name, or NULL */
 };
 
 struct branch {
@@ -152,6 +154,7 @@ struct type {
         const struct branch *branches;    /* sorted by value */
         const struct expr *const *arguments;
         const struct extern_type *code;
+        const struct type *reply; /* of an inout pointer whose pointee is another type at exit */
     };
 };
 

@@ -104,7 +104,7 @@ static bool changes_during_call(const struct type *pointer)
     while (target->kind == TYPE_APPLY || (target->kind == TYPE_EXTERN && target->inner))
         target = target->inner;
     for (size_t i = 0; target->kind == TYPE_STRUCT && i < target->count; i++)
-        if (target->members[i].traits & MEMBER_EXIT)
+        if (target->members[i].traits & (MEMBER_EXIT | MEMBER_UPDATED))
             return true;
     return (pointer->traits & TYPE_IN) && (pointer->traits & TYPE_OUT);
 }
@@ -125,7 +125,7 @@ static void fill_pointer(struct generator *generator, const struct frame *frame,
     store(spot, type, object ? place(generator, object) : choose_bad_address(generator));
 
     if (object && changes_during_call(type) && chance(generator, 60)) {
-        struct object *after = make_pointee(generator, frame, type->inner);
+        struct object *after = make_pointee(generator, frame, type->reply ?: type->inner);
         if (after) {
             after->address = object->address;
             after->at_exit = true;

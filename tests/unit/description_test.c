@@ -87,9 +87,10 @@ TEST(a_mutilated_file_gives_an_error_or_parses)
 {
     static const char original[] =
         "flags f: u32 \"F_?\" { field 3 { A = 0, B = 1 } C = 4 narrow 8 }\n"
-        "struct s(n) sized n { a: f, union { b: u8[2], c: u16 if a & C }, order(c) }\n"
+        "struct s(n) sized n { a: f shown \"x.a\" @updated, union { b: u8[2], c: u16 if a & C }, "
+        "order(c) }\n"
         "notation m: u16 \"m(%)\" { v: u8 = self >> 8 }\n"
-        "syscall x(p: inout s(*q) when ret > 0, q: in u32, switch p.a) -> u32 note m @file\n"
+        "syscall x(p: inout s(*q) => f when ret > 0, q: in u32, switch p.a) -> u32 note m @file\n"
         "case x A, B (r: out chars[min(ret, 9)])\n"
         "library \"l*\" { func g(a: ptr, ...) -> none fails ret }\nnumbers { x = 1 }\n";
     size_t errors = 0;

@@ -111,11 +111,11 @@ static const char *emit_members(struct emitter *emitter, const struct member *me
 
     for (size_t i = 0; i < count; i++) {
         const struct member *member = &members[i];
-        buffer_add_format(&text, "\n    {%s, %s, %u, %#x, %s, %s, %s},",
+        buffer_add_format(&text, "\n    {%s, %s, %u, %#x, %s, %s, %s, %s},",
                           quote(emitter, member->name), emit_type(emitter, member->type),
                           member->offset, member->traits, emit_expr(emitter, member->value),
                           emit_expr(emitter, member->condition),
-                          emit_type(emitter, member->comment));
+                          emit_type(emitter, member->comment), quote(emitter, member->label));
     }
     return define(emitter, "struct member", &text);
 }
@@ -152,6 +152,9 @@ static void add_type_details(struct emitter *emitter, const struct type *type, s
     case TYPE_APPLY:
         buffer_add_format(text, ".arguments = %s",
                           emit_exprs(emitter, type->arguments, type->count));
+        break;
+    case TYPE_POINTER:
+        buffer_add_format(text, ".reply = %s", emit_type(emitter, type->reply));
         break;
     case TYPE_EXTERN:
         fprintf(emitter->out, "extern const struct extern_type extern_%s;\n", type->label);

@@ -48,7 +48,7 @@ static size_t word_length(const char *text)
 static size_t symbol_length(const char *text)
 {
     static const char *const compound[] = {
-        "...", "->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
+        "...", "->", "=>", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
 
     for (size_t i = 0; i < COUNT_OF(compound); i++)
         if (strncmp(text, compound[i], strlen(compound[i])) == 0)

@@ -7,7 +7,7 @@ static const struct {
 } traits[] = {
     {"hidden", MEMBER_HIDDEN},     {"verbose", MEMBER_VERBOSE}, {"nonzero", MEMBER_NONZERO},
     {"exit", MEMBER_EXIT},         {"late", MEMBER_LATE},       {"named", MEMBER_NAMED},
-    {"nameless", MEMBER_NAMELESS}, {"inline", MEMBER_INLINE},
+    {"nameless", MEMBER_NAMELESS}, {"inline", MEMBER_INLINE},   {"updated", MEMBER_UPDATED},
 };
 
 static uint32_t parse_member_trait(struct parser *parser)
@@ -30,6 +30,8 @@ static bool parse_member_clause(struct parser *parser, struct member *member)
         member->condition = parse_expr(parser);
     else if (parser_accept_keyword(parser, "comment"))
         member->comment = parse_type(parser);
+    else if (parser_accept_keyword(parser, "shown"))
+        member->label = parser_expect_kind(parser, TOKEN_STRING, "a name in quotes").text;
     else
         return false;
     return true;

@@ -160,6 +160,8 @@ static const struct type *parse_pointer(struct parser *parser, uint32_t directio
 
     pointer->traits = direction;
     pointer->inner = parse_type(parser);
+    if (direction == (TYPE_IN | TYPE_OUT) && parser_accept(parser, "=>"))
+        pointer->reply = parse_type(parser);
     if (parser_accept_keyword(parser, "when"))
         pointer->expr = parse_expr(parser);
     return pointer;

@@ -1,5 +1,5 @@
 /* File ioctls whose argument shows one thing going in and another coming out. */
-#include "decode/types/exchange.h"
+#include "decode/decoder.h"
 
 enum { BRIEF_DESTINATIONS = 2 };
 
@@ -39,9 +39,4 @@ EXTERN_TYPE(file_dedupe_range)
               decode_destinations(decoder, TYPE(dedupe_outcome),
                                   place_at(place.address, PHASE_EXIT), count));
     return value_changed(decoder->arena, request, reply);
-}
-
-EXTERN_TYPE(fiemap)
-{
-    return decode_exchange(decoder, place, TYPE(fiemap_request), TYPE(fiemap_reply));
 }
