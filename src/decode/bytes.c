@@ -49,5 +49,7 @@ struct value *decode_bytes(struct decoder *decoder, struct place place, uint64_t
         value = cut(decoder, place, MIN(length, limit), length > limit);
     if (value->kind == VALUE_BYTES && (traits & TYPE_HEX))
         value->traits |= VALUE_HEX;
+    if (value->kind == VALUE_BYTES && (traits & TYPE_OPTIONAL_NUL))
+        value->traits |= VALUE_OPTIONAL_NUL;
     return value;
 }

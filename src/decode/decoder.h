@@ -139,7 +139,7 @@ struct value *decode_new_namespaces(struct decoder *decoder, const struct decode
 
 /* bytes.c */
 
-/* traits: TYPE_TERMINATED, TYPE_WHOLE and TYPE_HEX. */
+/* traits: TYPE_TERMINATED, TYPE_WHOLE, TYPE_HEX and TYPE_OPTIONAL_NUL. */
 struct value *decode_bytes(struct decoder *decoder, struct place place, uint64_t length,
                            uint32_t traits);
 

@@ -95,6 +95,7 @@ enum type_trait {
     TYPE_PACKED = 1 << 16,
     TYPE_VARIABLE = 1 << 17,  /* its size is known only when it is decoded */
     TYPE_COMMENTED = 1 << 18, /* shown as its number, with the names in a comment */
+    TYPE_OPTIONAL_NUL = 1 << 19, /* bytes that may or may not be a C string */
 };
 
 /* What a value means to the kernel, whatever its form. */

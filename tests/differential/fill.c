@@ -341,7 +341,7 @@ void fill_members(struct generator *generator, const struct frame *frame,
             continue;
         if (mostly_zero && !generator->covering && !odd(generator) && chance(generator, 70))
             continue;
-        if (member->condition && chance(generator, 40))
+        if (member->condition && chance(generator, generator->depth > 0 ? 70 : 40))
             steer_condition(generator, frame, member->condition, true);
 
         /* Of the members of a union, the one that is shown must have the last word. */

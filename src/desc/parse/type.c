@@ -23,6 +23,7 @@ static const struct {
     {"commented", KIND(ENUM) | KIND(FLAGS) | KIND(PARTS), TYPE_COMMENTED, ROLE_NONE},
     {"together", KIND(PARTS), TYPE_TOGETHER, ROLE_NONE},
     {"whole", KIND(BYTES) | KIND(ARRAY), TYPE_WHOLE, ROLE_NONE},
+    {"optional_nul", KIND(BYTES), TYPE_OPTIONAL_NUL, ROLE_NONE},
     {"if_changed", KIND(POINTER), TYPE_IF_CHANGED, ROLE_NONE},
     {"length", KIND(POINTER), TYPE_LENGTH | TYPE_IF_CHANGED, ROLE_NONE},
     {"bare", KIND(POINTER), TYPE_BARE, ROLE_NONE},
