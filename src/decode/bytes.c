@@ -47,9 +47,13 @@ struct value *decode_bytes(struct decoder *decoder, struct place place, uint64_t
         value = decode_string(decoder, place, window, limit);
     else if (!(value = place_load(decoder, &place, window)))
         value = cut(decoder, place, MIN(length, limit), length > limit);
-    if (value->kind == VALUE_BYTES && (traits & TYPE_HEX))
+    if (value->kind != VALUE_BYTES)
+        return value;
+    if (traits & TYPE_HEX)
         value->traits |= VALUE_HEX;
-    if (value->kind == VALUE_BYTES && (traits & TYPE_OPTIONAL_NUL))
+    if (traits & TYPE_OPTIONAL_NUL)
         value->traits |= VALUE_OPTIONAL_NUL;
+    if ((traits & TYPE_EXPECTED_NUL) && length > 0 && value->length == length)
+        value->traits |= VALUE_TRUNCATED;
     return value;
 }

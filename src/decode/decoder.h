@@ -139,7 +139,7 @@ struct value *decode_new_namespaces(struct decoder *decoder, const struct decode
 
 /* bytes.c */
 
-/* traits: TYPE_TERMINATED, TYPE_WHOLE, TYPE_HEX and TYPE_OPTIONAL_NUL. */
+/* traits: TYPE_TERMINATED, TYPE_WHOLE, TYPE_HEX, TYPE_OPTIONAL_NUL and TYPE_EXPECTED_NUL. */
 struct value *decode_bytes(struct decoder *decoder, struct place place, uint64_t length,
                            uint32_t traits);
 

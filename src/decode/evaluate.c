@@ -29,6 +29,16 @@ static exact_int load(struct evaluator *evaluator, const struct expr *expr, remo
     return place_integer(place, 0, expr->size, expr->traits);
 }
 
+static bool is_readable(struct evaluator *evaluator, remote_addr address, uint64_t size)
+{
+    struct place place = place_at(address, evaluator->phase);
+
+    if (place_is_pending(evaluator->decoder, place))
+        return give_up(evaluator, EVALUATION_PENDING);
+    place_load_some(evaluator->decoder, &place, size);
+    return place.size >= size;
+}
+
 static exact_int of_call(struct evaluator *evaluator, enum expr_op op)
 {
     const struct decoder *decoder = evaluator->decoder;
@@ -91,6 +101,10 @@ static exact_int compute(struct evaluator *evaluator, const struct expr *expr)
         return evaluator->decoder->options->constants == CONSTANTS_RAW;
     case EXPR_AT_ENTRY:
         return compute_at_entry(evaluator, expr->a);
+    case EXPR_READABLE: {
+        remote_addr address = (remote_addr)compute(evaluator, expr->a);
+        return is_readable(evaluator, address, (uint64_t)compute(evaluator, expr->b));
+    }
     case EXPR_CHOOSE:
         return compute(evaluator, compute(evaluator, expr->a) ? expr->b : expr->c);
     case EXPR_LOGICAL_AND:

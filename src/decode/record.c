@@ -22,7 +22,9 @@ static struct value *decode_computed(struct decoder *decoder, const struct membe
 /* The end of a sized struct can fall inside a field. The kernel takes the rest to be zero. */
 static struct place pad(struct decoder *decoder, struct place place, size_t size)
 {
-    place.bytes = memcpy(arena_zalloc(decoder->arena, size), place.bytes, place.size);
+    uint8_t *bytes = arena_zalloc(decoder->arena, size);
+
+    place.bytes = place.size > 0 ? memcpy(bytes, place.bytes, place.size) : bytes;
     place.size = size;
     return place;
 }
@@ -199,6 +201,8 @@ struct value *decode_record(struct decoder *decoder, const struct type *type, st
         return value;
     scope.record = place;
     scope.record.size = present;
+    if (type->traits & TYPE_ZERO_EXTENDED)
+        scope.record = pad(decoder, scope.record, type->size);
     if (type->kind != TYPE_STRUCT)
         scope.self = place_integer(place, 0, type->size, type->traits);
 

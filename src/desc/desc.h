@@ -21,6 +21,7 @@ enum expr_op {
     EXPR_VERBOSE,
     EXPR_RAW,
     EXPR_AT_ENTRY, /* a, with memory as it was when the call began */
+    EXPR_READABLE, /* whether b bytes can be read at address a */
     EXPR_NOT,
     EXPR_COMPLEMENT,
     EXPR_NEGATE,
@@ -93,9 +94,11 @@ enum type_trait {
     TYPE_BARE = 1 << 14,   /* no brackets around a scalar that is pointed to */
     TYPE_EXCESS = 1 << 15, /* a sized struct that shows unknown bytes after its end */
     TYPE_PACKED = 1 << 16,
-    TYPE_VARIABLE = 1 << 17,  /* its size is known only when it is decoded */
-    TYPE_COMMENTED = 1 << 18, /* shown as its number, with the names in a comment */
-    TYPE_OPTIONAL_NUL = 1 << 19, /* bytes that may or may not be a C string */
+    TYPE_VARIABLE = 1 << 17,      /* its size is known only when it is decoded */
+    TYPE_COMMENTED = 1 << 18,     /* shown as its number, with the names in a comment */
+    TYPE_OPTIONAL_NUL = 1 << 19,  /* bytes that may or may not be a C string */
+    TYPE_EXPECTED_NUL = 1 << 20,  /* a string that counts as cut short if it fills its room */
+    TYPE_ZERO_EXTENDED = 1 << 21, /* a sized struct that shows its missing fields as zero */
 };
 
 /* What a value means to the kernel, whatever its form. */

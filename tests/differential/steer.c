@@ -61,6 +61,8 @@ exact_int expr_value(struct generator *generator, const struct frame *frame,
                                    frame->applied->arguments[expr->number]);
     case EXPR_AT_ENTRY:
         return a;
+    case EXPR_READABLE:
+        return true;
     case EXPR_CHOOSE:
         return a ? b : expr_value(generator, frame, expr->c);
     case EXPR_LOGICAL_AND:
@@ -132,7 +134,7 @@ static void steer_bits(struct generator *generator, const struct frame *frame,
     } else if (expr->op == EXPR_NOT || expr->op == EXPR_LOGICAL_AND ||
                expr->op == EXPR_LOGICAL_OR || expr->op >= EXPR_EQUAL) {
         steer_condition(generator, frame, expr, wanted != 0);
-    } else if (expr->a && expr->op != EXPR_LOAD) {
+    } else if (expr->a && expr->op != EXPR_LOAD && expr->op != EXPR_READABLE) {
         steer_operand(generator, frame, expr, wanted, mask);
     }
 }

@@ -7,7 +7,7 @@
 #include <limits.h>
 
 /* A 64-bit argument, as the one or two registers that hold it. Pass it to PROBE. */
-#ifdef __x86_64__
+#ifdef __LP64__
 #define WIDE(value) (value)
 #else
 #define WIDE(value) (uint32_t)(value), (uint32_t)((uint64_t)(value) >> 32)

@@ -8,7 +8,7 @@
 enum { SOME_TIME = 1700000000, TIME_NOW = (1 << 30) - 1, TIME_OMIT = (1 << 30) - 2 };
 enum { FILE_KINDS = 0170000, NEXT_KIND = 0010000, BLOCK_DEVICE = 0060000 };
 
-#ifdef __x86_64__
+#ifdef __LP64__
 #define FSTATAT SYS_newfstatat
 #else
 #define FSTATAT SYS_fstatat64
@@ -19,7 +19,7 @@ static void probe_stat(long result, void *status)
     PROBE(result, SYS_stat, "file", status);
     PROBE(result, SYS_lstat, "file", status);
     PROBE(result, SYS_fstat, 0, status);
-#ifdef __x86_64__
+#ifdef __LP64__
     PROBE(result, FSTATAT, AT_FDCWD, "file", status, 0);
 #endif
 }

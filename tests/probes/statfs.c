@@ -20,7 +20,7 @@ static void probe_statfs64(long result, void *status)
 }
 #endif
 
-#ifdef __x86_64__ /* the oracles give an i386 struct ustat the 64-bit layout */
+#ifdef __LP64__ /* the oracles give an i386 struct ustat the 64-bit layout */
 static void probe_ustat(long result, void *status)
 {
     PROBE(result, SYS_ustat, DIRTY(0x12345678), status);
@@ -41,7 +41,7 @@ void probes(void)
 
     sweep_pointers(probe_statfs, fill_pattern(&status, sizeof status), sizeof status);
     sweep_bits(probe_flags);
-#ifdef __x86_64__
+#ifdef __LP64__
     sweep_pointers(probe_ustat, &status, 32);
 #else
     struct statfs64 wide;

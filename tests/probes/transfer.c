@@ -63,7 +63,7 @@ void probes(void)
     probe_vectors(-EAGAIN, vectors, 1);
     probe_vectors(2, at_page_end(vectors, sizeof *vectors), 2);
     probe_vectors(2, at_page_end(vectors, sizeof *vectors), DIRTY(1));
-#ifdef __x86_64__ /* the oracles let an array run past the end of a 32-bit address space */
+#ifdef __LP64__ /* the oracles let an array run past the end of a 32-bit address space */
     probe_vectors(2, vectors, -1L);
 #endif
     probe_vectors(0, NULL, 1);

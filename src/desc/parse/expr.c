@@ -34,8 +34,11 @@ static const struct operator_name binary_operators[] = {
 static const struct operator_name unary_operators[] = {
     {"!", EXPR_NOT, 0}, {"~", EXPR_COMPLEMENT, 0}, {"-", EXPR_NEGATE, 0}, {0}};
 
-static const struct operator_name functions[] = {
-    {"min", EXPR_MIN, 0}, {"max", EXPR_MAX, 0}, {"entry", EXPR_AT_ENTRY, 0}, {0}};
+static const struct operator_name functions[] = {{"min", EXPR_MIN, 0},
+                                                 {"max", EXPR_MAX, 0},
+                                                 {"entry", EXPR_AT_ENTRY, 0},
+                                                 {"readable", EXPR_READABLE, 0},
+                                                 {0}};
 
 static const struct operator_name variables[] = {
     {"self", EXPR_SELF, 0},        {"ret", EXPR_RESULT, 0},
@@ -76,7 +79,8 @@ static exact_int value_of(const struct expr *number)
 static const struct expr *apply(struct parser *parser, enum expr_op op, const struct expr *a,
                                 const struct expr *b)
 {
-    if (op != EXPR_AT_ENTRY && a->op == EXPR_NUMBER && (!b || b->op == EXPR_NUMBER))
+    if (op != EXPR_AT_ENTRY && op != EXPR_READABLE && a->op == EXPR_NUMBER &&
+        (!b || b->op == EXPR_NUMBER))
         return expr_number(parser, arithmetic_apply(op, value_of(a), value_of(b)));
     return expr_new(parser, (struct expr){.op = op, .a = a, .b = b});
 }

@@ -8,31 +8,57 @@
 struct listing {
     const struct type *header;
     struct place entry; /* loaded as far as memory allows */
+    uint64_t claimed;   /* the entry's d_reclen */
     uint64_t size;      /* of the entry: what it claims, within what is left */
     uint64_t left;      /* of the result, from the entry onwards */
+    bool lost;          /* the entry is shorter than a header, so the next cannot be found */
 };
 
 static bool listing_next(struct listing *listing)
 {
+    if (listing->lost)
+        return false;
     listing->entry = place_offset(listing->entry, listing->size);
     listing->left -= listing->size;
-    listing->size = 0;
     if (MIN(listing->left, listing->entry.size) < listing->header->size)
         return false;
 
-    uint64_t claimed = place_field(listing->entry, listing->header, "d_reclen");
-    listing->size = MIN(claimed, listing->left);
-    return listing->size >= listing->header->size;
+    listing->claimed = place_field(listing->entry, listing->header, "d_reclen");
+    listing->size = MIN(listing->claimed, listing->left);
+    listing->lost = listing->claimed < listing->header->size;
+    return true;
+}
+
+/* By how much the entry's length is wrong, or NULL. */
+static struct value *decode_misfit(struct decoder *decoder, const struct listing *listing)
+{
+    if (!listing->lost && listing->claimed == listing->size)
+        return NULL;
+
+    struct value *misfit =
+        value_notation(decoder->arena, listing->lost ? "% bytes underflow" : "% bytes overflow");
+    uint64_t bytes =
+        listing->lost ? listing->header->size - listing->claimed : listing->claimed - listing->size;
+    value_add(misfit, "bytes", value_integer(decoder->arena, bytes, 0));
+    return misfit;
 }
 
 static struct value *count_entries(struct decoder *decoder, struct listing listing)
 {
-    struct value *address = value_unread(decoder->arena, listing.entry.address);
+    struct value *address = value_unread(decoder->arena, listing.entry.address), *misfit = NULL;
     uint64_t count = 0;
 
-    while (listing_next(&listing))
-        count++;
-    address->comment = value_notation(decoder->arena, listing.left ? "%+ entries" : "% entries");
+    for (; listing_next(&listing); count++)
+        misfit = decode_misfit(decoder, &listing);
+    if (misfit) {
+        struct value *commented = value_notation(decoder->arena, "% /* d_reclen % */");
+        commented->meaning = value_add(commented, "address", address);
+        value_add(commented, "misfit", misfit);
+        address = commented;
+    }
+
+    bool maybe_more = listing.left > (listing.lost ? listing.header->size : 0);
+    address->comment = value_notation(decoder->arena, maybe_more ? "%+ entries" : "% entries");
     value_add(address->comment, "entries", value_integer(decoder->arena, count, 0));
     return address;
 }
@@ -41,8 +67,9 @@ static struct value *decode_entry(struct decoder *decoder, const struct listing 
 {
     struct value *entry = decode_type(decoder, listing->header, listing->entry);
     bool type_is_last = !value_child(entry, "d_type");
-    uint64_t room = listing->size - listing->header->size;
+    uint64_t room = listing->lost ? 0 : listing->size - listing->header->size;
 
+    value_child(entry, "d_reclen")->comment = decode_misfit(decoder, listing);
     if (room > type_is_last)
         value_add(entry, "d_name",
                   decode_bytes(decoder, place_offset(listing->entry, listing->header->size),
@@ -55,19 +82,40 @@ static struct value *decode_entry(struct decoder *decoder, const struct listing 
     return entry;
 }
 
+/* What is left when that is less than a header. Typed outputs give null, since it is no entry. */
+static struct value *decode_remnant(struct decoder *decoder, const struct listing *listing)
+{
+    struct value *remnant = value_notation(decoder->arena, "%");
+
+    value_add(remnant, "bytes", decode_bytes(decoder, listing->entry, listing->left, TYPE_HEX));
+    remnant->meaning = value_unread(decoder->arena, listing->entry.address);
+    return remnant;
+}
+
 static struct value *list_entries(struct decoder *decoder, struct listing listing)
 {
     struct value *entries = value_new(decoder->arena, VALUE_ARRAY);
 
-    while (listing_next(&listing) && decoder_budget(decoder) > 0)
-        value_add(entries, NULL, decode_entry(decoder, &listing));
-    if (listing.left == 0)
+    while (listing_next(&listing)) {
+        struct value *entry = value_add(entries, NULL, decode_entry(decoder, &listing));
+        if (listing.size < listing.left &&
+            (entry->last->kind == VALUE_UNREAD || decoder_budget(decoder) == 0)) {
+            entries->traits |= VALUE_TRUNCATED;
+            return entries;
+        }
+    }
+    if (listing.left == 0 || listing.lost)
         return entries;
     if (!entries->first)
-        return value_unread(decoder->arena, listing.entry.address);
-    entries->traits |= VALUE_TRUNCATED;
-    if (listing.entry.size < MIN(listing.left, listing.header->size))
+        return listing.left < listing.header->size
+                   ? decode_remnant(decoder, &listing)
+                   : value_unread(decoder->arena, listing.entry.address);
+    if (listing.left < listing.header->size) {
+        value_add(entries, NULL, decode_remnant(decoder, &listing));
+    } else {
+        entries->traits |= VALUE_TRUNCATED;
         entries->number = listing.entry.address;
+    }
     return entries;
 }
 
