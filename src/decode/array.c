@@ -12,11 +12,10 @@ struct array_walk array_walk(struct decoder *decoder, struct place place, uint64
         .rest = place,
         .element_size = element_size,
     };
-    uint64_t highest = extend(UINT64_MAX, decoder->abi->word_size, false);
 
     if (place_is_pending(decoder, place)) {
         walk.value = decode_pending(decoder);
-    } else if (place.address > highest || count > (highest - place.address) / element_size) {
+    } else if (count > (UINT64_MAX - place.address) / element_size) {
         walk.value = value_unread(decoder->arena, place.address);
     } else {
         walk.value = value_new(decoder->arena, VALUE_ARRAY);

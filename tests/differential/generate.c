@@ -21,6 +21,7 @@ enum { MAX_NESTING = 4, PATIENCE = 24, MAX_ERRNO = 4095 };
 struct test_case {
     const struct call_desc *desc;
     uint32_t number;
+    uint32_t socketcall; /* if not 0, the call is made through socketcall, by this number */
     const char *name;
     size_t depth;
     const struct signature *signatures[MAX_NESTING + 1];
@@ -99,6 +100,22 @@ static bool make_call(struct generator *generator, const struct test_case *test)
     return true;
 }
 
+static void wrap_in_socketcall(struct generator *generator, const struct test_case *test)
+{
+    struct object *registers = &generator->registers, *arguments = object_new(generator);
+    size_t word = generator->abi->word_size, size = test->signatures[test->depth]->size;
+    remote_addr address = 0;
+
+    if (arguments) {
+        memcpy(arguments->bytes, registers->bytes, size);
+        arguments->size = size;
+        address = object_place(generator, arguments, size - odd(generator));
+    }
+    object_clear(registers);
+    spot_store((struct spot){registers, 0}, word, 0, test->socketcall, UINT64_MAX);
+    spot_store((struct spot){registers, word}, word, 0, address, UINT64_MAX);
+}
+
 static uint32_t add_blocks(struct buffer *blocks, const struct generator *generator)
 {
     uint32_t count = 0, exit_count = 0;
@@ -125,6 +142,10 @@ static void write_call(struct job *job, const struct test_case *test)
     struct generator *generator = &job->generator;
     size_t word = generator->abi->word_size;
     auto_buffer struct buffer blocks = {0};
+
+    if (test->socketcall)
+        wrap_in_socketcall(generator, test);
+
     struct script_call call = {.number = test->number,
                                .block_count = add_blocks(&blocks, generator)};
 
@@ -260,6 +281,20 @@ static bool reaches_the_kernel(const struct call_desc *desc)
     return strcmp(desc->name, "uretprobe") == 0 || strcmp(desc->name, "uprobe") == 0;
 }
 
+static void run_syscall(struct job *job, const struct call_desc *desc, uint32_t number,
+                        uint32_t socketcall)
+{
+    if (!desc || reaches_the_kernel(desc))
+        return;
+
+    auto_free char *name = xasprintf("%s%s", desc->name, socketcall ? ":socketcall" : "");
+    run_cases(job,
+              &(struct test_case){desc, number, socketcall, name, .signatures = {desc->signature}});
+    map_free(&job->generator.cursors);
+    for (uint32_t i = 1; strcmp(desc->name, "socketcall") == 0 && i < desc->subcall_count; i++)
+        run_syscall(job, desc->subcalls[i], number, i);
+}
+
 static const struct abi *abi_named(const char *name)
 {
     for (size_t i = 0; i < abi_count; i++)
@@ -285,13 +320,8 @@ int main(int argc, char **argv)
     if (!job.labels)
         err(1, "%s", argv[5]);
 
-    for (uint32_t number = 0; number < abi->number_count; number++) {
-        const struct call_desc *desc = abi->by_number[number];
-        if (desc && !reaches_the_kernel(desc))
-            run_cases(&job, &(struct test_case){desc, number, desc->name,
-                                                .signatures = {desc->signature}});
-        map_free(&job.generator.cursors);
-    }
+    for (uint32_t number = 0; number < abi->number_count; number++)
+        run_syscall(&job, abi->by_number[number], number, 0);
     if (fclose(job.labels) != 0 || fflush(stdout) != 0)
         err(1, "cannot write the script");
     return 0;

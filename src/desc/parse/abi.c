@@ -51,7 +51,7 @@ static void mark_used(struct schema *schema, struct call_desc *call)
     vector_push(&schema->used_syscalls, call);
 }
 
-/* { name = number ... } */
+/* { name = number ... }. A name with no number is one that options may mention. */
 static const struct call_desc *const *parse_table(struct parser *parser, uint32_t *count)
 {
     const struct call_desc **table = arena_zalloc(
@@ -60,13 +60,14 @@ static const struct call_desc *const *parse_table(struct parser *parser, uint32_
     parser_expect(parser, "{");
     while (parser_list_continues(parser, "}")) {
         struct call_desc *call = parse_syscall_name(parser);
-        parser_expect(parser, "=");
+        mark_used(parser->schema, call);
+        if (!parser_accept(parser, "="))
+            continue;
         struct token at = parser_expect_kind(parser, TOKEN_NUMBER, "a number");
         if (at.number > MAX_SYSCALL_NUMBER || table[at.number])
             parser_fail(parser, at, "number %s is taken or too large", at.text);
         table[at.number] = call;
         *count = MAX(*count, (uint32_t)at.number + 1);
-        mark_used(parser->schema, call);
     }
     return table;
 }
