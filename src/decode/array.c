@@ -6,8 +6,10 @@ enum { BYTES_AT_ONCE = 4096 };
 struct array_walk array_walk(struct decoder *decoder, struct place place, uint64_t count,
                              size_t element_size)
 {
+    /* strace compares only the lower half of the count with the limit. */
+    bool whole = decoder->options->verbose || (uint32_t)count <= decoder->options->string_limit;
     struct array_walk walk = {
-        .limit = decoder->options->verbose ? UINT64_MAX : decoder->options->string_limit,
+        .limit = whole ? UINT64_MAX : decoder->options->string_limit,
         .decoder = decoder,
         .rest = place,
         .element_size = element_size,
