@@ -14,23 +14,37 @@ dist_pkgdata_DATA = docs/trace.schema.json
 # Everything but main, so that the unit tests can link it too.
 noinst_LIBRARIES = libtrace.a
 nodist_libtrace_a_SOURCES = descriptions.c
-libtrace_a_SOURCES = $(core_sources) $(parser_sources) $(decoder_types) \
-	arch/arch.h \
-	arch/code.h \
+libtrace_a_SOURCES = $(core_sources) $(parser_sources) $(decoder_types) arch/arch.h arch/code.h
+
+# The native ABI comes first.
+if X86_64
+abi_directories = arch/x86_64 arch/i386
+libtrace_a_SOURCES += \
 	arch/i386/subcalls.c \
 	arch/x86_64/decoding.h \
 	arch/x86_64/instruction.c \
 	arch/x86_64/linkage.c \
 	arch/x86_64/registers.c \
 	arch/x86_64/registers.h
+tests_unit_instruction_test_SOURCES = tests/unit/x86_64/instruction_test.c
+else
+abi_directories = arch/aarch64
+libtrace_a_SOURCES += \
+	arch/aarch64/abis.c \
+	arch/aarch64/encoding.h \
+	arch/aarch64/instruction.c \
+	arch/aarch64/linkage.c \
+	arch/aarch64/registers.c \
+	arch/aarch64/registers.h
+tests_unit_instruction_test_SOURCES = tests/unit/aarch64/instruction_test.c
+endif
 
 include src/files.am
 
 # Descriptions. A file may use what the files before it declare.
 
-abi_directories = arch/x86_64 arch/i386
 abi_descriptions = arch/x86_64/abi.def arch/x86_64/syscalls.def \
-	arch/i386/abi.def arch/i386/syscalls.def
+	arch/i386/abi.def arch/i386/syscalls.def arch/aarch64/abi.def arch/aarch64/syscalls.def
 
 descriptions = \
 	syscalls/base.def \
@@ -63,7 +77,7 @@ descriptions.c: compile-descriptions $(abi_descriptions) $(descriptions) Makefil
 
 CLEANFILES = compile-descriptions descriptions.c descriptions.c.new
 EXTRA_DIST = $(compiler_sources) $(abi_descriptions) $(descriptions) LICENSE \
-	bench docs scripts tests/cli tests/probes tests/programs tests/programs.mk tests/run \
+	bench docs scripts tests/cli tests/guest tests/probes tests/programs tests/programs.mk tests/run \
 	tests/torture
 
 # Tests.

@@ -6,12 +6,15 @@ AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 AC_CANONICAL_HOST
 
-AS_CASE([$host], [x86_64-*-linux*], [], [AC_MSG_ERROR([trace runs on x86_64 Linux, not $host])])
+AS_CASE([$host], [x86_64-*-linux* | aarch64-*-linux*], [],
+        [AC_MSG_ERROR([trace runs on x86_64 and aarch64 Linux, not $host])])
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
 AC_PROG_CC
 AM_PROG_AR
 AC_SUBST([ARFLAGS], [cr])
 AC_PROG_RANLIB
+AC_CHECK_TOOL([STRIP], [strip])
 
 AC_ARG_VAR([CC_FOR_BUILD], [C compiler for the table compiler, which runs during the build])
 AS_IF([test -z "$CC_FOR_BUILD"],
@@ -26,7 +29,8 @@ AC_DEFUN([REQUIRE_LIBRARY],
                           [missing="$missing $4"])])
 REQUIRE_LIBRARY([gelf.h], [elf], [elf_getdata_rawchunk], [libelf])
 REQUIRE_LIBRARY([seccomp.h], [seccomp], [seccomp_init], [libseccomp])
-REQUIRE_LIBRARY([Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull], [Zydis-4])
+AS_IF([test "$host_cpu" = x86_64],
+      [REQUIRE_LIBRARY([Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull], [Zydis-4])])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([install the development files of:$missing])])
 
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes])
@@ -36,15 +40,17 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_DEFUN([CHECK_TRACEE_FLAG],
          [AC_MSG_CHECKING([whether programs built with $2 run])
           AS_IF([echo 'int main(void) { return 0; }' |
-                 $CC $2 -include errno.h -x c -o conftest - 2>&AS_MESSAGE_LOG_FD && ./conftest],
+                 $CC $2 -include errno.h -x c -o conftest - 2>&AS_MESSAGE_LOG_FD &&
+                 { test "$cross_compiling" = yes || ./conftest; }],
                 [$1=yes])
           rm -f conftest
           AC_MSG_RESULT([${$1:-no}])
           AC_SUBST([$1])])
-CHECK_TRACEE_FLAG([TRACEE_M32], [-m32])
+AS_IF([test "$host_cpu" = x86_64], [CHECK_TRACEE_FLAG([TRACEE_M32], [-m32])])
 CHECK_TRACEE_FLAG([TRACEE_STATIC], [-static-pie])
-AC_CHECK_PROGS([TRACEE_MUSL], [musl-gcc])
-AC_CHECK_PROGS([TRACEE_CXX], [g++ clang++])
+AS_IF([test "$cross_compiling" != yes],
+      [AC_CHECK_PROGS([TRACEE_MUSL], [musl-gcc])
+       AC_CHECK_PROGS([TRACEE_CXX], [g++ clang++])])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

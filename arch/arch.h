@@ -8,6 +8,8 @@
 
 #include <signal.h>
 
+#define UNUSED __attribute__((unused))
+
 /* Registers of a stopped thread. */
 
 struct registers {
@@ -17,6 +19,17 @@ struct registers {
 /* These fail when the thread has been killed. */
 bool registers_read(pid_t tid, struct registers *registers) MUST_CHECK;
 bool registers_write(pid_t tid, const struct registers *registers);
+
+/* At a signal or interrupt stop: reads the registers as they were at the exit stop of the syscall
+ * that the thread is leaving, and fails if there is none. When they are written, a result that asks
+ * for a restart gets one. */
+bool registers_read_interrupted(pid_t tid, struct registers *registers) MUST_CHECK;
+
+/* Whether the kernel has already forgotten the call at those stops, and rewound it if it is to
+ * restart. If so, a thread that merely stands next to a syscall instruction passes for one that is
+ * leaving it; any restart reads as ERESTART_RESTARTBLOCK; and one that we ask for goes ahead even
+ * if a handler runs. */
+extern const bool arch_restarts_before_signal_stop;
 
 remote_addr registers_pc(const struct registers *registers);
 void registers_set_pc(struct registers *registers, remote_addr pc);
@@ -54,7 +67,12 @@ struct code {
     size_t length;
 };
 
+extern const size_t arch_instruction_alignment;
+
 struct code arch_syscall_instruction(const struct abi *abi);
+
+/* The ABI of a call. One that nothing describes has no syscalls, and the native ABI's index. */
+const struct abi *arch_syscall_abi(uint32_t audit_arch);
 
 /* Replaces a syscall that stands in for others with the
  * call that it means. One that cannot be read is left as it is. */

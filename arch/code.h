@@ -18,7 +18,7 @@ extern const struct code arch_breakpoint;
 bool arch_is_breakpoint_signal(const siginfo_t *signal);
 
 /* The address of the breakpoint that a thread has just run. */
-remote_addr arch_breakpoint_address(const struct registers *registers);
+remote_addr arch_breakpoint_address(const siginfo_t *signal, const struct registers *registers);
 
 /* Running the instruction that a breakpoint has replaced. */
 
@@ -53,6 +53,10 @@ bool arch_ends_with_call(const struct abi *abi, struct code code);
 struct call_frame {
     remote_addr return_address;
     remote_addr stack_pointer; /* the same at any tail call that it makes */
+
+    /* A word of the stack that stays as it is while the call lasts; at 0 if none is known. */
+    remote_addr witness_address;
+    uint64_t witness;
 };
 
 /* At a function's first instruction: fills in where the call's arguments are. */
@@ -62,9 +66,6 @@ struct call_frame arch_enter_function(struct call *call, pid_t tid,
 /* Whether a thread at the frame's return address got there by returning from it. */
 bool arch_returned_from(const struct abi *abi, struct call_frame frame,
                         const struct registers *registers);
-
-/* False once the frame is known to be gone, as after longjmp. */
-bool arch_frame_is_intact(const struct abi *abi, pid_t tid, struct call_frame frame);
 
 /* Dynamic linking. */
 
@@ -101,7 +102,7 @@ struct callee {
 struct callee arch_find_callee(const struct text *text);
 
 struct stub {
-    uint64_t jump;      /* the address of the jump */
+    uint64_t jump;      /* the address of the jump, or of what leads straight to it */
     uint64_t got_entry; /* what it jumps through */
 };
 

@@ -5,10 +5,15 @@ tracee_out = tests/bin
 torture_in = $(srcdir)/tests/torture
 torture_out = $(tracee_out)/torture
 
+unprotected_x86_64 = -fcf-protection=none
+unprotected_aarch64 = -mbranch-protection=none
+protected_x86_64 = -fcf-protection=full -Wl,-z,ibtplt
+protected_aarch64 = -mbranch-protection=standard
+
 tracee_cc = $(CC)
 tracee_pie = -fPIE -pie
 tracee_common = -O2 -g -Wall -Wextra -Wno-unused-parameter $(WERROR) -D_GNU_SOURCE \
-	-U_FORTIFY_SOURCE -fcf-protection=none -pthread -Wl,-z,lazy
+	-U_FORTIFY_SOURCE $(unprotected_$(host_cpu)) -pthread -Wl,-z,lazy
 tracee_build = $(AM_V_CC)mkdir -p $(@D) && $(tracee_cc) $(tracee_common) $(tracee_flags) -o $@
 torture_headers = $(wildcard $(torture_in)/*.h)
 
@@ -18,10 +23,12 @@ probe_names = $(filter-out probe,$(call names_of,probes/*.c))
 # configure says which toolchains are missing, and the tests of their programs skip.
 unbuildable = $(if $(TRACEE_M32),,%32 $(tracee_out)/probes32/%) $(if $(TRACEE_MUSL),,%-musl) \
 	$(if $(TRACEE_STATIC),,%-static %-static-pie) \
-	$(if $(TRACEE_CXX),,$(addprefix %/,$(call names_of,torture/*.cc)))
+	$(if $(TRACEE_CXX),,$(addprefix %/,$(call names_of,torture/*.cc))) \
+	$(if $(filter x86_64,$(host_cpu)),,%/x86)
 
 tracees = $(filter-out $(unbuildable), \
 	$(addprefix $(torture_out)/,$(call names_of,torture/sys-*.c torture/lib-*.c torture/lib-*.cc)) \
+	$(addprefix $(torture_out)/,$(call names_of,torture/$(host_cpu)/sys-*.c)) \
 	$(addprefix $(tracee_out)/,$(call names_of,programs/*.c) numbers32) \
 	$(addprefix $(tracee_out)/probes/,$(probe_names)) \
 	$(addprefix $(tracee_out)/probes32/,$(probe_names)))
@@ -45,7 +52,7 @@ $(tracee_out)/numbers $(tracee_out)/numbers32: $(srcdir)/tests/programs/numbers.
 
 # Torture programs. lib-VARIANT has a VARIANT/libmark.so of its own.
 
-mark_variants = ifunc versioned stripped m32 musl
+mark_variants = ibt ifunc versioned stripped m32 musl
 mark_libraries = $(addprefix $(torture_out)/,libmark.so librelay.so libearly.so)
 mark_link = -L$(torture_out) -lmark -Wl,-rpath,'$$ORIGIN'
 .SECONDARY: $(mark_libraries)
@@ -56,7 +63,8 @@ $(torture_out)/lib-nopie: private tracee_pie = -fno-PIE -no-pie
 $(torture_out)/sys-cancel: private tracee_flags = -fexceptions
 $(torture_out)/lib-now: private tracee_flags = -Wl,-z,now,-z,relro
 $(torture_out)/lib-noplt: private tracee_flags = -fno-plt
-$(torture_out)/lib-ibt: private tracee_flags = -fcf-protection=full -Wl,-z,ibtplt
+$(torture_out)/lib-ibt $(torture_out)/ibt/libmark.so: private tracee_flags = \
+	$(protected_$(host_cpu))
 $(torture_out)/ifunc/libmark.so: private tracee_flags = -DMARK_IFUNC
 $(torture_out)/versioned/libmark.so: private tracee_flags = -DMARK_VERSIONED \
 	-Wl,--version-script=$(torture_in)/libmark.map
@@ -69,7 +77,7 @@ $(addprefix $(torture_out)/,sys-musl lib-musl musl/libmark.so): private tracee_c
 
 # Strips the file, then zeroes e_shoff, e_shnum and e_shstrndx.
 $(torture_out)/lib-stripped $(torture_out)/stripped/libmark.so: private tracee_finish = \
-	&& strip $@ && dd if=/dev/zero of=$@ bs=1 seek=40 count=8 conv=notrunc status=none \
+	&& $(STRIP) $@ && dd if=/dev/zero of=$@ bs=1 seek=40 count=8 conv=notrunc status=none \
 	&& dd if=/dev/zero of=$@ bs=1 seek=60 count=4 conv=notrunc status=none
 
 $(mark_variants:%=$(torture_out)/lib-%): $(torture_out)/lib-%: $(torture_out)/%/libmark.so
@@ -84,6 +92,9 @@ $(torture_out)/lib-stripped: private mark_link = -L$(torture_out) -lmark \
 	-Wl,-rpath,'$$ORIGIN/stripped'
 
 $(torture_out)/sys-%: $(torture_in)/sys-%.c $(torture_headers)
+	$(tracee_build) $(tracee_pie) $<
+
+$(torture_out)/sys-%: $(torture_in)/$(host_cpu)/sys-%.c $(torture_headers)
 	$(tracee_build) $(tracee_pie) $<
 
 $(torture_out)/lib-%: $(torture_in)/lib-%.c $(torture_headers) $(mark_libraries)

@@ -21,7 +21,8 @@ bool arch_is_breakpoint_signal(const siginfo_t *signal)
     return signal->si_code == SI_KERNEL;
 }
 
-remote_addr arch_breakpoint_address(const struct registers *registers)
+remote_addr arch_breakpoint_address(const siginfo_t *signal UNUSED,
+                                    const struct registers *registers)
 {
     return registers->words[RIP] - arch_breakpoint.length;
 }

@@ -19,7 +19,9 @@ struct call_frame arch_enter_function(struct call *call, pid_t tid,
         call->registers[i] = registers->words[argument_registers[i]];
     call->stack_pointer = top;
     call->stack_arguments = top + call->abi->word_size;
-    return (struct call_frame){memory_read_word(tid, top, call->abi->word_size), top};
+
+    remote_addr return_address = memory_read_word(tid, top, call->abi->word_size);
+    return (struct call_frame){return_address, top, top, return_address};
 }
 
 bool arch_returned_from(const struct abi *abi, struct call_frame frame,
@@ -29,11 +31,6 @@ bool arch_returned_from(const struct abi *abi, struct call_frame frame,
 
     /* On i386, a function that returns a struct also pops the pointer to it. */
     return popped == abi->word_size || (!is_64_bit(abi) && popped == 2 * abi->word_size);
-}
-
-bool arch_frame_is_intact(const struct abi *abi, pid_t tid, struct call_frame frame)
-{
-    return memory_read_word(tid, frame.stack_pointer, abi->word_size) == frame.return_address;
 }
 
 enum got_use arch_got_use(const struct abi *abi, uint32_t relocation_type)

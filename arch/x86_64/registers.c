@@ -1,6 +1,8 @@
 /* A 64-bit tracer gets the 64-bit register set from PTRACE_GETREGS, whatever the thread runs. */
 #include "arch/x86_64/registers.h"
 
+#include "desc/lookup.h"
+
 #include <sys/ptrace.h>
 
 enum { SYSCALL_LENGTH = 2 }; /* of both syscall and int $0x80 */
@@ -8,6 +10,8 @@ enum { SYSCALL_LENGTH = 2 }; /* of both syscall and int $0x80 */
 _Static_assert(sizeof(struct registers) >= sizeof(struct user_regs_struct), "too small");
 
 const size_t arch_red_zone = 128;
+const size_t arch_instruction_alignment = 1;
+const bool arch_restarts_before_signal_stop = false;
 
 static size_t argument_slot(const struct abi *abi, size_t index)
 {
@@ -20,6 +24,11 @@ static size_t argument_slot(const struct abi *abi, size_t index)
 bool registers_read(pid_t tid, struct registers *registers)
 {
     return ptrace(PTRACE_GETREGS, tid, NULL, registers->words) == 0;
+}
+
+bool registers_read_interrupted(pid_t tid, struct registers *registers)
+{
+    return registers_read(tid, registers) && registers_syscall_number(registers) >= 0;
 }
 
 bool registers_write(pid_t tid, const struct registers *registers)
@@ -91,6 +100,11 @@ void registers_prepare_syscall(struct registers *registers, remote_addr pc, uint
     registers_forget_syscall(registers);
     registers->words[RIP] = pc;
     registers->words[RAX] = number;
+}
+
+const struct abi *arch_syscall_abi(uint32_t audit_arch)
+{
+    return abi_by_audit_arch(audit_arch) ?: abis;
 }
 
 struct code arch_syscall_instruction(const struct abi *abi)

@@ -24,10 +24,16 @@ struct call_decoding {
     struct call_decoding *next_idle;
 };
 
+/* An ABI that nothing describes borrows the types of another. */
+static size_t argument_size(const struct call *call)
+{
+    return abis[call->abi->index].word_size;
+}
+
 /* Lays the registers out as the struct of words that descriptions take arguments to be. */
 static struct scope scope_of_registers(const struct call *call, uint8_t *words)
 {
-    size_t word = call->abi->word_size;
+    size_t word = argument_size(call);
 
     for (size_t i = 0; i < call->register_count; i++)
         memcpy(words + i * word, &call->registers[i], word);
@@ -145,7 +151,7 @@ static const struct signature *signature_of(const struct call *call, bool raw,
         const struct type *registers = DESCRIBED(call->abi, unknown_arguments);
         size_t size = call->desc ? arguments_size(call->desc->signature) : registers->size;
         made_up->arguments = registers->members;
-        made_up->argument_count = (uint32_t)MIN(size, registers->size) / call->abi->word_size;
+        made_up->argument_count = (uint32_t)(MIN(size, registers->size) / argument_size(call));
     }
     return made_up;
 }

@@ -24,6 +24,7 @@ enum duty {
     DUTY_PRCTL,
     DUTY_PTRACE,
     DUTY_RESTART_SYSCALL,
+    DUTY_SIGRETURN,
     DUTY_EXTENSION,
 };
 
@@ -134,10 +135,17 @@ void engine_adopt_orphans(struct engine *engine);
 void restart_on_entry(struct task *task);
 void restart_on_exit(struct task *task);
 
-/* At a signal or interrupt stop, on the way out of the kernel. */
-void restart_on_signal(struct task *task);
+/* At the stop for a signal, or with 0 at an interrupt stop. */
+void restart_on_signal(struct task *task, int signal);
 void restart_on_group_stop(struct task *task);
 void restart_check_deadlines(struct engine *engine);
+
+/* At those stops: fills in the registers and task->syscall, if the task is leaving a call. */
+bool task_find_interrupted_syscall(struct task *task, struct registers *registers) MUST_CHECK;
+
+/* Keeps that from finding a call until the task has entered another. */
+void task_leave_syscall(struct task *task);
+bool task_ignores_signal(const struct task *task, int signal);
 
 /* remainder.c */
 

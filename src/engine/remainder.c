@@ -39,25 +39,17 @@ static bool is_blocking_stream(const struct task *task, int fd)
     return S_ISFIFO(status.st_mode) || type == SOCK_STREAM || isatty(file);
 }
 
-static bool is_ignored(const struct task *task, int signal)
-{
-    struct proc_status status;
-
-    return proc_read_status(task->thread.tid, &status) &&
-           (proc_ignored_signals(&status) & signal_bit(signal));
-}
-
 void remainder_begin(struct task *task, int signal)
 {
     const struct call *call = &task->syscall;
     struct registers registers;
 
-    if (task->engine->state == ENGINE_LEAVING || !registers_read(task->thread.tid, &registers))
+    if (task->engine->state == ENGINE_LEAVING || !task_find_interrupted_syscall(task, &registers))
         return;
 
     int64_t moved = (int64_t)registers_result(&registers);
-    if (moved <= 0 || !task_recover_syscall(task, &registers) || !waits_for_everything(call) ||
-        (uint64_t)moved >= call->registers[LENGTH] || (signal && !is_ignored(task, signal)) ||
+    if (moved <= 0 || !waits_for_everything(call) || (uint64_t)moved >= call->registers[LENGTH] ||
+        (signal && !task_ignores_signal(task, signal)) ||
         !is_blocking_stream(task, (int)call->registers[FD]))
         return;
 

@@ -13,13 +13,15 @@ enum { SEARCH_LIMIT = 1 << 20 };
 
 static remote_addr find_bytes(pid_t tid, remote_addr start, remote_addr end, struct code wanted)
 {
-    char page[MIN_PAGE_SIZE];
+    uint8_t page[MIN_PAGE_SIZE];
 
     for (remote_addr at = start; at < end && memory_read(tid, at, page, sizeof page);
          at += sizeof page) {
-        const char *found = memmem(page, sizeof page, wanted.bytes, wanted.length);
-        if (found)
-            return at + (remote_addr)(found - page);
+        for (size_t offset = 0; offset + wanted.length <= sizeof page;
+             offset += arch_instruction_alignment)
+            if (page[offset] == wanted.bytes[0] &&
+                memcmp(page + offset, wanted.bytes, wanted.length) == 0)
+                return at + offset;
     }
     return 0;
 }
@@ -42,8 +44,18 @@ static remote_addr find_syscall_instruction(pid_t tid, const struct abi *abi)
     return found;
 }
 
+/* Whether the kernel may have rewound the task, to restart a call. */
+static bool may_be_rewound(pid_t tid, const struct abi *abi, remote_addr pc)
+{
+    struct code wanted = arch_syscall_instruction(abi), found;
+
+    return arch_restarts_before_signal_stop && memory_read(tid, pc, found.bytes, wanted.length) &&
+           memcmp(found.bytes, wanted.bytes, wanted.length) == 0;
+}
+
 struct borrowed_task {
     struct task *task;
+    struct registers saved;
     bool killed;
     bool stop_deferred; /* SIGSTOP cannot be blocked */
     int status;
@@ -73,14 +85,32 @@ static void run_until(struct borrowed_task *borrowed, int event)
     }
 }
 
-static int64_t run_prepared(struct borrowed_task *borrowed, const struct abi *abi)
+/* A rewound task makes our call with its own instruction. So the kernel takes that for the restart,
+ * and may turn it into restart_syscall, which the task is then owed. */
+static void take_over_restart(struct borrowed_task *borrowed, uint64_t number)
+{
+    pid_t tid = borrowed->task->thread.tid;
+    struct registers registers;
+
+    if (!registers_read(tid, &registers) || registers_syscall_number(&registers) == (int64_t)number)
+        return;
+    registers_prepare_syscall(&borrowed->saved, registers_pc(&borrowed->saved),
+                              (uint64_t)registers_syscall_number(&registers));
+    registers_set_syscall_number(&registers, number);
+    registers_write(tid, &registers);
+}
+
+static int64_t run_prepared(struct borrowed_task *borrowed, const struct abi *abi, uint64_t number)
 {
     struct registers registers;
     int64_t result = -EFAULT;
 
     run_until(borrowed, 0);
-    if (WSTOPSIG(borrowed->status) == SYSCALL_STOP)
+    if (WSTOPSIG(borrowed->status) == SYSCALL_STOP) {
+        if (arch_restarts_before_signal_stop)
+            take_over_restart(borrowed, number);
         run_until(borrowed, 0);
+    }
     if (WSTOPSIG(borrowed->status) == SYSCALL_STOP &&
         registers_read(borrowed->task->thread.tid, &registers)) {
         result = (int64_t)extend(registers_result(&registers), abi->word_size, true);
@@ -99,26 +129,31 @@ static int64_t run_unsandboxed(struct task *task, const struct abi *abi, uint64_
 {
     struct borrowed_task borrowed = {.task = task};
     pid_t tid = task->thread.tid;
-    remote_addr instruction = find_syscall_instruction(tid, abi);
-    struct registers saved, registers;
+    struct registers registers;
     uint64_t mask, all = UINT64_MAX;
 
-    if (!registers_read(tid, &saved) || ptrace(PTRACE_GETSIGMASK, tid, sizeof mask, &mask) != 0)
+    if (!registers_read(tid, &registers) || ptrace(PTRACE_GETSIGMASK, tid, sizeof mask, &mask) != 0)
         return -ESRCH;
+
+    bool is_rewound = may_be_rewound(tid, abi, registers_pc(&registers));
+    remote_addr instruction =
+        is_rewound ? registers_pc(&registers) : find_syscall_instruction(tid, abi);
     if (!instruction)
         return -ENOEXEC;
-    registers = saved;
+    if (!is_rewound)
+        task_leave_syscall(task);
+    borrowed.saved = registers;
     registers_prepare_syscall(&registers, instruction, number);
     for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
         registers_set_syscall_argument(&registers, abi, i, arguments[i]);
     registers_write(tid, &registers);
     ptrace(PTRACE_SETSIGMASK, tid, sizeof all, &all);
 
-    int64_t result = run_prepared(&borrowed, abi);
+    int64_t result = run_prepared(&borrowed, abi, number);
     if (borrowed.killed)
         return result;
     ptrace(PTRACE_SETSIGMASK, tid, sizeof mask, &mask);
-    registers_write(tid, &saved);
+    registers_write(tid, &borrowed.saved);
     task->group_stopped = WSTOPSIG(borrowed.status) != SIGTRAP;
     if (borrowed.stop_deferred)
         tgkill(task->thread.pid, tid, SIGSTOP);

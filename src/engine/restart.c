@@ -143,27 +143,35 @@ static bool begin_restart(struct task *task)
     return wait;
 }
 
+static void write_result(const struct task *task, struct registers *registers, int result)
+{
+    registers_set_result(registers, result);
+    registers_write(task->thread.tid, registers);
+}
+
 static void set_result(struct task *task, int result)
 {
     struct registers registers;
 
-    if (registers_read(task->thread.tid, &registers)) {
-        registers_set_result(&registers, result);
-        registers_write(task->thread.tid, &registers);
-    }
+    if (registers_read(task->thread.tid, &registers))
+        write_result(task, &registers, result);
     task->syscall.result = (uint64_t)(int64_t)result;
     task->syscall.error = -result;
+}
+
+static bool is_restarted_call(const struct task *task)
+{
+    return task->restart.active && task->restart.number == task->syscall.number &&
+           task->restart.stack_pointer == task->syscall.stack_pointer;
 }
 
 void restart_on_entry(struct task *task)
 {
     struct restart *restart = &task->restart;
 
-    if (!restart->active)
-        return;
-    if (restart->number != task->syscall.number ||
-        restart->stack_pointer != task->syscall.stack_pointer)
-        restart->active = false; /* a handler ran instead */
+    task->has_left_syscall = false;
+    if (!is_restarted_call(task))
+        restart->active = false; /* a handler ran instead, if there was one to restart */
     else if (restart->deadline)
         engine_wake_by(task->engine, restart->deadline);
 }
@@ -187,7 +195,11 @@ void restart_on_exit(struct task *task)
 {
     struct restart *restart = &task->restart;
 
-    if (task->syscall.error != EINTR || !begin_restart(task) || !woke_for_nothing(task)) {
+    /* It brings back the registers of a call that has had its result. */
+    if (arch_restarts_before_signal_stop && strcmp(task->syscall.name, "rt_sigreturn") == 0) {
+        restart->active = false;
+        task_leave_syscall(task);
+    } else if (task->syscall.error != EINTR || !begin_restart(task) || !woke_for_nothing(task)) {
         restart->active = false;
     } else if (restart->deadline && task->syscall.ended >= restart->deadline) {
         restart->active = false;
@@ -200,40 +212,66 @@ void restart_on_exit(struct task *task)
     }
 }
 
+void task_leave_syscall(struct task *task)
+{
+    task->has_left_syscall = arch_restarts_before_signal_stop;
+}
+
+bool task_find_interrupted_syscall(struct task *task, struct registers *registers)
+{
+    return !task->has_left_syscall && registers_read_interrupted(task->thread.tid, registers) &&
+           task_recover_syscall(task, registers);
+}
+
+bool task_ignores_signal(const struct task *task, int signal)
+{
+    struct proc_status status;
+
+    return proc_read_status(task->thread.tid, &status) &&
+           (proc_ignored_signals(&status) & signal_bit(signal));
+}
+
 /* The errno of the syscall that the task is on its way out of, or 0. */
 static int interrupted_error(struct task *task, struct registers *registers)
 {
-    if (!registers_read(task->thread.tid, registers) || registers_syscall_number(registers) < 0)
+    if (!task_find_interrupted_syscall(task, registers))
         return 0;
 
     int error = -(int)registers_result(registers);
-    if ((error != EINTR && !is_restart_error(error)) || !task_recover_syscall(task, registers))
-        return 0;
     if (error == ERESTART_RESTARTBLOCK)
         task->interrupted_call = task->syscall.desc ? task->syscall.name : NULL;
     return error;
 }
 
-void restart_on_signal(struct task *task)
+/* Lets a wait fail as it would with no tracer, although we may have arranged its restart. */
+static void let_fail(struct task *task, struct registers *registers, int error)
+{
+    if (error == EINTR || (is_restart_error(error) && is_restarted_call(task))) {
+        registers_forget_syscall(registers);
+        write_result(task, registers, -EINTR);
+        task_leave_syscall(task);
+    }
+    task->restart.active = false;
+}
+
+void restart_on_signal(struct task *task, int signal)
 {
     struct registers registers;
+    int error = interrupted_error(task, &registers);
 
-    if (interrupted_error(task, &registers) == EINTR && begin_restart(task))
-        set_result(task, -ERESTARTNOHAND);
+    if (arch_restarts_before_signal_stop && signal && (error == EINTR || task->restart.active) &&
+        !task_ignores_signal(task, signal))
+        let_fail(task, &registers, error);
+    else if (error == EINTR && begin_restart(task))
+        write_result(task, &registers, -ERESTARTNOHAND);
 }
 
 /* These calls fail after a job-control stop with no tracer too, so that stays. */
 void restart_on_group_stop(struct task *task)
 {
     struct registers registers;
-    int error = interrupted_error(task, &registers);
 
-    if (error == EINTR || (error == ERESTARTNOHAND && task->restart.active)) {
-        registers_set_result(&registers, -EINTR);
-        registers_forget_syscall(&registers);
-        registers_write(task->thread.tid, &registers);
-    }
-    task->restart.active = false;
+    let_fail(task, &registers, interrupted_error(task, &registers));
 }
 
 void restart_check_deadlines(struct engine *engine)

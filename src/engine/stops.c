@@ -72,7 +72,7 @@ static void on_interrupt_stop(struct task *task, int signal)
     if (task->group_stopped)
         restart_on_group_stop(task);
     else
-        restart_on_signal(task);
+        restart_on_signal(task, 0);
     if (!task->group_stopped && (task->fresh || was_finishing))
         remainder_begin(task, 0);
     if (task->group_stopped && !was_stopped)
@@ -93,7 +93,7 @@ static int on_signal(struct task *task, int signal)
     remainder_settle(task, 0);
     if (extension && extension->claim_signal(task, &info))
         return 0;
-    restart_on_signal(task);
+    restart_on_signal(task, signal);
     remainder_begin(task, signal);
     task_report(task, (struct event){.kind = EVENT_SIGNAL, .signal = &info});
     return signal;

@@ -27,6 +27,8 @@ void engine_assign_duties(struct engine *engine)
 
     for (enum duty duty = DUTY_FORK; duty < COUNT_OF(names); duty++)
         assign_duty(engine, names[duty], duty);
+    if (arch_restarts_before_signal_stop)
+        assign_duty(engine, "rt_sigreturn", DUTY_SIGRETURN);
     if (engine->extension)
         for (const char *const *name = engine->extension->watched_syscalls; *name; name++)
             assign_duty(engine, *name, DUTY_EXTENSION);
@@ -47,7 +49,7 @@ static bool read_info(const struct task *task, struct __ptrace_syscall_info *inf
 /* The ABI belongs to the call, not the process: 64-bit code can use int $0x80. */
 static void record_syscall(struct task *task, const struct __ptrace_syscall_info *info)
 {
-    const struct abi *abi = abi_by_audit_arch(info->arch) ?: abis;
+    const struct abi *abi = arch_syscall_abi(info->arch);
     struct call *call = &task->syscall;
 
     *call = (struct call){.abi = abi,
@@ -75,8 +77,7 @@ bool task_recover_syscall(struct task *task, const struct registers *registers)
         return false;
     info.entry.nr = (uint64_t)registers_syscall_number(registers);
     for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
-        info.entry.args[i] =
-            registers_syscall_argument(registers, abi_by_audit_arch(info.arch) ?: abis, i);
+        info.entry.args[i] = registers_syscall_argument(registers, arch_syscall_abi(info.arch), i);
     record_syscall(task, &info);
     return true;
 }

@@ -45,9 +45,10 @@ struct task {
     bool parked;        /* held at an interrupt stop while the engine leaves */
     bool exiting;       /* it will run no more of the program */
 
-    bool in_syscall; /* between the entry and exit stops of syscall */
-    bool call_open;  /* syscall's beginning was reported, and not yet its end */
-    bool creating;   /* it may have made a child whose event has not come */
+    bool in_syscall;       /* between the entry and exit stops of syscall */
+    bool has_left_syscall; /* whatever its registers suggest, until it enters another */
+    bool call_open;        /* syscall's beginning was reported, and not yet its end */
+    bool creating;         /* it may have made a child whose event has not come */
     struct call syscall;
     char unknown_name[32];
     uint64_t clone_flags;

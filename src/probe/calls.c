@@ -5,6 +5,7 @@
 #include "probe/state.h"
 
 #include "desc/lookup.h"
+#include "proc/memory.h"
 
 /* Beyond this many in one thread, a call's return is not awaited. */
 enum { MAX_FRAMES = 100000 };
@@ -53,17 +54,23 @@ void calls_end_all(struct probed *probed, enum call_state state)
         end_frame(probed, probed->frames.count - 1, state, 0);
 }
 
-/* A frame below the stack pointer was left by a jump, or else is on another coroutine's stack.
- * Only its return address can tell. */
-static void end_abandoned(struct probed *probed, remote_addr stack_pointer)
+/* A frame below the current one was left by a jump, or else is on another coroutine's stack. Only
+ * its witness can tell. */
+static bool is_abandoned(const struct probed *probed, struct call_frame frame,
+                         struct call_frame current)
 {
-    while (probed->frames.count > 0) {
-        const struct frame *frame = *vector_last(&probed->frames);
-        if (frame->where.stack_pointer > stack_pointer ||
-            arch_frame_is_intact(probed->space->abi, probed->task->thread.tid, frame->where))
-            return;
+    if (frame.stack_pointer == current.stack_pointer)
+        return frame.return_address != current.return_address;
+    return frame.stack_pointer < current.stack_pointer && frame.witness_address &&
+           memory_read_word(probed->task->thread.tid, frame.witness_address,
+                            probed->space->abi->word_size) != frame.witness;
+}
+
+static void end_abandoned(struct probed *probed, struct call_frame current)
+{
+    while (probed->frames.count > 0 &&
+           is_abandoned(probed, (*vector_last(&probed->frames))->where, current))
         end_frame(probed, probed->frames.count - 1, CALL_UNFINISHED, 0);
-    }
 }
 
 static bool is_same_frame(struct call_frame a, struct call_frame b)
@@ -87,7 +94,7 @@ static void on_return(struct probed *probed, remote_addr address, const struct r
     /* Tail calls share their caller's frame, and return with it. */
     struct call_frame returned = probed->frames.items[index - 1]->where;
     if (index < probed->frames.count)
-        end_abandoned(probed, returned.stack_pointer - 1);
+        end_abandoned(probed, returned);
     for (; index > 0 && is_same_frame(probed->frames.items[index - 1]->where, returned); index--)
         end_frame(probed, index - 1, CALL_RETURNED, result);
 }
@@ -173,7 +180,7 @@ static void on_entry(struct probed *probed, const struct breakpoint *breakpoint,
 
     if (!target)
         return;
-    end_abandoned(probed, where.stack_pointer);
+    end_abandoned(probed, where);
     if (continues_call(probed, breakpoint, target, where))
         return;
 

@@ -133,7 +133,7 @@ static struct breakpoint *breakpoint_hit(const struct probed *probed, const sigi
         return NULL;
 
     struct breakpoint *breakpoint =
-        breakpoint_find(probed->space, arch_breakpoint_address(registers));
+        breakpoint_find(probed->space, arch_breakpoint_address(signal, registers));
     if (breakpoint && !breakpoint->planted && space_has_trap_at(probed->space, breakpoint->address))
         return NULL; /* the program has put its own where ours once was */
     return breakpoint;

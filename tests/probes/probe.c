@@ -30,7 +30,7 @@ static char *slots;
 
 /* The only place from which calls are intercepted. */
 long probe_site(long number, const long args[6]);
-extern const char probe_site_end[];
+extern const char probe_site_end[] __attribute__((visibility("hidden")));
 
 #ifdef __x86_64__
 __asm__(".text\n"
@@ -39,6 +39,13 @@ __asm__(".text\n"
         "mov (%r11), %rdi; mov 8(%r11), %rsi; mov 16(%r11), %rdx\n"
         "mov 24(%r11), %r10; mov 32(%r11), %r8; mov 40(%r11), %r9\n"
         "syscall\n"
+        "probe_site_end: ret\n");
+#elif defined __aarch64__
+__asm__(".text\n"
+        "probe_site:\n"
+        "mov x8, x0\n"
+        "ldp x4, x5, [x1, 32]; ldp x2, x3, [x1, 16]; ldp x0, x1, [x1]\n"
+        "svc 0\n"
         "probe_site_end: ret\n");
 #else
 __asm__(".text\n"
@@ -62,7 +69,8 @@ static void require(int condition, const char *what)
 void probe(long result, long number, const long args[6])
 {
     answer->result = result;
-    require(probe_site(number, args) == result, "a probe was not intercepted");
+    require(number == ABSENT_SYSCALL || probe_site(number, args) == result,
+            "a probe was not intercepted");
     answer->update_count = 0;
 }
 

@@ -6,6 +6,8 @@
 #ifndef PROBE_H
 #define PROBE_H
 
+#include "absent.h"
+
 #include <errno.h>
 #include <stddef.h>
 #include <stdint.h>

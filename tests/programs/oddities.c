@@ -27,7 +27,9 @@ static int huge_lengths(char **rest)
         vectors[i] = (struct iovec){zeros, SIZE};
     syscall(SYS_write, -1, zeros, SIZE_MAX);
     syscall(SYS_writev, -1, vectors, VECTORS);
+#ifdef SYS_poll
     syscall(SYS_poll, zeros, UINT32_MAX, 0);
+#endif
     free(vectors);
     return 0;
 }

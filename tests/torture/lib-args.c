@@ -5,11 +5,13 @@
 
 enum { ROUNDS = 20 };
 
+#ifdef __x86_64__
 __attribute__((target("avx"))) static void check_quads(double x)
 {
     quad sum = probe_add_quads((quad){x, 2, 3, 4}, (quad){10, 20, 30, x});
     CHECK(sum[0] == x + 10 && sum[1] == 22 && sum[2] == 33 && sum[3] == x + 4);
 }
+#endif
 
 int main(void)
 {
@@ -30,8 +32,10 @@ int main(void)
         struct wide wide = probe_reverse((struct wide){{i, 1, 2, 3, 4, 5}});
         CHECK(wide.v[0] == 5 && wide.v[2] == 3 && wide.v[5] == i);
 
+#ifdef __x86_64__
         if (__builtin_cpu_supports("avx"))
             check_quads(x);
+#endif
     }
     return expect_counted(ROUNDS);
 }

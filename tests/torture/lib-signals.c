@@ -1,7 +1,6 @@
 /* Timer signals land on a thread that is stepping past breakpoints, and their handler calls mark
  * too. No call may be counted twice, and no handler may find itself outside the program's code. */
 #include "lib.h"
-#include <ucontext.h>
 
 enum { CALLS = 1500, INTERVAL_US = 200, MAX_HANDLED = 500 };
 
@@ -11,7 +10,7 @@ static void on_timer(int sig, siginfo_t *info, void *context)
 {
     Dl_info where;
 
-    CHECK(dladdr((void *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP], &where));
+    CHECK(dladdr((void *)CONTEXT_PC(context), &where));
     CHECK(mark(0) == MARK_OF(0));
     if (++handled < MAX_HANDLED)
         set_timer(INTERVAL_US, 0);

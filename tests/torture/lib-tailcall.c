@@ -8,8 +8,7 @@ enum { ROUNDS = 40 };
 long jump_there(long x);
 
 __asm__(".text\n"
-        "jump_there:\n"
-        "	jmp mark@PLT\n");
+        "jump_there: " JUMP_TO("mark"));
 
 int main(void)
 {

@@ -3,6 +3,7 @@
 #define LIB_H
 
 #include "check.h"
+#include "cpu.h"
 #include "mark.h"
 #include <dlfcn.h>
 #include <limits.h>

@@ -69,7 +69,7 @@ void *probe_return_address(void)
     return __builtin_return_address(0);
 }
 
-#ifdef __x86_64__
+#ifdef __LP64__
 long probe_longs(long a, long b, long c, long d, long e, long f, long g, long h)
 {
     return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h;
@@ -112,7 +112,9 @@ struct wide probe_reverse(struct wide w)
 {
     return (struct wide){{w.v[5], w.v[4], w.v[3], w.v[2], w.v[1], w.v[0]}};
 }
+#endif
 
+#ifdef __x86_64__
 __attribute__((target("avx"))) quad probe_add_quads(quad a, quad b)
 {
     return a + b;

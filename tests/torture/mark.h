@@ -20,7 +20,7 @@ long probe_tail(long x, long_fn fn);           /* jumps to fn(x) */
 void probe_count_down(volatile long *counter); /* its first instruction heads a loop */
 void *probe_return_address(void);
 
-#ifdef __x86_64__
+#ifdef __LP64__
 struct pair {
     long whole;
     double part;
@@ -28,7 +28,6 @@ struct pair {
 struct wide {
     long v[6];
 };
-typedef double quad __attribute__((vector_size(32)));
 
 /* The sums weight the i-th argument by i, so that a swap shows. */
 long probe_longs(long a, long b, long c, long d, long e, long f, long g, long h);
@@ -39,6 +38,10 @@ long double probe_halve(long double x);
 __int128_t probe_negate(__int128_t x);
 struct pair probe_double_pair(struct pair p);
 struct wide probe_reverse(struct wide w);
+#endif
+
+#ifdef __x86_64__
+typedef double quad __attribute__((vector_size(32)));
 __attribute__((target("avx"))) quad probe_add_quads(quad a, quad b);
 #endif
 

@@ -22,7 +22,7 @@ static void *make_threads(void *arg)
 static void *make_children(void *arg)
 {
     for (;;) {
-        pid_t pid = (pid_t)syscall(SYS_fork);
+        pid_t pid = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
         if (pid == 0) {
             markers(EACH);
             _exit(write(done[1], "", 1) != 1);

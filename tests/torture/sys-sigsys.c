@@ -3,18 +3,15 @@
  * tracer, which must keep meaning ENOSYS as it does with no tracer. */
 #include "sys.h"
 #include "filter.h"
-#include <ucontext.h>
 
 enum { ROUNDS = 100, EMULATED = 4242, COOKIE = 77 };
 
 static void on_sigsys(int sig, siginfo_t *info, void *context)
 {
-    greg_t *regs = ((ucontext_t *)context)->uc_mcontext.gregs;
-
     CHECK(info->si_syscall == SYS_getpgid && info->si_errno == COOKIE);
-    CHECK((greg_t)info->si_call_addr == regs[REG_RIP]);
+    CHECK(info->si_call_addr == (void *)CONTEXT_PC(context));
     markers(1);
-    regs[REG_RAX] = EMULATED + regs[REG_RDI];
+    CONTEXT_RESULT(context) = EMULATED + CONTEXT_ARGUMENT(context);
 }
 
 int main(void)

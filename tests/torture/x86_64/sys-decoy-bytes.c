@@ -1,7 +1,7 @@
 /* Byte patterns that fool a scan of the text: a syscall sequence inside an
  * immediate, another in a data table, and a real one that a linear disassembly
  * misses because a stray opcode byte precedes it. */
-#include "sys.h"
+#include "../sys.h"
 
 enum { ROUNDS = 200 };
 

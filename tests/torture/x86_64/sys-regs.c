@@ -1,7 +1,7 @@
 /* A syscall instruction changes only rax, rcx (the next address) and r11 (the
  * flags). Checks the other registers, the status and direction flags, the red
  * zone, and xmm0-15, or ymm0-15 where there is AVX. */
-#include "sys.h"
+#include "../sys.h"
 
 enum { ROUNDS = 500, STATUS_AND_DIRECTION = 0xcd5 };
 

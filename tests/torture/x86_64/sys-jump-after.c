@@ -1,7 +1,7 @@
 /* Indirect jumps to a syscall instruction and to the instruction right after
  * it, once the site is hot. A patch wider than the two bytes covers a live
  * jump target, and the preceding mov does not always give the call number. */
-#include "sys.h"
+#include "../sys.h"
 
 enum { ROUNDS = 300, AT_SYSCALL = 5, AFTER_SYSCALL = 7 };
 

@@ -1,7 +1,7 @@
 /* int 0x80 from 64-bit code uses the i386 table, call by call. Each table's
  * marker number is also used in the other, where it means something else and
  * must not be counted. Without i386 emulation only the native calls are made. */
-#include "sys.h"
+#include "../sys.h"
 
 enum { I386_GETPID = 20, I386_GETPPID = 64, I386_IOPL = 110, BAD_LEVEL = 99 };
 enum { ROUNDS = 100, IOPL_DECOYS = 7, SEMGET_DECOYS = 13 };

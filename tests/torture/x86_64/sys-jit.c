@@ -1,7 +1,7 @@
 /* Generated code: a syscall instruction that appears after start-up, straddles
  * a page boundary, ends a mapping, is edited in place, is copied elsewhere after
  * running, and is reached through a shared mapping written via an alias. */
-#include "sys.h"
+#include "../sys.h"
 
 enum { EACH = 100, NUMBER_AT = 1, SYSCALL_AT = 5, SIZE = 2 * PAGE };
 

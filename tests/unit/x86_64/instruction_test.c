@@ -1,5 +1,5 @@
 /* x86 instructions under a breakpoint. */
-#include "unit.h"
+#include "../unit.h"
 
 #include "arch/code.h"
 

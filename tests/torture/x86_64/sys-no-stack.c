@@ -1,7 +1,7 @@
 /* A syscall instruction needs no stack. Makes the marker call with rsp just
  * above somebody else's data, as runtimes with tiny stacks do, then at a guard
  * page, then zero. */
-#include "sys.h"
+#include "../sys.h"
 
 enum { ROUNDS = 200, FILL = 0xa5 };
 

@@ -1,0 +1,107 @@
+/* The calling convention and dynamic linking of aarch64. */
+#include "arch/code.h"
+
+#include "arch/aarch64/encoding.h"
+#include "arch/aarch64/registers.h"
+#include "proc/memory.h"
+
+#include <elf.h>
+
+/* How every PLT stub begins, after its landing pad if it has one. */
+#define STUB_PAGE PATTERN(0x9f00001f, 0x90000010) /* adrp x16, page */
+#define STUB_LOAD PATTERN(0xffc003ff, 0xf9400211) /* ldr x17, [x16, offset] */
+
+enum { ARGUMENT_REGISTERS = 8, STUB_START = 2 * INSTRUCTION_LENGTH, LARGEST_FRAME = 64 << 10 };
+
+/* The callee keeps its return address where it likes, if at all. So the witness is the caller's
+ * own, in the record that the frame pointer points to. */
+static void find_witness(struct call_frame *frame, pid_t tid, remote_addr frame_pointer)
+{
+    struct {
+        uint64_t outer, return_address;
+    } record;
+
+    if (frame_pointer - frame->stack_pointer < LARGEST_FRAME &&
+        memory_read(tid, frame_pointer, &record, sizeof record) &&
+        (record.outer > frame_pointer || record.outer == 0)) {
+        frame->witness_address = frame_pointer + sizeof record.outer;
+        frame->witness = record.return_address;
+    }
+}
+
+struct call_frame arch_enter_function(struct call *call, pid_t tid,
+                                      const struct registers *registers)
+{
+    struct call_frame frame = {.return_address = registers->words[LINK_REGISTER],
+                               .stack_pointer = registers_sp(registers)};
+
+    call->register_count = ARGUMENT_REGISTERS;
+    for (size_t i = 0; i < ARGUMENT_REGISTERS; i++)
+        call->registers[i] = registers->words[X0 + i];
+    call->stack_pointer = call->stack_arguments = frame.stack_pointer;
+    find_witness(&frame, tid, registers->words[FRAME_POINTER]);
+    return frame;
+}
+
+bool arch_returned_from(const struct abi *abi UNUSED, struct call_frame frame,
+                        const struct registers *registers)
+{
+    return registers_sp(registers) == frame.stack_pointer;
+}
+
+enum got_use arch_got_use(const struct abi *abi UNUSED, uint32_t relocation_type)
+{
+    switch (relocation_type) {
+    case R_AARCH64_JUMP_SLOT:
+        return GOT_STUB;
+    case R_AARCH64_GLOB_DAT:
+        return GOT_ADDRESS;
+    case R_AARCH64_IRELATIVE:
+        return GOT_IFUNC;
+    default:
+        return GOT_OTHER;
+    }
+}
+
+/* The breakpoint goes on the adrp, which needs no slot. */
+bool arch_next_stub(const struct text *text, size_t *offset, struct stub *stub)
+{
+    for (size_t at = align_up(text->address + *offset, INSTRUCTION_LENGTH) - text->address;
+         at + STUB_START <= text->size; at += INSTRUCTION_LENGTH) {
+        uint32_t page = word_at(text->bytes + at);
+        uint32_t load = word_at(text->bytes + at + INSTRUCTION_LENGTH);
+
+        if (matches(page, STUB_PAGE) && matches(load, STUB_LOAD)) {
+            stub->jump = text->address + at;
+            stub->got_entry =
+                computed_address(page, stub->jump) + field(load, 10, 12) * sizeof(uint64_t);
+            *offset = at + STUB_START;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct jumps arch_find_jumps(const struct text *function)
+{
+    struct jumps jumps = {0};
+
+    for (size_t at = 0; at + INSTRUCTION_LENGTH <= function->size; at += INSTRUCTION_LENGTH) {
+        uint32_t word = word_at(function->bytes + at);
+
+        jumps.indirect |= matches(word, INDIRECT_JUMP);
+        jumps.to_start |= is_direct_jump(word) && branch_target(word, at) == 0;
+    }
+    return jumps;
+}
+
+struct callee arch_find_callee(const struct text *text)
+{
+    if (text->size < INSTRUCTION_LENGTH)
+        return (struct callee){0};
+
+    size_t at = text->size - INSTRUCTION_LENGTH;
+    uint32_t word = word_at(text->bytes + at);
+    return (struct callee){.code =
+                               matches(word, CALL) ? branch_target(word, text->address + at) : 0};
+}

@@ -1,0 +1,22 @@
+#!/usr/bin/env bats
+# What only an arm64 kernel does.
+# shellcheck source=tests/cli/helpers.bash
+source "$BATS_TEST_DIRNAME/../cli/helpers.bash"
+
+@test "the calls of 32-bit ARM are shown by number, filtered or not" {
+    for selection in all openat; do
+        run -7 trace -o log -e "trace=$selection" "$BIN/arm32"
+        [[ $(grep -oE '^syscall_0x[0-9a-f]+\(0x[0-9]' log | xargs) == \
+            'syscall_0x40(0x1 syscall_0x40(0x2 syscall_0xf8(0x7' ]]
+    done
+}
+
+# Breakpoints make us ask the task for its SIGTRAP action, just as the kernel has rewound it.
+@test "a sleep that we borrow for a call of our own goes on, and does not start again" {
+    start env --ignore-signal=TRAP sleep 60
+    target=$started
+    is_asleep() { grep -qs nanosleep "/proc/$target/wchan"; }
+    eventually is_asleep
+    attach -q -o log --lib libc -e clock_nanosleep,restart_syscall
+    eventually grep -q '^restart_syscall(<... resuming interrupted clock_nanosleep' log
+}
