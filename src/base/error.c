@@ -16,6 +16,21 @@ struct error *error_new(const char *format, ...)
     return error;
 }
 
+struct error *error_suggest(struct error *error, const char *format, ...)
+{
+    struct buffer message = {0};
+    va_list args;
+
+    buffer_add_format(&message, "%s; ", error->message);
+    va_start(args, format);
+    buffer_add_vformat(&message, format, args);
+    va_end(args);
+    free(error->message);
+    error->message = buffer_text(&message);
+    error->has_suggestion = true;
+    return error;
+}
+
 void error_free(struct error *error)
 {
     if (error)

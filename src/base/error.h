@@ -6,6 +6,8 @@
 
 struct error {
     char *message; /* one line for the user: the thing, the cause, and the way out if any */
+    bool has_suggestion;
+    bool needs_help; /* the user should be told how to get it */
 };
 
 struct error *error_new(const char *format, ...) PRINTF_LIKE(1) MUST_CHECK
@@ -13,6 +15,9 @@ struct error *error_new(const char *format, ...) PRINTF_LIKE(1) MUST_CHECK
 
 /* The message is followed by a colon and the text of errno. */
 #define error_from_errno(format, ...) error_new(format ": %m", ##__VA_ARGS__)
+
+/* Adds a way out, after a semicolon, and returns the error. */
+struct error *error_suggest(struct error *error, const char *format, ...) PRINTF_LIKE(2) MUST_CHECK;
 
 /* Accepts NULL. */
 void error_free(struct error *error);

@@ -8,7 +8,7 @@ enum { MAX_LENGTH = 48 };
 /* Insertions, deletions, replacements and swaps of neighbours each count one. */
 static size_t edit_distance(const char *a, const char *b)
 {
-    size_t rows = strnlen(a, MAX_LENGTH), columns = strnlen(b, MAX_LENGTH);
+    size_t rows = strnlen(a, MAX_LENGTH), columns = MIN(strcspn(b, " "), MAX_LENGTH);
     size_t cost[MAX_LENGTH + 1][MAX_LENGTH + 1];
 
     for (size_t i = 0; i <= rows; i++) {
@@ -30,7 +30,7 @@ void spelling_consider(struct spelling *spelling, const char *candidate)
 {
     size_t distance = edit_distance(spelling->typed, candidate);
 
-    if (distance > 1 + strlen(spelling->typed) / 3)
+    if (distance > 1 + strlen(spelling->typed) / 3 || distance >= strlen(spelling->typed))
         return;
     if (!spelling->nearest || distance < spelling->distance) {
         spelling->nearest = candidate;
@@ -38,10 +38,11 @@ void spelling_consider(struct spelling *spelling, const char *candidate)
     }
 }
 
-struct error *spelling_error(const struct spelling *spelling, const char *what, const char *prefix)
+struct error *spelling_suggest(const struct spelling *spelling, struct error *error,
+                               const char *prefix)
 {
     if (!spelling->nearest)
-        return error_new("unknown %s '%s%s'", what, prefix, spelling->typed);
-    return error_new("unknown %s '%s%s'; did you mean '%s%s'?", what, prefix, spelling->typed,
-                     prefix, spelling->nearest);
+        return error;
+    return error_suggest(error, "did you mean '%s%.*s'?", prefix,
+                         (int)strcspn(spelling->nearest, " "), spelling->nearest);
 }

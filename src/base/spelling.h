@@ -10,9 +10,11 @@ struct spelling {
     size_t distance;
 };
 
+/* The candidate ends at a space, if it has one. */
 void spelling_consider(struct spelling *spelling, const char *candidate);
 
-/* "unknown WHAT 'PREFIXtyped'", with the nearest candidate if there is one. */
-struct error *spelling_error(const struct spelling *spelling, const char *what, const char *prefix);
+/* Adds the nearest candidate to the error, if there is one. */
+struct error *spelling_suggest(const struct spelling *spelling, struct error *error,
+                               const char *prefix) MUST_CHECK;
 
 #endif

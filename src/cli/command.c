@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include "cli/user.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <paths.h>
@@ -59,17 +61,77 @@ static struct error *inspect(struct program *program)
     return strncmp(head, "#!", 2) == 0 ? check_interpreter(program->path, head + 2) : NULL;
 }
 
-struct error *command_find(char **argv, struct program *program)
+static struct error *find(const char *name, struct program *program)
 {
-    const char *name = argv[0];
-
-    *program = (struct program){.argv = argv};
     program->path = strchr(name, '/') ? xstrdup(name) : search_path(name);
-    if (!program->path && check_executable(name) == 0)
-        return error_new("cannot run %s: not found in PATH; did you mean ./%s?", name, name);
-    if (!program->path)
-        return error_new("cannot run %s: not found in PATH", name);
+    if (!program->path) {
+        struct error *error = error_new("Cannot find executable '%s'", name);
+        return check_executable(name) == 0 ? error_suggest(error, "did you mean ./%s?", name)
+                                           : error;
+    }
 
     int error = check_executable(program->path);
-    return error ? error_new("cannot run %s: %s", name, strerror(error)) : inspect(program);
+    if (error == EISDIR || error == EACCES)
+        return error_suggest(error_new("exec: %s", strerror(EACCES)), "%s is %s", name,
+                             error == EISDIR ? "a directory" : "not executable");
+    return error ? error_new("Cannot stat '%s': %s", name, strerror(error)) : inspect(program);
+}
+
+typedef VECTOR(char *) word_list;
+
+static word_list copy_words(char *const *words)
+{
+    word_list copy = {0};
+
+    for (; words && *words; words++)
+        vector_push(&copy, *words);
+    return copy;
+}
+
+/* A variable that is set again keeps its place. */
+static void change_variable(word_list *variables, const char *change)
+{
+    size_t length = strcspn(change, "=");
+    bool to_set = change[length] == '=';
+
+    for (size_t i = 0; i < variables->count;) {
+        if (strncmp(variables->items[i], change, length) != 0 ||
+            variables->items[i][length] != '=') {
+            i++;
+        } else if (to_set) {
+            variables->items[i++] = (char *)change;
+            to_set = false;
+        } else {
+            vector_remove(variables, i);
+        }
+    }
+    if (to_set)
+        vector_push(variables, (char *)change);
+}
+
+struct error *command_prepare(const struct options *options, struct program *program)
+{
+    word_list arguments = copy_words(options->command), variables = copy_words(environ);
+
+    vector_each(change, &options->environment)
+        change_variable(&variables, *change);
+    vector_push(&arguments, NULL);
+    vector_push(&variables, NULL);
+    if (options->argv0)
+        arguments.items[0] = (char *)options->argv0;
+    *program = (struct program){.argv = arguments.items,
+                                .environment = variables.items,
+                                .user = options->user ? NEW(struct credentials) : NULL};
+    return (options->user ? user_find(options->user, program->user) : NULL)
+               ?: find(options->command[0], program);
+}
+
+void command_free(struct program *program)
+{
+    if (program->user)
+        free(program->user->groups);
+    free(program->user);
+    free(program->path);
+    free(program->argv);
+    free(program->environment);
 }

@@ -1,11 +1,11 @@
-/* Finds the program that a command names. */
+/* Works out how to run the command, and catches what would stop it from running. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "engine/engine.h"
+#include "cli/options.h"
 
-/* Searches as a shell does, and reports what would make the exec fail. The caller frees
- * program->path. */
-struct error *command_find(char **argv, struct program *program) MUST_CHECK;
+/* Free the program whether or not this succeeds. */
+struct error *command_prepare(const struct options *options, struct program *program) MUST_CHECK;
+void command_free(struct program *program);
 
 #endif

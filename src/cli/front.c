@@ -23,6 +23,15 @@ struct verdict {
 static sigset_t original_mask;
 static struct sigaction original_sigchld;
 
+void front_block_signals(void)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &original_mask);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original_sigchld);
+}
+
 void front_restore_signals(void)
 {
     sigaction(SIGCHLD, &original_sigchld, NULL);
@@ -105,7 +114,7 @@ static void relay(pid_t tracer, const struct signalfd_siginfo *received)
     }
 }
 
-static _Noreturn void conclude(pid_t tracer, int channel)
+static _Noreturn void conclude(pid_t tracer, int channel, pid_t reader)
 {
     struct verdict verdict = {0};
     bool told = read(channel, &verdict, sizeof verdict) == sizeof verdict;
@@ -113,6 +122,10 @@ static _Noreturn void conclude(pid_t tracer, int channel)
 
     if (!verdict.lingers)
         waitpid(tracer, &status, 0);
+    if (reader != 0) {
+        closefrom(STDERR_FILENO + 1); /* our copy of its pipe */
+        waitpid(reader, NULL, 0);
+    }
     if (told && status == 0)
         end_as(verdict.wait_status);
     if (WIFSIGNALED(status))
@@ -120,7 +133,8 @@ static _Noreturn void conclude(pid_t tracer, int channel)
     _exit(EXIT_FAILURE);
 }
 
-static _Noreturn void run_front(pid_t tracer, int channel, bool endable)
+static _Noreturn void run_front(pid_t tracer, int channel, enum interruption interruption,
+                                pid_t reader)
 {
     nanoseconds first_request = 0;
     sigset_t relayed;
@@ -137,36 +151,36 @@ static _Noreturn void run_front(pid_t tracer, int channel, bool endable)
         struct signalfd_siginfo received;
 
         if (poll(watched, COUNT_OF(watched), -1) > 0 && watched[0].revents)
-            conclude(tracer, channel);
+            conclude(tracer, channel, reader);
         if (!watched[1].revents || read(watched[1].fd, &received, sizeof received) <= 0)
             continue;
-        if (received.ssi_signo != SIGTSTP) {
-            if (!endable)
-                continue;
-            if (first_request && clock_now() - first_request > IMPATIENT_AFTER)
-                end_as(W_EXITCODE(0, (int)received.ssi_signo)); /* the output must be stuck */
+
+        bool suspends = received.ssi_signo == SIGTSTP;
+        if (interruption >= (suspends ? INTERRUPTION_IGNORED_WITH_STOP : INTERRUPTION_IGNORED))
+            continue;
+        if (!suspends) {
+            /* A second request means that the output is stuck. */
             first_request = first_request ?: clock_now();
+            if (interruption == INTERRUPTION_KILLS || clock_now() - first_request > IMPATIENT_AFTER)
+                end_as(W_EXITCODE(0, (int)received.ssi_signo));
         }
         relay(tracer, &received);
     }
 }
 
-void front_split(struct front *front, bool endable)
+void front_split(struct front *front, enum interruption interruption, pid_t reader)
 {
     pid_t self = getpid(), tracer = -1;
     int ends[2];
-    sigset_t all;
 
-    sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, &original_mask);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original_sigchld);
+    front_block_signals();
     if (pipe2(ends, O_CLOEXEC) != 0 || (tracer = fork()) < 0) {
         message("cannot start the tracing process: %m");
         exit(EXIT_FAILURE);
     }
     close(ends[tracer > 0 ? 1 : 0]);
     if (tracer > 0)
-        run_front(tracer, ends[0], endable);
+        run_front(tracer, ends[0], interruption, reader);
 
     front->channel = ends[1];
     prctl(PR_SET_PDEATHSIG, SIGNAL_FRONT_DIED);

@@ -6,9 +6,7 @@
 #ifndef CLI_FRONT_H
 #define CLI_FRONT_H
 
-#include "base/base.h"
-
-#include <signal.h>
+#include "cli/options.h"
 
 /* What the front sends, with sigqueue. */
 enum {
@@ -21,15 +19,16 @@ struct front {
     int channel; /* to the front */
 };
 
-/* Returns in the child, with every signal blocked. In the front it never returns. Unless it is
- * endable, the front ignores the signals that end a trace. */
-void front_split(struct front *front, bool endable);
+/* Returns in the child, with every signal blocked. In the front it never returns. reader: a child
+ * that takes the output and must end first, or 0. */
+void front_split(struct front *front, enum interruption interruption, pid_t reader);
 
 /* Makes the front end as a process with this wait status did. If the child lingers, the front
  * does not wait for it. */
 void front_release(struct front *front, int wait_status, bool lingers);
 
-/* Gives the calling process the signal mask and dispositions that trace was started with. */
+/* Blocks them all, and lets children be waited for; and puts that back as it was. */
+void front_block_signals(void);
 void front_restore_signals(void);
 
 /* The signals that end a trace. */

@@ -1,5 +1,4 @@
 #include "cli/message.h"
-#include "cli/option_table.h"
 #include "cli/session.h"
 
 #include <fcntl.h>
@@ -19,7 +18,7 @@ int main(int argc, char **argv)
     occupy_standard_files();
     bool failed = report_error(options_parse(&options, argc, argv));
     if (!failed && options.action == ACTION_HELP)
-        print_help(stdout);
+        options_print_help(stdout);
     else if (!failed && options.action == ACTION_VERSION)
         puts("trace " PACKAGE_VERSION);
     else if (!failed)

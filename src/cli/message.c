@@ -17,7 +17,7 @@ char *message_line(const char *text)
     struct buffer line = {0};
     size_t to_escape = 0;
 
-    buffer_add_format(&line, "%s: ", program_invocation_short_name);
+    buffer_add_format(&line, "%s: ", program_invocation_name);
     for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
         to_escape = to_escape > 1 ? to_escape - 1 : control_length(c);
         if (to_escape > 0)
@@ -47,6 +47,8 @@ bool report_error(struct error *error)
     if (!error)
         return false;
     message("%s", error->message);
+    if (error->needs_help)
+        fprintf(stderr, "Try '%s -h' for more information.\n", program_invocation_name);
     error_free(error);
     return true;
 }

@@ -1,41 +1,95 @@
-/* The command line. */
+/* The command line. Its parts are in options/. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "decode/subjects.h"
 #include "engine/engine.h"
 #include "output/text.h"
 #include "report/summary.h"
 
 enum action { ACTION_TRACE, ACTION_HELP, ACTION_VERSION };
 
+/* How far from the program the tracer stands, when it is not its parent. */
+enum daemon_mode { DAEMON_NONE, DAEMON_GRANDCHILD, DAEMON_OWN_GROUP, DAEMON_OWN_SESSION };
+
+/* What a signal such as SIGINT does to trace. */
+enum interruption {
+    INTERRUPTION_DEFAULT,
+    INTERRUPTION_KILLS,
+    INTERRUPTION_ENDS_TRACE, /* and is passed on to a launched program */
+    INTERRUPTION_IGNORED,
+    INTERRUPTION_IGNORED_WITH_STOP, /* SIGTSTP too */
+};
+
+/* Messages that can be left out. */
+enum {
+    QUIET_ATTACH = 1 << 0,
+    QUIET_EXIT = 1 << 1,
+    QUIET_PATH_RESOLUTION = 1 << 2,
+    QUIET_PERSONALITY = 1 << 3,
+    QUIET_THREAD_EXEC = 1 << 4,
+};
+
+/* A setting that has a letter to repeat, such as -q, and a long option. Only one may be used. */
+struct level {
+    unsigned letters;
+    bool named;
+};
+
 struct options {
     enum action action;
     char **command; /* NULL if none */
     pid_list pids;
+    VECTOR(const char *) environment; /* NAME=VALUE to set, NAME to remove */
+    const char *user, *argv0;
+    enum daemon_mode daemon;
+    enum interruption interruption;
+    nanoseconds duration; /* of the trace; 0 for no limit */
+    uint64_t call_limit;  /* 0 for none */
 
     struct engine_options engine;
-    bool syscalls_chosen;
     VECTOR(const char *) libraries;
     bool imports;
+    struct subjects subjects;
+    struct number_set signals;
+    unsigned statuses;
 
-    const char *output_path;
-    bool separate_files;
-    bool json;
+    const char *output_path;    /* of a file */
+    const char *output_command; /* that reads the output instead */
+    bool separate_files, append;
+    bool json, debug;
     bool hide_log, summarize;
-    unsigned follow, quiet, time_detail, hex, fd_detail; /* how often -f, -q, -t, -x, -y came */
-    enum outcome_filter outcomes;
+    unsigned quiet;
+    enum { COLORED_ON_TERMINAL, COLORED_ALWAYS, COLORED_NEVER } colored;
     struct decode_options decoding;
+    struct syscall_set abbreviated_calls, deep_calls, raw_calls;
     struct text_options text;
     struct summary_options summary;
+    nanoseconds summary_interval; /* 0 for none */
+
+    /* What was given, where that matters beyond the settings above. */
+    struct {
+        struct level follow, daemon, quiet, time, hex, fds;
+        unsigned old_follow, outcomes;
+        bool pids, syscalls, fds_to_trace, always_show_pid, sort_order;
+    } given;
 };
 
-/* Free the options whether or not this succeeds. */
+/* Prints any warnings. Free the options whether or not this succeeds. */
 struct error *options_parse(struct options *options, int argc, char **argv) MUST_CHECK;
 void options_free(struct options *options);
+
+void options_print_help(FILE *out);
 
 static inline bool options_trace_libraries(const struct options *options)
 {
     return options->libraries.count > 0 || options->imports;
+}
+
+/* Whether the log goes anywhere but to standard error. */
+static inline bool options_redirect(const struct options *options)
+{
+    return options->output_path || options->output_command;
 }
 
 #endif

@@ -3,9 +3,12 @@
 #include "cli/message.h"
 #include "output/json.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <paths.h>
+#include <spawn.h>
 #include <sys/stat.h>
 
 static bool is_same_file(const struct stat *file, int fd)
@@ -34,8 +37,46 @@ static struct error *check_prefix(const char *prefix)
     auto_free char *copy = xstrdup(prefix);
     auto_free char *directory = xasprintf("%s/.", dirname(copy));
 
-    return eaccess(directory, W_OK) == 0 ? NULL
-                                         : error_from_errno("cannot write to %s.PID", prefix);
+    return eaccess(directory, W_OK) == 0 ? NULL : error_from_errno("Can't fopen '%s.PID'", prefix);
+}
+
+/* Returns the fd to write to, or -1 with errno set. */
+static int start_reader(const char *command, pid_t *reader)
+{
+    char *argv[] = {"sh", "-c", (char *)command, NULL};
+    posix_spawn_file_actions_t actions;
+    int ends[2];
+
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+
+    int error = posix_spawn(reader, _PATH_BSHELL, &actions, NULL, argv, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[0]);
+    if (error != 0)
+        close(ends[1]);
+    errno = error;
+    return error != 0 ? -1 : ends[1];
+}
+
+static struct error *open_shared_log(struct outputs *outputs, struct stream **stream)
+{
+    const char *path = outputs->options->output_path, *command = outputs->options->output_command;
+
+    if (path && !outputs->options->separate_files) {
+        *stream = stream_open(&outputs->streams, path);
+        return *stream ? NULL : error_from_errno("Can't fopen '%s'", path);
+    }
+
+    const char *name = command ?: "standard error";
+    int fd = command ? start_reader(command, &outputs->reader)
+                     : fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (fd < 0)
+        return error_from_errno("cannot write to %s", name);
+    *stream = stream_adopt(&outputs->streams, fd, name);
+    return NULL;
 }
 
 static struct error *open_logs(struct outputs *outputs)
@@ -44,16 +85,10 @@ static struct error *open_logs(struct outputs *outputs)
     struct logs *logs = &outputs->logs;
 
     *logs = (struct logs){.streams = &outputs->streams, .shared.fresh = true};
-    if (options->output_path && !options->separate_files) {
-        logs->shared.stream = stream_open(&outputs->streams, options->output_path);
-        if (!logs->shared.stream)
-            return error_from_errno("cannot write to %s", options->output_path);
-    } else {
-        int fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        if (fd < 0)
-            return error_from_errno("cannot write to standard error");
-        logs->shared.stream = stream_adopt(&outputs->streams, fd, "standard error");
-    }
+
+    struct error *error = open_shared_log(outputs, &logs->shared.stream);
+    if (error)
+        return error;
     if (options->separate_files) {
         logs->prefix = options->output_path;
         return check_prefix(logs->prefix);
@@ -62,25 +97,62 @@ static struct error *open_logs(struct outputs *outputs)
     return NULL;
 }
 
+static bool is_colored(const struct outputs *outputs)
+{
+    const char *terminal = getenv("TERM");
+
+    if (outputs->options->colored != COLORED_ON_TERMINAL)
+        return outputs->options->colored == COLORED_ALWAYS;
+    return terminal && *terminal && strcmp(terminal, "dumb") != 0 && !getenv("NO_COLOR") &&
+           !outputs->logs.prefix && isatty(outputs->logs.shared.stream->fd);
+}
+
+static struct sink *new_log(struct outputs *outputs)
+{
+    const struct options *options = outputs->options;
+    struct text_options text = options->text;
+    struct json_options json = {options->statuses, text.syscall_numbers, text.addresses};
+
+    if (options->json)
+        return json_sink_new(&outputs->logs, &json, &options->decoding);
+    text.style.colored = is_colored(outputs);
+    return text_sink_new(&outputs->logs, &text, &options->decoding, options->statuses);
+}
+
+static struct sink *new_summary(struct outputs *outputs, nanoseconds interval)
+{
+    struct summary_options summary = outputs->options->summary;
+
+    summary.interval = interval;
+    return summary_sink_new(&outputs->logs.shared, &summary);
+}
+
 struct error *outputs_open(struct outputs *outputs, const struct options *options)
 {
-    /* As strace has it: a command traced to a file keeps the terminal to itself. */
-    *outputs = (struct outputs){.options = options,
-                                .announces = options->quiet == 0 &&
-                                             !(options->output_path && options->command) &&
-                                             !(options->json && !options->output_path)};
+    *outputs = (struct outputs){
+        .options = options, .quiet = options->quiet, .streams.appends = options->append};
+    if (options->json && !options_redirect(options))
+        outputs->quiet |= QUIET_ATTACH | QUIET_PERSONALITY;
 
     struct error *error = open_logs(outputs);
     if (error)
         return error;
     if (!options->hide_log)
-        outputs->log = options->json
-                           ? json_sink_new(&outputs->logs, &options->decoding, options->outcomes)
-                           : text_sink_new(&outputs->logs, &options->text, &options->decoding,
-                                           options->outcomes);
+        outputs->log = new_log(outputs);
     if (options->summarize)
-        outputs->summary = summary_sink_new(&outputs->logs.shared, &options->summary);
+        outputs->summary = new_summary(outputs, 0);
+    if (options->summary_interval)
+        outputs->period = new_summary(outputs, options->summary_interval);
     return NULL;
+}
+
+void outputs_end_period(struct outputs *outputs)
+{
+    if (outputs->muted)
+        summary_sink_discard(outputs->period);
+    else
+        outputs->period->finish(outputs->period);
+    outputs->period = new_summary(outputs, outputs->options->summary_interval);
 }
 
 /* When the log is on standard error, messages go through its buffer and cannot block us either. */
@@ -88,7 +160,7 @@ static void write_to_stderr(struct outputs *outputs, const char *line)
 {
     struct stream *stream = outputs->logs.shared.stream;
 
-    if (outputs->options->output_path) {
+    if (options_redirect(outputs->options)) {
         fputs(line, stderr);
         return;
     }
@@ -108,7 +180,8 @@ static void announce_thread(struct outputs *outputs, const struct event *event)
     auto_buffer struct buffer text = {0};
 
     if (event->kind == EVENT_START &&
-        (event->start.cause == START_LAUNCHED || event->start.cause == START_SIBLING))
+        (event->start.cause == START_SIBLING ||
+         (event->start.cause == START_LAUNCHED && !outputs->options->daemon)))
         return;
     buffer_add_format(&text, "Process %d %s", event->thread->tid,
                       event->kind == EVENT_START ? "attached" : "detached");
@@ -130,9 +203,11 @@ static void announce_abi(struct outputs *outputs, pid_t tid, const struct abi *a
 
 static void announce(struct outputs *outputs, const struct event *event)
 {
-    if (event->kind == EVENT_CALL_BEGIN && !event->call->library)
+    if (event->kind == EVENT_CALL_BEGIN && !event->call->library &&
+        !(outputs->quiet & QUIET_PERSONALITY))
         announce_abi(outputs, event->thread->tid, event->call->abi);
-    if (event->kind == EVENT_START || event->kind == EVENT_DETACH)
+    if ((event->kind == EVENT_START || event->kind == EVENT_DETACH) &&
+        !(outputs->quiet & QUIET_ATTACH))
         announce_thread(outputs, event);
     if (event->kind == EVENT_EXIT || event->kind == EVENT_DETACH)
         map_remove(&outputs->abis, (uint64_t)event->thread->tid);
@@ -148,14 +223,24 @@ static bool is_missed(struct outputs *outputs, const struct event *event)
     return true;
 }
 
+static bool is_unwanted_signal(const struct options *options, const struct event *event)
+{
+    if (event->kind == EVENT_SIGNAL)
+        return !number_set_has(&options->signals, event->signal->si_signo);
+    return event->kind == EVENT_STOP && !number_set_has(&options->signals, event->stop_signal);
+}
+
 void outputs_handle(struct outputs *outputs, const struct event *event)
 {
-    if (outputs->announces)
-        announce(outputs, event);
+    if (is_unwanted_signal(outputs->options, event))
+        return;
+    announce(outputs, event);
     if (outputs->log && !is_missed(outputs, event))
         outputs->log->handle(outputs->log, event);
     if (outputs->summary)
         outputs->summary->handle(outputs->summary, event);
+    if (outputs->period)
+        outputs->period->handle(outputs->period, event);
 }
 
 void outputs_set_suspended(struct outputs *outputs, bool suspended)
@@ -175,6 +260,8 @@ struct error *outputs_close(struct outputs *outputs)
     outputs_set_suspended(outputs, false);
     if (outputs->log)
         outputs->log->finish(outputs->log);
+    if (outputs->period)
+        summary_sink_discard(outputs->period);
     if (outputs->summary)
         outputs->summary->finish(outputs->summary);
     logs_free(&outputs->logs);

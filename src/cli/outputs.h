@@ -8,9 +8,10 @@ struct outputs {
     const struct options *options;
     struct stream_set streams;
     struct logs logs;
-    struct sink *log, *summary; /* either may be NULL */
-    bool announces;             /* attaches, detaches and changes of ABI */
-    struct map abis;            /* by tid, for threads whose last call was not native */
+    pid_t reader;                        /* the command that the log is piped to, or 0 */
+    struct sink *log, *summary, *period; /* each may be NULL */
+    unsigned quiet;
+    struct map abis; /* by tid, for threads whose last call was not native */
 
     /* While the user has us suspended, a log that could block or spoil the screen is muted. */
     bool may_mute, muted;
@@ -24,6 +25,9 @@ void outputs_handle(struct outputs *outputs, const struct event *event);
 /* A message, in order with the log. */
 void outputs_notice(struct outputs *outputs, const char *text);
 void outputs_set_suspended(struct outputs *outputs, bool suspended);
+
+/* Writes the summary of the period that has ended, and begins the next. */
+void outputs_end_period(struct outputs *outputs);
 
 /* Writes the summary and all that is buffered. */
 struct error *outputs_close(struct outputs *outputs) MUST_CHECK;

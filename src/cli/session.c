@@ -3,6 +3,7 @@
 #include "cli/session.h"
 
 #include "cli/command.h"
+#include "cli/daemon.h"
 #include "cli/front.h"
 #include "cli/message.h"
 #include "cli/outputs.h"
@@ -29,6 +30,13 @@ struct session {
     struct outputs outputs;
     struct engine *engine;
     struct extension *probes;
+    struct decode_pool subject_pool;
+    struct waiting_program waiting; /* under -D */
+
+    nanoseconds end_time, period_end; /* 0 if there is none */
+    uint64_t calls;
+    bool cut_short; /* by a limit, so the program is left to run */
+    unsigned program_execs;
 
     struct error *start_error;
     pid_t program_pid;
@@ -42,10 +50,9 @@ static struct session *session_of(struct engine_client *client)
     return CONTAINER_OF(client, struct session, client);
 }
 
-/* As with strace: a signal meant for a command that is traced to a file does not cut the log. */
 static bool is_endable(const struct options *options)
 {
-    return !(options->output_path && options->command) || options->pids.count > 0;
+    return options->interruption < INTERRUPTION_IGNORED;
 }
 
 static void check_outputs(struct session *session)
@@ -56,16 +63,66 @@ static void check_outputs(struct session *session)
         engine_wake_by(session->engine, clock_now() + FLUSH_DELAY);
 }
 
+static void cut_short(struct session *session)
+{
+    session->cut_short = true;
+    engine_leave(session->engine);
+}
+
+static void count_call(struct session *session, const struct call *call)
+{
+    const struct options *options = session->options;
+
+    if (call->state != CALL_RETURNED ||
+        !(options->statuses & call_status(call, decode_call_failed(call))) ||
+        ++session->calls != options->call_limit)
+        return;
+    if (!(session->outputs.quiet & QUIET_ATTACH))
+        outputs_notice(&session->outputs, "System call limit has been reached, detaching tracees");
+    cut_short(session);
+}
+
 static void on_event(struct engine_client *client, const struct event *event)
 {
-    outputs_handle(&session_of(client)->outputs, event);
-    check_outputs(session_of(client));
+    struct session *session = session_of(client);
+
+    outputs_handle(&session->outputs, event);
+    if (event->kind == EVENT_CALL_END && session->options->call_limit)
+        count_call(session, event->call);
+    if (event->kind == EVENT_EXEC && event->thread->pid == session->program_pid)
+        session->program_execs++;
+    check_outputs(session);
+}
+
+static bool on_wants(struct engine_client *client, const struct thread *thread,
+                     const struct call *call)
+{
+    struct session *session = session_of(client);
+
+    return subjects_match(&session->options->subjects, &session->subject_pool, call,
+                          thread->source);
 }
 
 static void on_notice(struct engine_client *client, const char *text)
 {
     outputs_notice(&session_of(client)->outputs, text);
     check_outputs(session_of(client));
+}
+
+static void keep_time(struct session *session)
+{
+    nanoseconds now = clock_now(), interval = session->options->summary_interval;
+
+    if (session->period_end && now >= session->period_end) {
+        outputs_end_period(&session->outputs);
+        session->period_end += ((now - session->period_end) / interval + 1) * interval;
+    }
+    if (session->period_end)
+        engine_wake_by(session->engine, session->period_end);
+    if (session->end_time && now >= session->end_time)
+        cut_short(session);
+    else if (session->end_time)
+        engine_wake_by(session->engine, session->end_time);
 }
 
 static void on_wake(struct engine_client *client)
@@ -76,8 +133,11 @@ static void on_wake(struct engine_client *client)
     outputs_set_suspended(&session->outputs, requests.suspended);
     if (requests.ending_signal || session->outputs.muted)
         requests.impatient = true;
+    if (requests.ending_signal == SIGNAL_FRONT_DIED && session->options->engine.kill_on_exit)
+        engine_kill(session->engine);
     if (requests.ending_signal)
         engine_leave(session->engine);
+    keep_time(session);
     stream_set_flush(&session->outputs.streams);
     check_outputs(session);
 }
@@ -100,18 +160,24 @@ static struct error *start(struct session *session)
 {
     const struct options *options = session->options;
     struct error *error = engine_attach(session->engine, &options->pids);
+    auto_close int channel = options->daemon ? session->waiting.channel : -1;
 
-    if (!error && options->command)
-        error = engine_launch(session->engine, &session->program, &session->program_pid);
-    return error;
+    if (error || !options->command)
+        return error;
+    if (!options->daemon)
+        return engine_launch(session->engine, &session->program, &session->program_pid);
+    session->program_pid = session->waiting.pid;
+    return engine_launch_in(session->engine, &session->program, session->program_pid, channel);
 }
 
 /* Only once the program has inherited what it should: the front's process group and limits. */
-static void stand_apart(void)
+static void stand_apart(const struct session *session)
 {
+    const struct options *options = session->options;
     struct rlimit files;
 
-    setpgid(0, 0);
+    if (!options->daemon || session->probes || options->engine.filter == FILTER_REQUESTED)
+        setpgid(0, 0);
     close_inherited_files();
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
@@ -120,13 +186,17 @@ static void stand_apart(void)
 static void *run_engine(void *argument)
 {
     struct session *session = argument;
+    const struct options *options = session->options;
 
     session->start_error = start(session);
     if (session->start_error)
         engine_leave(session->engine);
-    stand_apart();
+    stand_apart(session);
+    session->end_time = options->duration ? clock_now() + options->duration : 0;
+    session->period_end = options->summary_interval ? clock_now() + options->summary_interval : 0;
+    keep_time(session);
     requests.program = session->program_pid;
-    requests_listen(is_endable(session->options));
+    requests_listen(is_endable(options));
     engine_run(session->engine);
     sem_post(&session->program_settled);
     return NULL;
@@ -165,12 +235,17 @@ static int conclude(struct session *session)
         for (struct error *error; (error = probes_next_unmatched(session->probes));)
             report_error(error);
 
-    if (options->command)
+    bool awaits = options->command && !options->daemon && !session->cut_short;
+    if (awaits)
         await_program(session);
     if (requests.ending_signal && session->program_status == NO_STATUS)
         return W_EXITCODE(0, requests.ending_signal);
-    if (options->command)
-        return session->program_status;
+
+    /* As with strace, a program that -b has let go has no say. */
+    if (awaits)
+        return options->engine.detach_on_exec && session->program_execs > 1
+                   ? 0
+                   : session->program_status;
     if (failure != 0)
         return failure == EPIPE ? W_EXITCODE(0, SIGPIPE) : FAILURE_STATUS;
     return 0;
@@ -186,6 +261,7 @@ static void become_daemon(pid_t front_group)
         setsid();
 }
 
+/* front is NULL under -D. */
 static void trace(struct session *session, struct front *front)
 {
     pid_t front_group = getpgrp();
@@ -206,40 +282,55 @@ static void trace(struct session *session, struct front *front)
     int status = conclude(session);
     if (session->lingers)
         become_daemon(front_group);
-    front_release(front, status, session->lingers);
+    if (front)
+        front_release(front, status, session->lingers);
     if (session->lingers)
         pthread_join(thread, NULL);
 }
 
-static struct error *prepare(struct session *session)
+/* Returns in the process that is to trace. Its signals stay blocked, SIGPIPE and SIGTTOU among
+ * them, but for those that it listens to. */
+static struct error *prepare(struct session *session, struct front *front)
 {
     const struct options *options = session->options;
-    struct error *error =
-        options->command ? command_find(options->command, &session->program) : NULL;
+    struct error *error = options->command ? command_prepare(options, &session->program) : NULL;
 
+    if (error)
+        return error;
     session->program.prepare = front_restore_signals;
-    if (!error && (error = outputs_open(&session->outputs, options)))
+    if (options->daemon)
+        daemon_split(&session->program, &session->waiting);
+    if ((error = outputs_open(&session->outputs, options))) {
         error_free(outputs_close(&session->outputs));
-    return error;
+        return error;
+    }
+    if (options->daemon)
+        daemon_detach(&session->waiting, options->daemon);
+    else
+        front_split(front, options->interruption, session->outputs.reader);
+    return NULL;
 }
 
 struct error *session_run(const struct options *options)
 {
     struct session session = {
-        .client = {on_event, on_notice, on_wake, on_trace_ended, on_program_ended},
+        .client = {.handle = on_event,
+                   .wants = subjects_are_empty(&options->subjects) ? NULL : on_wants,
+                   .debug = options->debug ? on_notice : NULL,
+                   .notice = on_notice,
+                   .wake = on_wake,
+                   .trace_ended = on_trace_ended,
+                   .program_ended = on_program_ended},
         .options = options,
         .program_status = NO_STATUS,
     };
     struct front front;
 
-    struct error *error = prepare(&session);
+    struct error *error = prepare(&session, &front);
     if (error) {
-        free(session.program.path);
+        command_free(&session.program);
         return error;
     }
-
-    /* Signals stay blocked, SIGPIPE and SIGTTOU among them, but for those that we listen to. */
-    front_split(&front, is_endable(options));
     sem_init(&session.trace_ended, 0, 0);
     sem_init(&session.program_settled, 0, 0);
     session.outputs.streams.impatient = &requests.impatient;
@@ -248,11 +339,12 @@ struct error *session_run(const struct options *options)
             options->libraries.items, options->libraries.count, options->imports});
     session.engine = engine_new(&options->engine, &session.client, session.probes);
 
-    trace(&session, &front);
+    trace(&session, options->daemon ? NULL : &front);
 
     engine_free(session.engine);
     if (session.probes)
         probes_free(session.probes);
-    free(session.program.path);
+    decode_pool_free(&session.subject_pool);
+    command_free(&session.program);
     return NULL;
 }

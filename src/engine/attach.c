@@ -78,15 +78,15 @@ struct error *attach_refusal(pid_t tid, int error, const char *launched_path)
     auto_buffer struct buffer cause = {0};
     struct proc_status status;
 
-    if (error == ESRCH)
-        buffer_add(&cause, "no such process");
-    else if (error == EPERM && proc_read_status(tid, &status))
+    if (error == EPERM && proc_read_status(tid, &status)) {
+        buffer_add(&cause, "; ");
         add_cause(&cause, &status);
-    else
-        buffer_add(&cause, strerror(error));
+    }
     if (launched_path)
-        return error_new("cannot trace %s: %s", launched_path, buffer_text(&cause));
-    return error_new("cannot attach to %d: %s", tid, buffer_text(&cause));
+        return error_new("cannot trace %s: %s%s", launched_path, strerror(error),
+                         buffer_text(&cause));
+    return error_new("attach: ptrace(PTRACE_SEIZE, %d): %s%s", tid, strerror(error),
+                     buffer_text(&cause));
 }
 
 typedef VECTOR(struct task *) task_list;

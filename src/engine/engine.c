@@ -64,11 +64,18 @@ void engine_leave(struct engine *engine)
     engine->leave_requested = true;
 }
 
+void engine_kill(struct engine *engine)
+{
+    map_each(const struct task, task, &engine->tasks)
+        kill(task->thread.pid, SIGKILL);
+}
+
 static void on_wakeup(struct engine *engine)
 {
     wakeup_acknowledge();
     engine->wake_time = 0;
     restart_check_deadlines(engine);
+    engine_end_holds(engine, clock_now());
     if (engine->state == ENGINE_TRACING)
         engine->client->wake(engine->client);
 }

@@ -7,8 +7,8 @@
 #define ENGINE_ENGINE_H
 
 #include "base/error.h"
+#include "engine/injection.h"
 #include "event/event.h"
-#include "event/selection.h"
 #include "proc/procfs.h"
 
 enum filter_mode { FILTER_AUTOMATIC, FILTER_REQUESTED, FILTER_NEVER };
@@ -16,14 +16,25 @@ enum filter_mode { FILTER_AUTOMATIC, FILTER_REQUESTED, FILTER_NEVER };
 struct engine_options {
     struct syscall_set syscalls;
     enum filter_mode filter;
+    injection_list injections; /* into selected syscalls. Signals need FILTER_NEVER. */
     bool follow_threads, follow_processes;
-    bool system_time; /* measure it for each call */
-    bool hints;       /* point out what goes untraced */
+    bool detach_on_exec;
+    bool kill_on_exit; /* the tasks die with the engine, unless it has let them go */
+    bool locations;    /* keep each thread's up to date */
+    bool system_time;  /* measure it for each call */
+    bool hints;        /* point out what goes untraced */
 };
 
 /* How the engine speaks to whoever runs it. */
 struct engine_client {
     void (*handle)(struct engine_client *client, const struct event *event);
+
+    /* Narrows the selected syscalls, at their entry. May be NULL. */
+    bool (*wants)(struct engine_client *client, const struct thread *thread,
+                  const struct call *call);
+
+    /* Describes each stop. May be NULL. */
+    void (*debug)(struct engine_client *client, const char *message);
 
     /* One line for the user. It may quote names that a program chose. */
     void (*notice)(struct engine_client *client, const char *message);
@@ -46,16 +57,30 @@ struct engine *engine_new(const struct engine_options *options, struct engine_cl
                           struct extension *extension);
 void engine_free(struct engine *engine);
 
-struct program {
-    char *path;
-    char **argv;
-    bool is_text;          /* so the shell can run it if the kernel cannot */
-    void (*prepare)(void); /* runs in the new process, before the exec */
+struct credentials {
+    uid_t uid;
+    gid_t gid, *groups;
+    size_t group_count;
 };
 
-/* Starts the program as a child, in our process group. */
+struct program {
+    char *path;
+    char **argv, **environment;
+    struct credentials *user; /* NULL to keep ours */
+    bool is_text;             /* so the shell can run it if the kernel cannot */
+    void (*prepare)(void);    /* runs in the new process, before the exec */
+};
+
+/* Starts the program as a child, in our process group. It must outlast the engine. */
 struct error *engine_launch(struct engine *engine, const struct program *program,
                             pid_t *pid) MUST_CHECK;
+
+/* The same in a process that exists already. It calls program_become with one end of a channel,
+ * and exits with 1 if the other is closed before the launch. */
+bool program_open_channel(int ends[2]) MUST_CHECK;
+_Noreturn void program_become(const struct program *program, int channel);
+struct error *engine_launch_in(struct engine *engine, const struct program *program, pid_t pid,
+                               int channel) MUST_CHECK;
 
 /* Attaches to each thread, or to all of its process when following threads. If any is refused,
  * none is shown, and engine_run lets the others go. */
@@ -67,6 +92,9 @@ void engine_run(struct engine *engine);
 /* Ends the trace, and undoes what was done to the programs. For the client's callbacks, or before
  * engine_run. */
 void engine_leave(struct engine *engine);
+
+/* Kills every task. */
+void engine_kill(struct engine *engine);
 
 void engine_wake_by(struct engine *engine, nanoseconds deadline);
 

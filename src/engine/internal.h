@@ -63,8 +63,7 @@ struct engine {
     unsigned poll_backoff, waits_before_poll;
 
     pid_t program;
-    const char *program_path;
-    bool program_is_text;
+    const struct program *launched;
     bool filtered;
     unsigned harmless_filters; /* ours, and those that we run under too */
     struct dict notices;
@@ -79,6 +78,12 @@ static inline long ptrace_request(enum __ptrace_request request, const struct ta
                                   uintptr_t data)
 {
     return ptrace(request, task->thread.tid, NULL, data);
+}
+
+/* Between the stops of a syscall that an injection keeps from running. */
+static inline bool task_call_is_replaced(const struct task *task)
+{
+    return task->in_syscall && (task->syscall.tampered & TAMPERED_RESULT);
 }
 
 /* task.c */
@@ -112,10 +117,15 @@ bool engine_has_tracees(const struct engine *engine);
 /* stops.c */
 void engine_handle_stop(struct engine *engine, struct stop stop);
 
+/* Lets the tasks go on whose holds end by this time. */
+void engine_end_holds(struct engine *engine, nanoseconds time);
+
 /* syscalls.c */
 void engine_assign_duties(struct engine *engine);
 enum duty task_duty(const struct task *task);
-void task_on_syscall_stop(struct task *task);
+
+/* Returns the signal to send. */
+int task_on_syscall_stop(struct task *task);
 
 /* Fills task->syscall from registers, at a stop inside a call whose entry was not seen. */
 bool task_recover_syscall(struct task *task, const struct registers *registers);
@@ -154,6 +164,15 @@ void remainder_begin(struct task *task, int signal);
 
 /* Gives the program its result, with what the second call moved. Returns whether there was one. */
 bool remainder_settle(struct task *task, int64_t moved);
+
+/* tamper.c */
+
+/* For a selected call, before it is reported. Returns the signal to send. */
+int tamper_on_entry(struct task *task);
+void tamper_on_exit(struct task *task);
+
+/* debug.c */
+void engine_debug_stop(struct engine *engine, struct stop stop);
 
 /* filter.c */
 struct error *filter_compile(const struct engine *engine, struct sock_fprog *program) MUST_CHECK;

@@ -1,35 +1,72 @@
-/* Starts a program under trace. */
+/* Starts a program under trace.
+ *
+ * The process that is to become it waits on a channel until it has been seized, and is then sent
+ * its seccomp filter. The engine learns how each later step went by watching its syscalls. */
 #include "engine/internal.h"
 
 #include <errno.h>
-#include <fcntl.h>
+#include <grp.h>
 #include <linux/seccomp.h>
 #include <paths.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+struct go_ahead {
+    unsigned short length; /* of the filter; 0 for none */
+    struct sock_filter code[BPF_MAXINSNS];
+};
+
 /* Without SPEC_ALLOW, some kernels slow a filtered program with speculation mitigations. */
-static long install_filter(const struct sock_fprog *filter)
+static long load_filter(const struct sock_fprog *filter)
 {
     return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, filter);
 }
 
-/* The engine learns how each step went by watching its syscalls. */
-static _Noreturn void become_program(const struct program *program, const struct sock_fprog *filter,
-                                     char **shell_argv, int go)
+static void install_filter(const struct sock_fprog *filter)
 {
-    char byte;
+    if (load_filter(filter) != 0 && errno == EACCES && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
+        load_filter(filter);
+}
+
+static bool become_user(const struct credentials *user)
+{
+    return setgroups(user->group_count, user->groups) == 0 &&
+           setresgid(user->gid, user->gid, user->gid) == 0 &&
+           setresuid(user->uid, user->uid, user->uid) == 0;
+}
+
+/* A script with no #! line is run by the shell, as the shell itself would have it. */
+static void run_in_shell(const struct program *program)
+{
+    size_t count = 0;
+
+    while (program->argv[count])
+        count++;
+
+    char *argv[count + 2];
+    memcpy(argv + 1, program->argv, (count + 1) * sizeof *argv);
+    argv[0] = _PATH_BSHELL;
+    argv[1] = program->path;
+    execve(argv[0], argv, program->environment);
+}
+
+void program_become(const struct program *program, int channel)
+{
+    struct go_ahead go;
 
     program->prepare();
-    if (TEMP_FAILURE_RETRY(read(go, &byte, 1)) != 1)
+    if (TEMP_FAILURE_RETRY(read(channel, &go, sizeof go)) <= 0)
         _exit(EXIT_FAILURE);
-    if (filter->filter && install_filter(filter) != 0 && errno == EACCES &&
-        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
-        install_filter(filter);
-    execv(program->path, program->argv);
-    if (errno == ENOEXEC && shell_argv)
-        execv(_PATH_BSHELL, shell_argv);
+
+    /* While we are still root, the filter costs no set-uid program its privileges. */
+    if (go.length > 0)
+        install_filter(&(struct sock_fprog){go.length, go.code});
+    if (program->user && !become_user(program->user))
+        _exit(EXIT_FAILURE);
+    execve(program->path, program->argv, program->environment);
+    if (errno == ENOEXEC && program->is_text)
+        run_in_shell(program);
     _exit(EXIT_FAILURE);
 }
 
@@ -45,9 +82,12 @@ void launch_on_exit(struct task *task)
     } else if (task_duty(task) == DUTY_SECCOMP && call->error != EACCES &&
                engine->options.filter == FILTER_REQUESTED) {
         engine_notice(engine, "cannot install a seccomp filter: %s", strerror(call->error));
+    } else if (call->error != 0 && call->desc && (call->desc->classes & CLASS_CREDS) &&
+               engine->launched->user && task_duty(task) == DUTY_NONE) {
+        engine_notice(engine, "%s: %s", call->name, strerror(call->error));
     } else if (strcmp(call->name, "execve") == 0 && call->error != 0 &&
-               !(call->error == ENOEXEC && engine->program_is_text)) {
-        engine_notice(engine, "cannot run %s: %s", engine->program_path, strerror(call->error));
+               !(call->error == ENOEXEC && engine->launched->is_text)) {
+        engine_notice(engine, "exec: %s", strerror(call->error));
     }
 }
 
@@ -57,11 +97,6 @@ static void prepare_filter(struct engine *engine, struct sock_fprog *filter)
 
     if (mode == FILTER_NEVER || syscall_set_is_full(&engine->options.syscalls))
         return;
-    if (engine->tasks.count > 0) {
-        if (mode == FILTER_REQUESTED)
-            engine_notice(engine, "no seccomp filter is used together with -p");
-        return;
-    }
     if (engine->harmless_filters > 0) {
         if (mode == FILTER_AUTOMATIC)
             return;
@@ -73,31 +108,27 @@ static void prepare_filter(struct engine *engine, struct sock_fprog *filter)
     error_free(error);
 }
 
-/* A script with no #! line is run by the shell, as the shell itself would have it. */
-static char **shell_arguments(const struct program *program)
+static bool send_go_ahead(struct engine *engine, int channel)
 {
-    size_t count = 0;
+    struct sock_fprog filter = {0};
+    struct go_ahead go;
 
-    while (program->argv[count])
-        count++;
-
-    char **argv = xcalloc(count + 2, sizeof(char *));
-    memcpy(argv + 1, program->argv, count * sizeof(char *));
-    argv[0] = _PATH_BSHELL;
-    argv[1] = program->path;
-    return argv;
+    prepare_filter(engine, &filter);
+    go.length = filter.len <= BPF_MAXINSNS ? filter.len : 0;
+    if (go.length > 0)
+        memcpy(go.code, filter.filter, go.length * sizeof *go.code);
+    free(filter.filter);
+    return send(channel, &go, offsetof(struct go_ahead, code[go.length]), MSG_NOSIGNAL) > 0;
 }
 
-static struct error *seize_child(struct engine *engine, pid_t pid)
+struct error *engine_launch_in(struct engine *engine, const struct program *program, pid_t pid,
+                               int channel)
 {
-    if (ptrace(PTRACE_SEIZE, pid, NULL, (uintptr_t)engine_ptrace_options(engine)) != 0) {
-        struct error *error = attach_refusal(pid, errno, engine->program_path);
-        kill(pid, SIGKILL);
-        waitpid(pid, NULL, 0);
-        return error;
-    }
+    if (ptrace(PTRACE_SEIZE, pid, NULL, (uintptr_t)engine_ptrace_options(engine)) != 0)
+        return attach_refusal(pid, errno, program->path);
 
     struct task *task = task_new(engine, pid, pid);
+    engine->launched = program;
     engine->program = pid;
     task->before_exec = true;
     task_interrupt(task);
@@ -105,33 +136,35 @@ static struct error *seize_child(struct engine *engine, pid_t pid)
     if (engine->extension)
         engine->extension->task_started(engine->extension, task,
                                         (struct origin){.cause = START_LAUNCHED});
-    return NULL;
+    return send_go_ahead(engine, channel) ? NULL
+                                          : error_from_errno("cannot start %s", program->path);
+}
+
+bool program_open_channel(int ends[2])
+{
+    return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0;
 }
 
 struct error *engine_launch(struct engine *engine, const struct program *program, pid_t *pid)
 {
-    struct sock_fprog filter = {0};
     int ends[2];
 
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (!program_open_channel(ends))
         return error_from_errno("cannot start %s", program->path);
-    auto_close int reader = ends[0], writer = ends[1];
-    auto_free char **shell_argv = program->is_text ? shell_arguments(program) : NULL;
 
-    engine->program_path = program->path;
-    engine->program_is_text = program->is_text;
-    prepare_filter(engine, &filter);
+    auto_close int ours = ends[0], theirs = ends[1];
     *pid = fork();
     if (*pid == 0) {
-        close(writer);
-        become_program(program, &filter, shell_argv, reader);
+        close(ours);
+        program_become(program, theirs);
     }
-    free(filter.filter);
     if (*pid < 0)
         return error_from_errno("cannot start %s", program->path);
 
-    struct error *error = seize_child(engine, *pid);
-    if (!error && write(writer, "", 1) != 1)
-        error = error_from_errno("cannot start %s", program->path);
+    struct error *error = engine_launch_in(engine, program, *pid, ours);
+    if (error && !task_find(engine, *pid)) {
+        kill(*pid, SIGKILL);
+        waitpid(*pid, NULL, 0);
+    }
     return error;
 }

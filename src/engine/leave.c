@@ -36,7 +36,7 @@ static bool is_at_rest(const struct task *task)
         return true;
     if (task->in_syscall)
         return !task->creating && !task->interrupted && !task->untraced.active &&
-               !task->remainder.active;
+               !task->remainder.active && !task_call_is_replaced(task);
     return is_out_of_reach(task);
 }
 
@@ -86,7 +86,7 @@ void task_bring_to_rest(struct task *task, int status, int signal)
             task->parked = true;
         return;
     }
-    if (WSTOPSIG(status) == SYSCALL_STOP && task->in_syscall)
+    if (WSTOPSIG(status) == SYSCALL_STOP && task->in_syscall && !task_call_is_replaced(task))
         put_off_syscall(task);
     if (!task->exiting && !(is_vfork_parent(task) && !task->creating))
         task_interrupt(task);
@@ -102,12 +102,15 @@ static void begin_leaving(struct engine *engine)
         task_hide(task);
     engine->state = ENGINE_LEAVING;
     engine->leave_deadline = clock_now() + PATIENCE;
+    engine_end_holds(engine, INT64_MAX);
     if (engine->filtered && !extension)
         return;
     map_each(struct task, task, &engine->tasks) {
         if (task->exiting || is_vfork_parent(task))
             continue;
-        if (!task->in_syscall || task->remainder.active ||
+
+        /* With kill_on_exit, a task that our exit released would die of it. */
+        if (!task->in_syscall || task->remainder.active || engine->options.kill_on_exit ||
             (extension && extension->needs_stop(task)))
             task_interrupt(task);
     }

@@ -5,8 +5,21 @@
 
 enum { LEAVE_STOPPED = -1 };
 
+/* For the stops that are not at a syscall. */
+static void locate(struct task *task)
+{
+    struct registers registers;
+
+    if (!task->engine->options.locations || !registers_read(task->thread.tid, &registers))
+        return;
+    task->thread.location.pc = registers_pc(&registers);
+    if (registers_syscall_number(&registers) >= 0)
+        task->thread.location.syscall = (uint64_t)registers_syscall_number(&registers);
+}
+
 static void on_death(struct task *task, int status)
 {
+    task->thread.location.pc = 0;
     task_end_calls(task, CALL_UNFINISHED);
     task_report(task, (struct event){.kind = EVENT_EXIT, .wait_status = status});
     task_free(task);
@@ -51,12 +64,16 @@ static void on_exec(struct task *task, pid_t former_tid)
     struct extension *extension = task->engine->extension;
     auto_buffer struct buffer path = {0};
     bool known = task->shown && proc_read_link(task->thread.tid, "exe", &path);
+    bool detaches = task->engine->options.detach_on_exec && !task->before_exec;
 
     task->before_exec = false;
     task->exiting = false;
     live_source_forget_comm(&task->live);
     task_report(task, (struct event){.kind = EVENT_EXEC,
-                                     .exec = {former_tid, known ? buffer_text(&path) : NULL}});
+                                     .exec = {former_tid, known ? buffer_text(&path) : NULL,
+                                              task->call_open ? &task->syscall : NULL}});
+    if (detaches)
+        task_hide(task);
     sandbox_on_exec(task);
     if (extension)
         extension->task_execed(task);
@@ -115,8 +132,9 @@ static int dispatch(struct task *task, int status, pid_t former_tid)
     int event = stop_event(status), signal = WSTOPSIG(status);
 
     if (event == PTRACE_EVENT_SECCOMP || signal == SYSCALL_STOP)
-        task_on_syscall_stop(task);
-    else if (event == PTRACE_EVENT_STOP)
+        return task_on_syscall_stop(task);
+    locate(task);
+    if (event == PTRACE_EVENT_STOP)
         on_interrupt_stop(task, signal);
     else if (event == PTRACE_EVENT_EXEC)
         on_exec(task, former_tid);
@@ -139,11 +157,38 @@ static bool can_release(const struct task *task, int event)
            !(engine->extension && engine->extension->needs_tracer(task));
 }
 
+static void go_on(struct task *task, int status, int signal)
+{
+    if (task->engine->state == ENGINE_LEAVING)
+        task_bring_to_rest(task, status, signal);
+    else if (can_release(task, stop_event(status)))
+        task_detach(task);
+    else
+        task_resume(task, signal);
+}
+
+/* A hold is only ever at a syscall stop, where no task is released, so the table stays as it is. */
+void engine_end_holds(struct engine *engine, nanoseconds time)
+{
+    if (engine->options.injections.count == 0)
+        return;
+    map_each(struct task, task, &engine->tasks) {
+        if (task->hold.until > time) {
+            engine_wake_by(engine, task->hold.until);
+        } else if (task->hold.until != 0) {
+            task->hold.until = 0;
+            go_on(task, task->hold.status, task->hold.signal);
+        }
+    }
+}
+
 void engine_handle_stop(struct engine *engine, struct stop stop)
 {
     struct task *task = task_find(engine, stop.tid);
     pid_t former_tid = stop.tid;
 
+    if (engine->client->debug && engine->state == ENGINE_TRACING)
+        engine_debug_stop(engine, stop);
     if (!WIFSTOPPED(stop.status) && stop.tid == engine->program) {
         engine->program = 0;
         engine->client->program_ended(engine->client, stop.status);
@@ -162,18 +207,18 @@ void engine_handle_stop(struct engine *engine, struct stop stop)
     /* Any stop uses up a request for an interrupt stop. */
     bool still_wanted = task->interrupted && stop_event(stop.status) != PTRACE_EVENT_STOP;
     task->interrupted = task->parked = false;
+    task->hold.until = 0;
     task->system_time = stop.system_time;
     int signal = dispatch(task, stop.status, former_tid);
 
     if (signal == LEAVE_STOPPED)
         return;
-    if (engine->state == ENGINE_LEAVING) {
-        task_bring_to_rest(task, stop.status, signal);
-    } else if (can_release(task, stop_event(stop.status))) {
-        task_detach(task);
-    } else {
-        if (still_wanted && !task->in_syscall && !task->exiting)
-            task_interrupt(task);
-        task_resume(task, signal);
+    if (still_wanted && engine->state != ENGINE_LEAVING && !task->in_syscall && !task->exiting)
+        task_interrupt(task);
+    if (task->hold.until == 0) {
+        go_on(task, stop.status, signal);
+        return;
     }
+    task->hold = (struct hold){task->hold.until, stop.status, signal};
+    engine_wake_by(engine, task->hold.until);
 }

@@ -56,6 +56,7 @@ static void record_syscall(struct task *task, const struct __ptrace_syscall_info
                           .number = extend(info->entry.nr, abi->word_size, false),
                           .register_count = SYSCALL_ARGUMENTS,
                           .stack_pointer = info->stack_pointer,
+                          .return_address = info->instruction_pointer,
                           .began = clock_now(),
                           .system_time = task->system_time};
     for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
@@ -64,6 +65,7 @@ static void record_syscall(struct task *task, const struct __ptrace_syscall_info
     if (!call->desc)
         snprintf(task->unknown_name, sizeof task->unknown_name, "syscall_%#" PRIx64, call->number);
     call->name = call->desc ? call->desc->name : task->unknown_name;
+    task->thread.location = (struct location){abi, call->number, call->return_address};
     arch_unwrap_syscall(call, task->thread.source);
 }
 
@@ -85,9 +87,11 @@ bool task_recover_syscall(struct task *task, const struct registers *registers)
 static bool is_selected(const struct task *task)
 {
     const struct call *call = &task->syscall;
+    struct engine_client *client = task->engine->client;
 
     return task->shown && (!task->before_exec || strcmp(call->name, "execve") == 0) &&
-           syscall_set_has(&task->engine->options.syscalls, call->abi, call->desc);
+           syscall_set_has(&task->engine->options.syscalls, call->abi, call->desc) &&
+           (!client->wants || client->wants(client, &task->thread, call));
 }
 
 static bool creates_task(enum duty duty)
@@ -95,9 +99,11 @@ static bool creates_task(enum duty duty)
     return duty >= DUTY_FORK && duty <= DUTY_CLONE3;
 }
 
-static void on_entry(struct task *task, const struct __ptrace_syscall_info *info)
+/* Returns the signal to send. */
+static int on_entry(struct task *task, const struct __ptrace_syscall_info *info)
 {
     struct call *call = &task->syscall;
+    int signal = 0;
 
     record_syscall(task, info);
     task->in_syscall = true;
@@ -107,14 +113,18 @@ static void on_entry(struct task *task, const struct __ptrace_syscall_info *info
     if (duty == DUTY_RESTART_SYSCALL)
         call->resumes = task->interrupted_call;
     if (is_selected(task)) {
+        signal = tamper_on_entry(task);
         task->call_open = true;
         task_report(task,
                     (struct event){.kind = EVENT_CALL_BEGIN, .time = call->began, .call = call});
     }
+    if (task_call_is_replaced(task))
+        return signal;
     if (creates_task(duty))
         task_on_creating_entry(task);
     else if (duty != DUTY_NONE && !task->before_exec)
         sandbox_on_entry(task);
+    return signal;
 }
 
 static void on_exit_duty(struct task *task)
@@ -140,7 +150,10 @@ static void on_return(struct task *task, const struct __ptrace_syscall_info *inf
     call->result = (uint64_t)info->exit.rval;
     call->error = info->exit.is_error ? (int)-info->exit.rval : 0;
     call->system_time = task->system_time - call->system_time;
-    if (!remainder_settle(task, info->exit.rval))
+    tamper_on_exit(task);
+
+    bool ran = !task_call_is_replaced(task);
+    if (ran && !remainder_settle(task, info->exit.rval))
         restart_on_exit(task);
     task_restore_clone_flags(task);
     if (task->call_open) {
@@ -148,7 +161,8 @@ static void on_return(struct task *task, const struct __ptrace_syscall_info *inf
         task_report(task,
                     (struct event){.kind = EVENT_CALL_END, .time = call->ended, .call = call});
     }
-    on_exit_duty(task);
+    if (ran)
+        on_exit_duty(task);
     task->in_syscall = false;
 }
 
@@ -164,20 +178,22 @@ static void deny(struct task *task)
     }
 }
 
-void task_on_syscall_stop(struct task *task)
+int task_on_syscall_stop(struct task *task)
 {
     struct __ptrace_syscall_info info;
+    int signal = 0;
 
     if (!read_info(task, &info))
-        return;
+        return 0;
     if (info.op == PTRACE_SYSCALL_INFO_EXIT) {
         if (task->in_syscall)
             on_return(task, &info);
     } else if (info.op != PTRACE_SYSCALL_INFO_NONE) {
         /* A seccomp stop follows the entry stop, when there is one, and has the same fields. */
         if (!task->in_syscall)
-            on_entry(task, &info);
+            signal = on_entry(task, &info);
         if (info.op == PTRACE_SYSCALL_INFO_SECCOMP && info.seccomp.ret_data != FILTER_COOKIE)
             deny(task);
     }
+    return signal;
 }

@@ -63,6 +63,7 @@ void task_free(struct task *task)
     task_set_creating(task, false);
     engine->shown_count -= task->shown;
     map_remove(&engine->tasks, (uint64_t)task->thread.tid);
+    map_free(&task->tampering.counts);
     free(task);
 }
 
@@ -117,6 +118,8 @@ unsigned engine_ptrace_options(const struct engine *engine)
 {
     unsigned options = PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
 
+    if (engine->options.kill_on_exit)
+        options |= PTRACE_O_EXITKILL;
     if (engine->filtered)
         options |= PTRACE_O_TRACESECCOMP;
     if (engine->filtered || engine->extension || engine->options.follow_threads)

@@ -30,6 +30,17 @@ struct untraced_clone {
     remote_addr address; /* 0 if they are in a register */
 };
 
+struct tampering {
+    struct map counts;                 /* of calls, by description */
+    const struct injection *injection; /* into the call that is running, or NULL */
+};
+
+/* A stop that has been handled, at which the task stays for a time. */
+struct hold {
+    nanoseconds until; /* 0 if there is none */
+    int status, signal;
+};
+
 struct task {
     struct thread thread;
     struct live_source live;
@@ -57,6 +68,8 @@ struct task {
     struct restart restart;
     struct remainder remainder;
     struct untraced_clone untraced;
+    struct tampering tampering;
+    struct hold hold;
 };
 
 struct origin {

@@ -22,6 +22,9 @@ enum call_state {
     CALL_DETACHED,   /* it was still running when tracing ended */
 };
 
+/* What an injection did to a call. */
+enum { TAMPERED_RESULT = 1 << 0, TAMPERED_ARGUMENTS = 1 << 1, TAMPERED_TIMING = 1 << 2 };
+
 struct call {
     const struct abi *abi;
     const struct call_desc *desc; /* NULL when nothing describes it */
@@ -34,10 +37,12 @@ struct call {
     unsigned register_count;
     remote_addr stack_arguments; /* where the arguments after those are */
     remote_addr stack_pointer;
+    remote_addr return_address; /* where its caller goes on */
 
     enum call_state state;
     uint64_t result;
     int error; /* of a syscall that returned one */
+    unsigned tampered;
     nanoseconds began, ended;
     nanoseconds system_time; /* of a syscall, when asked for */
 

@@ -7,9 +7,17 @@
 
 #include <signal.h>
 
+/* Where a thread was at an event. */
+struct location {
+    const struct abi *abi; /* of its last syscall; NULL before the first */
+    uint64_t syscall;      /* the number of that */
+    remote_addr pc;        /* 0 if unknown */
+};
+
 struct thread {
     pid_t tid, pid;
     struct source *source;
+    struct location location; /* kept up between calls only on request */
 };
 
 /* A thread's first event is START, and its last is EXIT or DETACH. Each call that begins ends
@@ -48,6 +56,7 @@ struct event {
             /* A thread that execs takes its leader's id, and the leader has no EXIT. */
             pid_t former_tid;
             const char *path;
+            const struct call *call; /* NULL unless its beginning was reported */
         } exec;
         int wait_status;
     };

@@ -8,7 +8,7 @@
 struct json_sink {
     struct sink sink;
     struct logs *logs;
-    enum outcome_filter outcomes;
+    struct json_options options;
     struct decode_pool pool;
     struct json_writer writer;
     struct arena scratch;
@@ -100,6 +100,31 @@ static const char *status_of(const struct call *call, const struct decoded_call 
     return decoded->failed ? "failed" : "successful";
 }
 
+static void add_tampering(struct buffer *out, unsigned tampered)
+{
+    static const char *const names[] = {"result", "args", "timing"};
+
+    json_add_key(out, "tampered");
+    buffer_add_char(out, '[');
+    for (size_t bit = 0; bit < COUNT_OF(names); bit++) {
+        if (tampered & 1U << bit) {
+            json_add_separator(out);
+            json_add_string(out, names[bit]);
+        }
+    }
+    buffer_add_char(out, ']');
+}
+
+static void add_location(struct json_sink *json, struct buffer *out, const struct call *call)
+{
+    if (json->options.syscall_numbers && !call->library)
+        json_add_value_member(&json->writer, out, "number",
+                              value_integer(&json->scratch, call->number, 0));
+    if (json->options.addresses)
+        json_add_value_member(&json->writer, out, "pc",
+                              value_address(&json->scratch, call->return_address));
+}
+
 static void write_call(struct json_sink *json, const struct event *event,
                        const struct decoded_call *decoded)
 {
@@ -112,6 +137,7 @@ static void write_call(struct json_sink *json, const struct event *event,
         add_bytes_member(json, out, "lib", call->library);
     if (call->abi != abis)
         json_add_text_member(out, "abi", call->abi->name);
+    add_location(json, out, call);
     json_add_value_member(&json->writer, out, "args",
                           call->desc || !call->library ? decoded->arguments : NULL);
     json_add_value_member(&json->writer, out, "ret", result_of(json, call, decoded));
@@ -121,6 +147,8 @@ static void write_call(struct json_sink *json, const struct event *event,
     }
     add_name_member(json, out, "errno", call->error, errno_name((uint64_t)call->error));
     json_add_text_member(out, "status", status_of(call, decoded));
+    if (call->tampered)
+        add_tampering(out, call->tampered);
     if (call->state == CALL_RETURNED)
         json_add_number_member(out, "duration_ns", call->ended - call->began);
     else
@@ -133,7 +161,7 @@ static void on_call_end(struct json_sink *json, const struct event *event)
     struct decoded_call *decoded = event->call->view;
 
     decode_call_end(decoded, event->thread->source);
-    if (outcome_matches(json->outcomes, event->call, decoded->failed))
+    if (json->options.statuses & call_status(event->call, decoded->failed))
         write_call(json, event, decoded);
     decode_call_release(&json->pool, decoded);
 }
@@ -207,13 +235,13 @@ static void finish(struct sink *sink)
     free(json);
 }
 
-struct sink *json_sink_new(struct logs *logs, const struct decode_options *decoding,
-                           enum outcome_filter outcomes)
+struct sink *json_sink_new(struct logs *logs, const struct json_options *options,
+                           const struct decode_options *decoding)
 {
     struct json_sink *json = NEW(struct json_sink);
 
     *json = (struct json_sink){
-        .sink = {handle, finish}, .logs = logs, .outcomes = outcomes, .pool.options = *decoding};
+        .sink = {handle, finish}, .logs = logs, .options = *options, .pool.options = *decoding};
     json->pool.options.all_fields = true;
     return &json->sink;
 }

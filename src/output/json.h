@@ -3,11 +3,15 @@
 #define OUTPUT_JSON_H
 
 #include "decode/decode.h"
-#include "event/selection.h"
 #include "output/logs.h"
 
-struct sink *json_sink_new(struct logs *logs, const struct decode_options *decoding,
-                           enum outcome_filter outcomes);
+struct json_options {
+    unsigned statuses; /* of the calls to show */
+    bool syscall_numbers, addresses;
+};
+
+struct sink *json_sink_new(struct logs *logs, const struct json_options *options,
+                           const struct decode_options *decoding);
 
 /* The log's buffer, with the header in it if this is the first line. */
 struct buffer *json_begin_line(struct log *log);

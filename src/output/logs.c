@@ -2,6 +2,13 @@
 
 #include <errno.h>
 
+void log_break_line(struct log *log)
+{
+    if (log->open.tid != 0)
+        buffer_add(&log->stream->buffer, " <unfinished ...>\n");
+    log->open = (struct open_line){0};
+}
+
 struct log *logs_get(struct logs *logs, pid_t tid)
 {
     if (!logs->prefix)

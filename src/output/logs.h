@@ -5,14 +5,21 @@
 #include "base/map.h"
 #include "output/stream.h"
 
+/* For text: a line that a call has begun and not ended. */
+struct open_line {
+    pid_t tid; /* 0 if there is none */
+    const struct text_call *call;
+    size_t column;
+};
+
 struct log {
     struct stream *stream;
     bool fresh; /* nothing has been written to it */
-
-    /* For text: the call whose line is still open, and how long that line is. */
-    struct text_call *open_call;
-    size_t column;
+    struct open_line open;
 };
+
+/* Marks an open line as unfinished, and ends it. */
+void log_break_line(struct log *log);
 
 struct logs {
     struct stream_set *streams;

@@ -25,7 +25,9 @@ struct stream *stream_adopt(struct stream_set *set, int fd, const char *name)
 
 struct stream *stream_open(struct stream_set *set, const char *path)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666);
+    int fd =
+        open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (set->appends ? O_APPEND : O_TRUNC),
+             0666);
 
     return fd < 0 ? NULL : stream_adopt(set, fd, path);
 }

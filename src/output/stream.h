@@ -19,6 +19,7 @@ struct stream {
 struct stream_set {
     VECTOR(struct stream *) streams;
     bool unbuffered; /* someone is watching, or the program writes to the same file */
+    bool appends;    /* to files that exist */
     bool dirty;      /* some stream has bytes waiting */
     int failure;     /* an errno */
     char *failed_name;
@@ -27,7 +28,7 @@ struct stream_set {
     const volatile sig_atomic_t *impatient;
 };
 
-/* Creates or empties the file. NULL, with errno set, on failure. */
+/* NULL, with errno set, on failure. */
 struct stream *stream_open(struct stream_set *set, const char *path);
 
 /* Takes over the fd. */

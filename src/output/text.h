@@ -2,12 +2,10 @@
 #ifndef OUTPUT_TEXT_H
 #define OUTPUT_TEXT_H
 
-#include "decode/decode.h"
-#include "event/selection.h"
 #include "output/logs.h"
 #include "output/text_value.h"
 
-enum time_style { TIME_NONE, TIME_SECONDS, TIME_MICROSECONDS, TIME_UNIX };
+enum time_style { TIME_NONE, TIME_OF_DAY, TIME_UNIX };
 
 enum tid_style {
     TID_NEVER,
@@ -17,14 +15,23 @@ enum tid_style {
 
 struct text_options {
     struct text_style style;
-    enum time_style time;
-    enum tid_style tid;
-    bool relative_time, durations;
-    bool hide_exits, hide_thread_exec;
     size_t result_column;
+
+    /* Before each line. */
+    enum tid_style tid;
+    enum time_style time;
+    bool relative_time, syscall_numbers, addresses;
+
+    bool durations;
+    unsigned time_digits, relative_digits, duration_digits; /* after the point */
+
+    bool hide_exits, hide_thread_exec;
+    struct number_set fatal_signals;           /* those whose kills are shown */
+    struct number_set dump_reads, dump_writes; /* fds whose data follows each call */
 };
 
+/* statuses: of the calls to show. The options' sets must outlast the sink. */
 struct sink *text_sink_new(struct logs *logs, const struct text_options *options,
-                           const struct decode_options *decoding, enum outcome_filter outcomes);
+                           const struct decode_options *decoding, unsigned statuses);
 
 #endif

@@ -17,6 +17,24 @@ static void put(struct writer *writer, const char *text)
         buffer_add(writer->out, text);
 }
 
+/* What is painted has one color throughout. Returns what end_paint needs. */
+static bool begin_paint(struct writer *writer, enum color color)
+{
+    if (!writer->style.colored || color == COLOR_PLAIN)
+        return false;
+    color_switch(writer->out, color);
+    writer->style.colored = false;
+    return true;
+}
+
+static void end_paint(struct writer *writer, bool begun)
+{
+    if (!begun)
+        return;
+    color_switch(writer->out, COLOR_PLAIN);
+    writer->style.colored = true;
+}
+
 /* Writes the separator that leads up to a value, unless the value must wait. */
 static bool lead(struct writer *writer, const struct value *value, const char *separator)
 {
@@ -54,12 +72,16 @@ static void write_comment(struct writer *writer, const struct value *value,
 {
     enum constant_style outside = writer->style.constants;
 
-    if (!lead(writer, value, " /* "))
+    if (!lead(writer, value, " "))
         return;
+
+    bool painted = begin_paint(writer, COLOR_COMMENT);
+    put(writer, "/* ");
     writer->style.constants = CONSTANTS_NAMED;
     write(writer, value);
     writer->style.constants = outside;
     put(writer, " */");
+    end_paint(writer, painted);
 }
 
 static void write_names(struct writer *writer, const struct value *value)
@@ -84,7 +106,10 @@ static void write_symbolic(struct writer *writer, const struct value *value)
         write_names(writer, value);
         return;
     }
+
+    bool painted = begin_paint(writer, COLOR_VALUE);
     write_number(writer, value->number, value->traits);
+    end_paint(writer, painted);
     if (writer->style.constants != CONSTANTS_RAW && (value->first || labelled))
         write_comment(writer, value, write_names);
 }
@@ -290,13 +315,31 @@ static void write_id_referent(struct writer *writer, const struct value *referen
     }
 }
 
+static enum color color_of(const struct value *value)
+{
+    switch (value->kind) {
+    case VALUE_INTEGER:
+    case VALUE_ADDRESS:
+    case VALUE_UNREAD:
+    case VALUE_BYTES:
+        return COLOR_VALUE;
+    case VALUE_NAME:
+        return COLOR_CONSTANT;
+    default:
+        return COLOR_PLAIN;
+    }
+}
+
 static void write_value(struct writer *writer, const struct value *value)
 {
     if (writer->stopped)
         return;
     if (value->traits & VALUE_BRACKETED)
         put(writer, "[");
+
+    bool painted = begin_paint(writer, color_of(value));
     write_bare(writer, value);
+    end_paint(writer, painted);
     if (value_referent(value))
         (value_is_fd(value) ? write_fd_referent : write_id_referent)(writer, value->referent);
     if (value->traits & VALUE_BRACKETED)

@@ -3,12 +3,14 @@
 #define OUTPUT_TEXT_VALUE_H
 
 #include "decode/decode.h"
+#include "output/color.h"
 #include "output/quote.h"
 
 struct text_style {
     enum hex_style hex;
     enum constant_style constants;
     bool argument_names;
+    bool colored;
 };
 
 void text_add_value(struct buffer *out, const struct text_style *style, const struct value *value);

@@ -1,32 +1,19 @@
-#include "report/summary.h"
+/* Counts calls. */
+#include "report/summary_table.h"
 
 #include "base/dict.h"
 #include "decode/decode.h"
 #include "output/json.h"
-#include "output/json_syntax.h"
 #include "output/quote.h"
-
-#include <inttypes.h>
 
 /* A program can make any number of different unknown syscalls. */
 enum { MAX_UNKNOWN_ROWS = 1000 };
-
-struct row {
-    const char *name, *library, *label;
-    const struct abi *abi;
-    uint64_t number, calls, errors;
-    nanoseconds total, shortest, longest;
-};
-
-typedef VECTOR(struct row *) table;
-
-enum { LIBRARY_TABLE = MAX_ABIS, TABLES };
 
 struct summary {
     struct sink sink;
     struct log *log;
     struct summary_options options;
-    table tables[TABLES]; /* the syscalls of each ABI, then library calls */
+    table tables[TABLES];
     struct row *syscalls[MAX_ABIS][MAX_SYSCALLS];
     struct dict others;
     size_t unknown_rows;
@@ -48,8 +35,7 @@ static struct row *add_row(struct summary *summary, const struct call *call, con
                         .library = keep(summary, call->library),
                         .label = keep(summary, label),
                         .abi = call->abi,
-                        .number = call->number,
-                        .shortest = INT64_MAX};
+                        .number = call->number};
     vector_push(&summary->tables[call->library ? LIBRARY_TABLE : call->abi->index], row);
     return row;
 }
@@ -97,168 +83,15 @@ static void handle(struct sink *sink, const struct event *event)
 
     const struct call *call = event->call;
     bool returned = call->state == CALL_RETURNED, failed = returned && decode_call_failed(call);
-    if ((!returned && !call->library) || !outcome_matches(summary->options.outcomes, call, failed))
+    if ((!returned && !call->library) || !(summary->options.statuses & call_status(call, failed)))
         return;
 
-    struct row *row = find_row(summary, call);
-    nanoseconds time = call->library || summary->options.wall_clock ? call->ended - call->began
-                                                                    : MAX(call->system_time, 0);
-    row->calls++;
-    row->errors += failed;
-    row->total += time;
-    row->shortest = MIN(row->shortest, time);
-    row->longest = MAX(row->longest, time);
-}
-
-static nanoseconds average(const struct row *row)
-{
-    return row->calls > 0 ? row->total / (nanoseconds)row->calls : 0;
-}
-
-static int compare_by(enum summary_order order, const struct row *a, const struct row *b)
-{
-    switch (order) {
-    case ORDER_TIME:
-        return COMPARE(b->total, a->total);
-    case ORDER_MIN_TIME:
-        return COMPARE(b->shortest, a->shortest);
-    case ORDER_MAX_TIME:
-        return COMPARE(b->longest, a->longest);
-    case ORDER_AVERAGE_TIME:
-        return COMPARE(average(b), average(a));
-    case ORDER_CALLS:
-        return COMPARE(b->calls, a->calls);
-    case ORDER_ERRORS:
-        return COMPARE(b->errors, a->errors);
-    case ORDER_NAME:
-        return strcmp(a->label, b->label);
-    default:
-        return COMPARE(a->number, b->number);
-    }
-}
-
-static int compare_rows(const void *left, const void *right, void *order)
-{
-    const struct row *a = *(struct row *const *)left, *b = *(struct row *const *)right;
-
-    return compare_by(*(enum summary_order *)order, a, b)
-               ?: compare_by(ORDER_NUMBER, a, b) ?: compare_by(ORDER_NAME, a, b);
-}
-
-static void add_to_total(struct row *total, const table *rows)
-{
-    vector_each(row, rows) {
-        total->calls += (*row)->calls;
-        total->errors += (*row)->errors;
-        total->total += (*row)->total;
-    }
-}
-
-enum column { SHARE, SECONDS, AVERAGE, CALLS, ERRORS, NAME, COLUMNS };
-
-static void write_text_row(struct buffer *out, const int *widths, const struct row *row,
-                           double share)
-{
-    buffer_add_format(out, "%*.2f %*.6f %*" PRId64 " %*" PRIu64 " %*.0" PRIu64 " %s\n",
-                      widths[SHARE], share, widths[SECONDS], (double)row->total / SECOND,
-                      widths[AVERAGE], average(row) / MICROSECOND, widths[CALLS], row->calls,
-                      widths[ERRORS], row->errors, row->label);
-}
-
-static void write_rule(struct buffer *out, const int *widths)
-{
-    for (enum column column = 0; column < COLUMNS; column++) {
-        buffer_add_repeated(out, '-', (size_t)widths[column]);
-        buffer_add_char(out, column == NAME ? '\n' : ' ');
-    }
-}
-
-static int digits(uint64_t number)
-{
-    return snprintf(NULL, 0, "%" PRIu64, number);
-}
-
-static void write_text_table(struct buffer *out, const table *rows, const char *kind)
-{
-    int widths[COLUMNS] = {6, 11, 11, 9, 9, 16};
-    struct row total = {.label = "total"};
-
-    add_to_total(&total, rows);
-    widths[SECONDS] = MAX(widths[SECONDS], digits((uint64_t)(total.total / SECOND)) + 7);
-    widths[CALLS] = MAX(widths[CALLS], digits(total.calls));
-    widths[ERRORS] = MAX(widths[ERRORS], digits(total.errors));
-    vector_each(row, rows) {
-        widths[AVERAGE] = MAX(widths[AVERAGE], digits((uint64_t)(average(*row) / MICROSECOND)));
-        widths[NAME] = MAX(widths[NAME], (int)strlen((*row)->label) + 1);
-    }
-
-    buffer_add_format(out, "%% time %*s %*s %*s %*s %s\n", widths[SECONDS], "seconds",
-                      widths[AVERAGE], "usecs/call", widths[CALLS], "calls", widths[ERRORS],
-                      "errors", kind);
-    write_rule(out, widths);
-    vector_each(row, rows)
-        write_text_row(out, widths, *row,
-                       total.total > 0 ? 100 * (double)(*row)->total / (double)total.total : 0);
-    write_rule(out, widths);
-    write_text_row(out, widths, &total, 100);
-}
-
-static void write_text(struct summary *summary)
-{
-    struct buffer *out = &summary->log->stream->buffer;
-
-    for (size_t i = 0; i < TABLES; i++) {
-        if (summary->tables[i].count == 0)
-            continue;
-        if (i > 0 && i < abi_count)
-            buffer_add_format(out, "System call usage summary for %u bit mode:\n",
-                              8 * abis[i].word_size);
-        write_text_table(out, &summary->tables[i], i == LIBRARY_TABLE ? "function" : "syscall");
-    }
-}
-
-static void write_json_counts(struct buffer *out, const struct row *row)
-{
-    json_add_number_member(out, "calls", (int64_t)row->calls);
-    json_add_number_member(out, "errors", (int64_t)row->errors);
-    json_add_number_member(out, "total_ns", row->total);
-}
-
-static void write_json_row(struct buffer *out, const struct row *row)
-{
-    json_add_separator(out);
-    buffer_add_char(out, '{');
-    json_add_text_member(out, "name", row->name);
-    if (row->library)
-        json_add_text_member(out, "lib", row->library);
-    else if (row->abi != abis)
-        json_add_text_member(out, "abi", row->abi->name);
-    write_json_counts(out, row);
-    json_add_number_member(out, "min_ns", row->shortest);
-    json_add_number_member(out, "max_ns", row->longest);
-    buffer_add_char(out, '}');
-}
-
-static void write_json(struct summary *summary)
-{
-    struct buffer *out = json_begin_line(summary->log);
-    struct row total = {0};
-
-    buffer_add_char(out, '{');
-    json_add_text_member(out, "type", "summary");
-    json_add_key(out, "time");
-    json_add_time(out, clock_to_wall(clock_now()));
-    json_add_text_member(out, "clock", summary->options.wall_clock ? "wall" : "system");
-    json_add_key(out, "rows");
-    buffer_add_char(out, '[');
-    for (size_t i = 0; i < TABLES; i++) {
-        add_to_total(&total, &summary->tables[i]);
-        vector_each(row, &summary->tables[i])
-            write_json_row(out, *row);
-    }
-    buffer_add_char(out, ']');
-    write_json_counts(out, &total);
-    buffer_add(out, "}\n");
+    nanoseconds overhead = summary->options.overhead;
+    nanoseconds wall = MAX(call->ended - call->began - overhead, 0);
+    nanoseconds time =
+        call->library || summary->options.wall_clock ? wall : MAX(call->system_time - overhead, 0);
+    tally_add(&find_row(summary, call)->tally,
+              &(struct tally){1, failed, {time, time, time}, {wall, wall, wall}});
 }
 
 static void finish(struct sink *sink)
@@ -266,13 +99,21 @@ static void finish(struct sink *sink)
     struct summary *summary = CONTAINER_OF(sink, struct summary, sink);
 
     for (size_t i = 0; i < TABLES; i++)
-        if (summary->tables[i].count > 0)
-            qsort_r(summary->tables[i].items, summary->tables[i].count, sizeof(struct row *),
-                    compare_rows, &summary->options.order);
+        table_sort(&summary->tables[i], summary->options.order);
+
+    /* A period can end while a call's line is open. */
+    log_break_line(summary->log);
     if (summary->options.json)
-        write_json(summary);
+        tables_write_json(json_begin_line(summary->log), summary->tables, &summary->options);
     else
-        write_text(summary);
+        tables_write_text(&summary->log->stream->buffer, summary->tables, &summary->options);
+    stream_commit(summary->log->stream);
+    summary_sink_discard(sink);
+}
+
+void summary_sink_discard(struct sink *sink)
+{
+    struct summary *summary = CONTAINER_OF(sink, struct summary, sink);
 
     for (size_t i = 0; i < TABLES; i++)
         vector_free(&summary->tables[i]);

@@ -6,25 +6,38 @@
 #include "event/selection.h"
 #include "output/logs.h"
 
-enum summary_order {
-    ORDER_TIME,
-    ORDER_MIN_TIME,
-    ORDER_MAX_TIME,
-    ORDER_AVERAGE_TIME,
-    ORDER_CALLS,
-    ORDER_ERRORS,
-    ORDER_NAME,
-    ORDER_NUMBER,
+/* What a summary can show, and be sorted by. */
+enum measure {
+    MEASURE_SHARE,
+    MEASURE_TOTAL,
+    MEASURE_SHORTEST,
+    MEASURE_LONGEST,
+    MEASURE_AVERAGE,
+    MEASURE_WALL_TOTAL,
+    MEASURE_WALL_SHORTEST,
+    MEASURE_WALL_LONGEST,
+    MEASURE_WALL_AVERAGE,
+    MEASURE_CALLS,
+    MEASURE_ERRORS,
+    MEASURE_NAME,
+    MEASURE_NUMBER, /* only for sorting */
+    MEASURES,
 };
 
 struct summary_options {
-    enum summary_order order;
-    bool wall_clock; /* for syscalls, instead of system time; library calls always use it */
+    enum measure order, columns[MEASURES];
+    size_t column_count;
+    bool wall_clock;      /* for syscalls, instead of system time; library calls always use it */
+    nanoseconds overhead; /* to take off each call's time */
+    nanoseconds interval; /* how long it counts for, if not the whole run; otherwise 0 */
     bool json;
-    enum outcome_filter outcomes;
+    unsigned statuses; /* of the calls to count */
 };
 
 /* The summary is written when the sink finishes. */
 struct sink *summary_sink_new(struct log *log, const struct summary_options *options);
+
+/* Frees it, and writes nothing. */
+void summary_sink_discard(struct sink *sink);
 
 #endif

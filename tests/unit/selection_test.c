@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "cli/syscall_names.h"
+#include "cli/options/syscall_names.h"
 #include "desc/lookup.h"
 
 static bool selects(const char *list, bool with_families, const struct abi *abi, const char *name)

@@ -1,6 +1,6 @@
-#include "cli/syscall_names.h"
+#include "cli/options/syscall_names.h"
 
-#include "base/spelling.h"
+#include "cli/options/words.h"
 #include "desc/lookup.h"
 
 #include <ctype.h>
@@ -85,6 +85,7 @@ struct item {
     const char *const *family;
     long number;        /* negative if none */
     unsigned word_size; /* of the ABIs that it applies to, or 0 for all */
+    bool only_checked;
 };
 
 static bool item_matches(const struct item *item, const struct abi *abi,
@@ -107,9 +108,11 @@ static bool add_item(struct syscall_set *set, const struct item *item)
     for (const struct abi *abi = abis; abi < abis + abi_count; abi++) {
         if (item->word_size && item->word_size != abi->word_size)
             continue;
-        for (size_t i = 0; i < abi->syscall_count; i++)
-            if (item_matches(item, abi, abi->syscalls[i]))
-                matched = set->described[abi->index][i] = true;
+        for (size_t i = 0; i < abi->syscall_count; i++) {
+            bool matches = item_matches(item, abi, abi->syscalls[i]);
+            set->described[abi->index][i] |= matches && !item->only_checked;
+            matched |= matches;
+        }
     }
     return matched;
 }
@@ -133,54 +136,64 @@ static const char *const *find_family(const char *name)
     return NULL;
 }
 
-static struct error *unknown_item(const char *text)
+static struct error *unknown_item(const struct set_reader *reader, const char *text)
 {
-    struct spelling spelling = {.typed = text + (text[0] == '%')};
+    bool is_class = text[0] == '%';
+    struct spelling spelling = {.typed = text + is_class};
 
-    if (text[0] == '/')
-        return error_new("no syscall matches '%s'", text);
-    if (text[0] == '%') {
-        for (size_t i = 0; i < COUNT_OF(classes); i++)
-            spelling_consider(&spelling, classes[i].name);
-        return spelling_error(&spelling, "class of syscalls", "%");
-    }
-    for (const struct abi *abi = abis; abi < abis + abi_count; abi++)
+    for (size_t i = 0; is_class && i < COUNT_OF(classes); i++)
+        spelling_consider(&spelling, classes[i].name);
+    for (const struct abi *abi = abis; isalpha((unsigned char)text[0]) && abi < abis + abi_count;
+         abi++)
         for (size_t i = 0; i < abi->syscall_count; i++)
             spelling_consider(&spelling, abi->syscalls[i]->name);
-    return spelling_error(&spelling, "syscall", "");
+    if (strchr(text, '@') || strcmp(text, "none") == 0)
+        spelling.nearest = NULL;
+    return spelling_suggest(&spelling, invalid_item(reader, text), is_class ? "%" : "");
 }
 
-/* Cuts off "@64" or "@32". */
+/* Cuts off "@64" or the like. x32's calls have no descriptions, so they are always selected. */
 static struct error *parse_abi_suffix(char *text, struct item *item)
 {
     char *suffix = strrchr(text, '@');
 
     if (!suffix)
         return NULL;
-    if (strcmp(suffix, "@64") != 0 && strcmp(suffix, "@32") != 0)
-        return error_new("unknown ABI in '%s'; use @64 or @32", text);
-    item->word_size = suffix[1] == '6' ? 8 : 4;
+    if (!is_among(suffix + 1, strlen(suffix + 1), "64 32 x32"))
+        return misuse(error_new("incorrect personality designator '%s' in qualification '%s'",
+                                suffix + 1, text));
+    item->word_size = suffix[1] == '3' ? 4 : 8;
+    item->only_checked = suffix[1] == 'x';
     *suffix = '\0';
     return NULL;
 }
 
-static struct error *parse_item(struct syscall_set *set, char *text, bool with_families)
+static struct error *compile_regex(regex_t *regex, const char *pattern)
 {
+    int failure = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
+    char cause[128];
+
+    if (failure == 0)
+        return NULL;
+    regerror(failure, regex, cause, sizeof cause);
+    return error_new("regcomp: %s: %s", pattern, cause);
+}
+
+static struct error *parse_item(const struct set_reader *reader, const char *word, void *set)
+{
+    bool optional = word[0] == '?', with_families = *(const bool *)reader->context;
+    auto_free char *text = xstrdup(word + strspn(word, "?"));
     struct item item = {.number = -1};
-    bool optional = text[0] == '?';
+    uint64_t number;
     regex_t regex;
 
-    text += strspn(text, "?");
     struct error *error = parse_abi_suffix(text, &item);
-    if (error || strcmp(text, "none") == 0)
+    if (error || (text[0] == '/' && (error = compile_regex(&regex, text + 1))))
         return error;
-
     if (text[0] == '/') {
-        if (regcomp(&regex, text + 1, REG_EXTENDED | REG_NOSUB) != 0)
-            return error_new("'%s' is not a valid regular expression", text + 1);
         item.regex = &regex;
-    } else if (isdigit((unsigned char)text[0]) && text[strspn(text, "0123456789")] == '\0') {
-        item.number = strtol(text, NULL, 10);
+    } else if (parse_number(text, 0, INT32_MAX, &number)) {
+        item.number = (long)number;
     } else if (!(item.classes = find_class(text))) {
         item.all = strcmp(text, "all") == 0;
         item.name = text;
@@ -189,7 +202,7 @@ static struct error *parse_item(struct syscall_set *set, char *text, bool with_f
     bool matched = add_item(set, &item);
     if (item.regex)
         regfree(&regex);
-    return matched || optional ? NULL : unknown_item(text);
+    return matched || optional ? NULL : unknown_item(reader, word);
 }
 
 static void invert(struct syscall_set *set)
@@ -201,16 +214,14 @@ static void invert(struct syscall_set *set)
 
 struct error *syscall_set_parse(struct syscall_set *set, const char *list, bool with_families)
 {
-    size_t negations = strspn(list, "!");
-    auto_free char *items = xstrdup(list + negations);
-    char *rest, *item = strtok_r(items, ",", &rest);
-    struct error *error = item ? NULL : error_new("-e needs a list of syscalls");
+    bool inverted;
 
     /* A number that we cannot name might be one of those asked for. */
     *set = (struct syscall_set){.unknown = true};
-    for (; item && !error; item = strtok_r(NULL, ",", &rest))
-        error = parse_item(set, item, with_families);
-    if (negations % 2 == 1)
+
+    struct error *error = parse_set(&(struct set_reader){"system call", parse_item, &with_families},
+                                    list, set, &inverted);
+    if (inverted)
         invert(set);
     return error;
 }

@@ -1,6 +1,6 @@
 /* The argument of -e. */
-#ifndef CLI_SYSCALL_NAMES_H
-#define CLI_SYSCALL_NAMES_H
+#ifndef CLI_OPTIONS_SYSCALL_NAMES_H
+#define CLI_OPTIONS_SYSCALL_NAMES_H
 
 #include "base/error.h"
 #include "event/selection.h"

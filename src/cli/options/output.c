@@ -1,0 +1,201 @@
+/* Where the log goes, and what its lines hold. */
+#include "cli/options/syscall_names.h"
+#include "cli/options/table.h"
+
+#include <limits.h>
+
+enum { MAX_STRING_LIMIT = INT_MAX / 2 };
+
+static struct error *set_output(struct options *options, struct argument target)
+{
+    bool piped = *target.text == '|' || *target.text == '!';
+
+    options->output_command = piped ? target.text + 1 : NULL;
+    options->output_path = piped ? NULL : target.text;
+    return NULL;
+}
+
+static struct error *set_format(struct options *options, struct argument name)
+{
+    static const struct choice formats[] = {{"text", false}, {"json", true}, {0}};
+    int json;
+    struct error *error = parse_choice(name, formats, &json);
+
+    options->json = json;
+    return error;
+}
+
+static struct error *set_color(struct options *options, struct argument when)
+{
+    static const struct choice times[] = {
+        {"auto", COLORED_ON_TERMINAL}, {"always", COLORED_ALWAYS}, {"never", COLORED_NEVER}, {0}};
+    int chosen = COLORED_ON_TERMINAL;
+    struct error *error = when.text ? parse_choice(when, times, &chosen) : NULL;
+
+    options->colored = chosen;
+    return error;
+}
+
+static struct error *set_constant_style(struct options *options, struct argument name)
+{
+    static const struct choice styles[] = {
+        {"abbrev", CONSTANTS_NAMED}, {"raw", CONSTANTS_RAW}, {"verbose", CONSTANTS_BOTH}, {0}};
+    int style;
+    struct error *error = parse_choice(name, styles, &style);
+
+    options->text.style.constants = (enum constant_style)style;
+    return error;
+}
+
+static struct error *set_hex_style(struct options *options, struct argument name)
+{
+    static const struct choice styles[] = {{"none", HEX_NEVER},
+                                           {"non-ascii-chars", HEX_ESCAPES},
+                                           {"non-ascii", HEX_IF_BINARY},
+                                           {"all", HEX_ALWAYS},
+                                           {0}};
+    int style = HEX_ALWAYS;
+    struct error *error = name.text ? parse_choice(name, styles, &style) : NULL;
+
+    options->given.hex.named = true;
+    options->text.style.hex = (enum hex_style)style;
+    return error;
+}
+
+static struct error *parse_size(struct argument argument, size_t highest, size_t *size)
+{
+    uint64_t number;
+
+    if (!parse_number(argument.text, 0, highest, &number))
+        return invalid_argument(argument);
+    *size = (size_t)number;
+    return NULL;
+}
+
+static struct error *set_string_limit(struct options *options, struct argument limit)
+{
+    return parse_size(limit, MAX_STRING_LIMIT, &options->decoding.string_limit);
+}
+
+static struct error *set_column(struct options *options, struct argument column)
+{
+    return parse_size(column, USHRT_MAX, &options->text.result_column);
+}
+
+static struct error *want_verbose(struct options *options, struct argument none)
+{
+    (void)none;
+    options->decoding.verbose = true;
+    options->decoding.abbreviated_calls = NULL;
+    return NULL;
+}
+
+static struct error *set_abbreviated(struct options *options, struct argument set)
+{
+    options->decoding.verbose = false;
+    options->decoding.abbreviated_calls = &options->abbreviated_calls;
+    return syscall_set_parse(&options->abbreviated_calls, set.text, false);
+}
+
+static struct error *set_deep(struct options *options, struct argument set)
+{
+    options->decoding.deep_calls = &options->deep_calls;
+    return syscall_set_parse(&options->deep_calls, set.text, false);
+}
+
+static struct error *set_raw(struct options *options, struct argument set)
+{
+    options->decoding.raw_calls = &options->raw_calls;
+    return syscall_set_parse(&options->raw_calls, set.text, false);
+}
+
+static struct error *set_dump_reads(struct options *options, struct argument set)
+{
+    return parse_fd_set(set.text, &options->text.dump_reads);
+}
+
+static struct error *set_dump_writes(struct options *options, struct argument set)
+{
+    return parse_fd_set(set.text, &options->text.dump_writes);
+}
+
+static struct error *set_fd_details(struct options *options, struct argument set)
+{
+    static const struct choice details[] = {{"path", SHOW_FD_PATH},
+                                            {"dev", SHOW_FD_DEVICE},
+                                            {"socket", SHOW_FD_SOCKET},
+                                            {"eventfd", SHOW_FD_EVENTFD},
+                                            {"pidfd", SHOW_FD_PIDFD},
+                                            {"signalfd", SHOW_FD_SIGNALFD},
+                                            {0}};
+
+    options->given.fds.named = true;
+    return parse_mask(set.text ?: "path", "decode-fds", details, &options->decoding.fds);
+}
+
+static struct error *set_pid_details(struct options *options, struct argument set)
+{
+    static const struct choice details[] = {{"comm", SHOW_PID_COMM}, {"pidns", SHOW_PID_OURS}, {0}};
+
+    return parse_mask(set.text, "decode-pids", details, &options->decoding.pids);
+}
+
+static struct error *set_namespaces(struct options *options, struct argument which)
+{
+    options->decoding.new_namespaces = strcmp(which.text, "new") == 0;
+    return options->decoding.new_namespaces
+               ? NULL
+               : error_new("invalid -e namespace= argument: '%s'", which.text);
+}
+
+static struct error *set_quiet(struct options *options, struct argument set)
+{
+    static const struct choice messages[] = {{"attach", QUIET_ATTACH},
+                                             {"exit exits", QUIET_EXIT},
+                                             {"path-resolution", QUIET_PATH_RESOLUTION},
+                                             {"personality", QUIET_PERSONALITY},
+                                             {"thread-execve superseded", QUIET_THREAD_EXEC},
+                                             {0}};
+
+    options->given.quiet.named = true;
+    return parse_mask(set.text ?: "attach,personality", "quiet", messages, &options->quiet);
+}
+
+SETTER(want_comm, decoding.pids, options->decoding.pids | SHOW_PID_COMM)
+SETTER(want_our_ids, decoding.pids, options->decoding.pids | SHOW_PID_OURS)
+
+/* clang-format off */
+static const struct option_row rows[] = {
+    {'o', "output", "FILE", "write to a file, or to '|COMMAND', not to standard error", .apply = set_output},
+    {'A', "output-append-mode", NULL, "add to the file", FLAG(append)},
+    {0, "output-separately", NULL, "a file for each thread, FILE.TID", FLAG(separate_files)},
+    {0, "json", NULL, "one JSON object a line", FLAG(json)},
+    {0, "format", "NAME", "text or json", .apply = set_format},
+    {0, "color", "[=WHEN]", "auto, always or never", .apply = set_color},
+    {'s', "string-limit", "N", "bytes to show of a string (32)", .apply = set_string_limit},
+    {'v', "no-abbrev", NULL, "whole structures, arrays and environments", .apply = want_verbose},
+    {0, "abbrev", "SET", "as -v, but not for these syscalls", .apply = set_abbreviated, .qualifiers = "abbrev a"},
+    {0, "verbose", "SET", "follow pointers to structures only for these", .apply = set_deep, .qualifiers = "verbose v"},
+    {0, "raw", "SET", "the arguments of these as plain numbers", .apply = set_raw, .qualifiers = "raw x"},
+    {0, "read", "SET", "dump all that is read from these descriptors", .apply = set_dump_reads, .qualifiers = "read reads r"},
+    {0, "write", "SET", "dump all that is written to these", .apply = set_dump_writes, .qualifiers = "write writes w"},
+    {'y', NULL, NULL, "the path of each descriptor; -yy: sockets' ends and more", COUNT(given.fds.letters)},
+    {0, "decode-fds", "[=SET]", "path, socket, dev, eventfd, pidfd, signalfd", .apply = set_fd_details, .qualifiers = "decode-fds decode-fd"},
+    {'Y', NULL, NULL, "the name of each process", .apply = want_comm},
+    {0, "decode-pids", "SET", "comm: as -Y; pidns: each id as we know it too", .apply = set_pid_details, .qualifiers = "decode-pids decode-pid"},
+    {0, "pidns-translation", NULL, NULL, .apply = want_our_ids},
+    {0, "namespace", "new", "the namespaces that a call enters", .apply = set_namespaces, .qualifiers = "namespace"},
+    {'x', NULL, NULL, "binary strings in hex; -xx: all strings", COUNT(given.hex.letters)},
+    {0, "strings-in-hex", "[=WHICH]", "all, non-ascii, non-ascii-chars or none", .apply = set_hex_style},
+    {'X', "const-print-style", "STYLE", "constants as abbrev, raw or verbose", .apply = set_constant_style},
+    {'N', "arg-names", NULL, "the name of each argument", FLAG(text.style.argument_names)},
+    {'n', "syscall-number", NULL, "the number of each syscall", FLAG(text.syscall_numbers)},
+    {'i', "instruction-pointer", NULL, "the address that each call was made from", FLAG(text.addresses)},
+    {0, "always-show-pid", NULL, "the thread's id, even if it is the only one", FLAG(given.always_show_pid)},
+    {'a', "columns", "N", "the column of results (40)", .apply = set_column},
+    {'q', NULL, NULL, "no attach messages; -qq: no exit lines; -qqq: none at all", COUNT(given.quiet.letters)},
+    {0, "quiet silent silence", "[=SET]", "attach, exit, path-resolution, personality, thread-execve", .apply = set_quiet, .qualifiers = "quiet silent silence q"},
+};
+/* clang-format on */
+
+const struct option_group output_options = {"Output", rows, COUNT_OF(rows)};

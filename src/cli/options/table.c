@@ -1,0 +1,75 @@
+/* The groups of options, and the help that they make. */
+#include "cli/options/table.h"
+
+SETTER(want_filter, engine.filter, FILTER_REQUESTED)
+SETTER(want_no_filter, engine.filter, FILTER_NEVER)
+SETTER(want_help, action, ACTION_HELP)
+SETTER(want_version, action, ACTION_VERSION)
+
+static struct error *refuse(struct options *options, struct argument argument)
+{
+    (void)options;
+    return error_new("%s is an option of strace that trace does not have", argument.option);
+}
+
+/* clang-format off */
+static const struct option_row other_rows[] = {
+    {0, "seccomp-bpf", NULL, "filter in the kernel even under an inherited filter", .apply = want_filter},
+    {0, "no-seccomp-bpf", NULL, "never filter in the kernel", .apply = want_no_filter},
+    {'d', "debug", NULL, "describe each ptrace stop", FLAG(debug)},
+    {'h', "help", NULL, "show this help", .apply = want_help},
+    {'V', "version", NULL, "show the version", .apply = want_version},
+    {0, "tips", "[=TIP]", .apply = refuse},
+    {0, "kvm", "WHAT", .apply = refuse, .qualifiers = "kvm"},
+    {0, "secontext", "[=FORMAT]", .apply = refuse, .qualifiers = "secontext"},
+    {'k', "stack-trace stack-traces stack-trace-frame-limit", "[=WHAT]", .apply = refuse},
+};
+/* clang-format on */
+
+static const struct option_group other_options = {"Other", other_rows, COUNT_OF(other_rows)};
+
+static const struct option_group *const groups[] = {
+    &target_options,  &filter_options,    &output_options, &time_options,
+    &summary_options, &injection_options, &other_options,
+};
+
+const struct option_row *option_row_at(size_t index)
+{
+    for (size_t i = 0; i < COUNT_OF(groups); index -= groups[i++]->count)
+        if (index < groups[i]->count)
+            return &groups[i]->rows[index];
+    return NULL;
+}
+
+static void print_row(FILE *out, const struct option_row *row)
+{
+    auto_buffer struct buffer names = {0};
+
+    if (row->letter)
+        buffer_add_format(&names, "-%c%s", row->letter, row->names ? ", " : "");
+    if (row->names)
+        buffer_add_format(&names, "%s--%.*s", row->letter ? "" : "    ",
+                          (int)strcspn(row->names, " "), row->names);
+    if (row->argument)
+        buffer_add_format(&names, option_argument_is_optional(row) ? "%s" : " %s", row->argument);
+    fprintf(out, "  %-36s %s\n", buffer_text(&names), row->help);
+}
+
+void options_print_help(FILE *out)
+{
+    fputs("Usage: trace [OPTION]... COMMAND [ARGUMENT]...\n"
+          "       trace [OPTION]... -p PID\n"
+          "Shows the syscalls and library calls that a program makes.\n"
+          "\n"
+          "  trace -f -p PID               what is this process doing? Ctrl-C leaves it running\n"
+          "  trace -e open,connect ./app   which files and servers does it use?\n"
+          "  trace -c ./app                where do its calls and their time go?\n"
+          "  trace --lib libssl ./app      what does it send before encryption?\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        fprintf(out, "\n%s:\n", groups[i]->heading);
+        for (size_t row = 0; row < groups[i]->count; row++)
+            if (groups[i]->rows[row].help)
+                print_row(out, &groups[i]->rows[row]);
+    }
+}

@@ -1,0 +1,59 @@
+/* Every option: its names, its help, and what it does. Each group of rows has a file. */
+#ifndef CLI_OPTIONS_TABLE_H
+#define CLI_OPTIONS_TABLE_H
+
+#include "cli/options.h"
+#include "cli/options/words.h"
+
+struct option_row {
+    char letter;       /* 0 if none */
+    const char *names; /* long ones, with spaces between; help shows the first. NULL if none. */
+
+    /* What help calls it; NULL if it takes none. "[=NAME]" is one that only a long name may have.
+     */
+    const char *argument;
+    const char *help; /* NULL to leave the row out */
+
+    /* Either a function, or the offset in struct options of a flag to set or a count to raise. */
+    struct error *(*apply)(struct options *options, struct argument argument);
+    size_t flag, count;
+
+    const char *qualifiers; /* the names under which `-e NAME=` reaches it */
+};
+
+#define FLAG(field) .flag = offsetof(struct options, field)
+#define COUNT(field) .count = offsetof(struct options, field)
+
+/* Defines a function for a row that stores one value. */
+#define SETTER(function, field, value)                                               \
+    static struct error *function(struct options *options, struct argument argument) \
+    {                                                                                \
+        (void)argument;                                                              \
+        options->field = value;                                                      \
+        return NULL;                                                                 \
+    }
+
+struct option_group {
+    const char *heading;
+    const struct option_row *rows;
+    size_t count;
+};
+
+extern const struct option_group target_options, filter_options, output_options, time_options,
+    summary_options, injection_options;
+
+/* Each row in turn, from 0; NULL after the last. */
+const struct option_row *option_row_at(size_t index);
+
+static inline bool option_argument_is_optional(const struct option_row *row)
+{
+    return row->argument && row->argument[0] == '[';
+}
+
+/* target.c */
+struct error *options_add_pids(struct options *options, const char *list) MUST_CHECK;
+
+/* settle.c: checks the options against each other, and works out what they imply. */
+struct error *options_settle(struct options *options) MUST_CHECK;
+
+#endif

@@ -1,0 +1,36 @@
+/* The rows of a summary, and how they are sorted and written. */
+#ifndef REPORT_SUMMARY_TABLE_H
+#define REPORT_SUMMARY_TABLE_H
+
+#include "report/summary.h"
+
+struct timing {
+    nanoseconds total, shortest, longest;
+};
+
+struct tally {
+    uint64_t calls, errors;
+    struct timing time, wall;
+};
+
+void tally_add(struct tally *sum, const struct tally *more);
+
+struct row {
+    const char *name, *library, *label;
+    const struct abi *abi;
+    uint64_t number;
+    struct tally tally;
+};
+
+typedef VECTOR(struct row *) table;
+
+/* The syscalls of each ABI, then library calls. */
+enum { LIBRARY_TABLE = MAX_ABIS, TABLES };
+
+void table_sort(table *rows, enum measure order);
+void tables_write_text(struct buffer *out, const table tables[TABLES],
+                       const struct summary_options *options);
+void tables_write_json(struct buffer *out, const table tables[TABLES],
+                       const struct summary_options *options);
+
+#endif
