@@ -205,9 +205,10 @@ static struct value *decode_result(struct call_decoding *decoding, const struct 
     const struct call *call = decoding->decoder.call;
     struct type type = *decoding->result;
 
-    if (!call->library && type.kind == TYPE_INTEGER && type.role == ROLE_NONE) {
+    if (!call->library && type.kind == TYPE_INTEGER) {
         type.size = call->abi->word_size;
-        type.traits &= ~TYPE_SIGNED;
+        if (type.role == ROLE_NONE)
+            type.traits &= ~TYPE_SIGNED;
     }
     return decode_number_in_scope(&decoding->decoder, &type, call->result, scope);
 }

@@ -1,6 +1,8 @@
 /* Tells who the id of a task, group or session is, and which namespaces a task has entered. */
 #include "decode/decoder.h"
 
+enum { MAX_COMM_LENGTH = 15 };
+
 static pid_t our_id(struct decoder *decoder, enum fact fact, pid_t id, enum phase phase)
 {
     pid_t ours;
@@ -11,6 +13,16 @@ static pid_t our_id(struct decoder *decoder, enum fact fact, pid_t id, enum phas
 pid_t decode_task_by_id(struct decoder *decoder, pid_t id, enum phase phase)
 {
     return our_id(decoder, FACT_TASK_ID, id, phase);
+}
+
+/* /proc adds more to the names of kernel threads. */
+static struct value *decode_comm(struct decoder *decoder, pid_t task, enum phase phase)
+{
+    struct value *comm = decode_fact(decoder, phase, FACT_COMM, task);
+
+    if (comm)
+        comm->length = MIN(comm->length, MAX_COMM_LENGTH);
+    return comm;
 }
 
 static enum fact fact_for(enum role role)
@@ -32,7 +44,7 @@ void decode_id_referent(struct decoder *decoder, struct value *id, enum phase ph
 
     struct value *referent = value_new(decoder->arena, VALUE_STRUCT);
     if ((wanted & SHOW_PID_COMM) && fact == FACT_TASK_ID)
-        value_add(referent, "comm", decode_fact(decoder, phase, FACT_COMM, ours));
+        value_add(referent, "comm", decode_comm(decoder, ours, phase));
     if ((wanted & SHOW_PID_OURS) && ours != abs(theirs))
         value_add(referent, "id", value_integer(decoder->arena, (uint64_t)ours, 0));
     id->referent = referent->first ? referent : NULL;

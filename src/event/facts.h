@@ -21,6 +21,7 @@ enum fact {
 
     FACT_COMM,           /* key: a task's id in our namespace, or 0 for the thread */
     FACT_NAMESPACE,      /* such as "uts:[4026531838]". key: a fact_key of a CLONE_NEW flag */
+    FACT_BOOT_TIME,      /* nanoseconds since 1970 */
     FACT_INTERFACE_NAME, /* key: an interface index */
 };
 

@@ -148,7 +148,7 @@ static void write_bytes(struct writer *writer, const struct value *value)
         length = value->length;
     put(writer, "\"");
     quote_bytes(writer->out, value->text, length, hex, "");
-    put(writer, value->traits & VALUE_TRUNCATED ? "\"..." : "\"");
+    put(writer, (value->traits & VALUE_TRUNCATED) && length == value->length ? "\"..." : "\"");
 }
 
 static void write_field(struct writer *writer, const struct value *field, const char *separator,

@@ -108,6 +108,10 @@ static bool find_fact(struct source *source, enum phase phase, enum fact fact, i
         return number == 0 ? add_comm(live, out) : proc_read_comm(number, out);
     case FACT_NAMESPACE:
         return add_namespace(owner->tid, number, out);
+    case FACT_BOOT_TIME:
+        return add_record(out,
+                          &(nanoseconds){clock_read(CLOCK_REALTIME) - clock_read(CLOCK_BOOTTIME)},
+                          sizeof(nanoseconds));
     case FACT_INTERFACE_NAME:
         return add_interface_name((unsigned)number, out);
     }
