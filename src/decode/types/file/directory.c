@@ -14,12 +14,14 @@ struct listing {
     bool lost;          /* the entry is shorter than a header, so the next cannot be found */
 };
 
-static bool listing_next(struct listing *listing)
+static bool listing_next(struct decoder *decoder, struct listing *listing)
 {
     if (listing->lost)
         return false;
     listing->entry = place_offset(listing->entry, listing->size);
     listing->left -= listing->size;
+    if (listing->entry.size < listing->header->size)
+        place_load_some(decoder, &listing->entry, MIN(listing->left, decoder_budget(decoder) / 2));
     if (MIN(listing->left, listing->entry.size) < listing->header->size)
         return false;
 
@@ -48,7 +50,7 @@ static struct value *count_entries(struct decoder *decoder, struct listing listi
     struct value *address = value_unread(decoder->arena, listing.entry.address), *misfit = NULL;
     uint64_t count = 0;
 
-    for (; listing_next(&listing); count++)
+    for (; listing_next(decoder, &listing); count++)
         misfit = decode_misfit(decoder, &listing);
     if (misfit) {
         struct value *commented = value_notation(decoder->arena, "% /* d_reclen % */");
@@ -96,7 +98,7 @@ static struct value *list_entries(struct decoder *decoder, struct listing listin
 {
     struct value *entries = value_new(decoder->arena, VALUE_ARRAY);
 
-    while (listing_next(&listing)) {
+    while (listing_next(decoder, &listing)) {
         struct value *entry = value_add(entries, NULL, decode_entry(decoder, &listing));
         if (listing.size < listing.left &&
             (entry->last->kind == VALUE_UNREAD || decoder_budget(decoder) == 0)) {
@@ -130,7 +132,6 @@ static struct value *decode_listing(struct decoder *decoder, const struct type *
     uint64_t length = decoder->call->result;
     if (decoder->failed || length > size)
         return value_unread(decoder->arena, place.address);
-    place_load_some(decoder, &place, MIN(length, decoder_budget(decoder) / 2));
 
     struct listing listing = {.header = header, .entry = place, .left = length};
     return decoder->options->verbose ? list_entries(decoder, listing)
