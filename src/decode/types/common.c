@@ -21,6 +21,14 @@ EXTERN_TYPE(date)
     return date;
 }
 
+struct value *decode_unknown(struct decoder *decoder)
+{
+    struct value *unknown = value_notation(decoder->arena, "???");
+
+    unknown->meaning = value_unread(decoder->arena, 0);
+    return unknown;
+}
+
 struct value *decode_negated_errno(struct decoder *decoder, struct value *number)
 {
     const char *name = errno_name(-number->number);

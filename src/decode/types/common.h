@@ -19,4 +19,7 @@ typedef struct value *buffer_decoder(struct decoder *decoder, struct place place
 struct value *decode_iovecs(struct decoder *decoder, struct place place, uint64_t count,
                             uint64_t total, buffer_decoder *decode_buffer, int context);
 
+/* "???" in text, and null in typed outputs. */
+struct value *decode_unknown(struct decoder *decoder);
+
 #endif

@@ -1,5 +1,5 @@
 /* struct file_handle: a length, a type, and that many opaque bytes. */
-#include "decode/decoder.h"
+#include "decode/types/common.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,11 +9,8 @@ static struct value *decode_opaque(struct decoder *decoder, struct place place, 
     struct value *bytes =
         decode_bytes(decoder, place, MIN(length, MAX_HANDLE_SZ), TYPE_HEX | TYPE_WHOLE);
 
-    if (bytes->kind != VALUE_BYTES) {
-        struct value *unknown = value_notation(decoder->arena, "???");
-        unknown->meaning = bytes;
-        return unknown;
-    }
+    if (bytes->kind != VALUE_BYTES)
+        return decode_unknown(decoder);
     if (length > MAX_HANDLE_SZ)
         bytes->traits |= VALUE_TRUNCATED;
     return bytes;

@@ -1,5 +1,5 @@
 /* The strings that statmount puts after its struct, which holds their offsets. */
-#include "decode/decoder.h"
+#include "decode/types/common.h"
 
 struct text {
     struct place place;
@@ -54,7 +54,11 @@ EXTERN_TYPE(mount_strings)
     struct value *strings = value_new(decoder->arena, VALUE_ARRAY);
     uint64_t limit = decoder->options->verbose ? UINT64_MAX : decoder->options->string_limit;
     for (uint64_t i = 0; i < parameters[2]; i++) {
-        if (i == limit || text.left == 0 || decoder_budget(decoder) == 0) {
+        if (text.left == 0) {
+            value_add(strings, NULL, decode_unknown(decoder));
+            break;
+        }
+        if (i == limit || decoder_budget(decoder) == 0) {
             strings->traits |= VALUE_TRUNCATED;
             break;
         }
