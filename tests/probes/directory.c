@@ -53,6 +53,10 @@ static void probe_call(long call)
     PROBE(first, call, 0, unreadable(), 4096);
     PROBE(first, call, 0, NULL, 4096);
     PROBE(0, call, 0, NULL, 0);
+    for (size_t size = 1; size < 2 * first; size++) {
+        PROBE(size, call, 0, entries, 4096);
+        PROBE(2 * first, call, 0, at_page_end(listing.bytes, size), 4096);
+    }
 }
 
 #ifdef __i386__

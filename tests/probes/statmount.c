@@ -67,7 +67,7 @@ static void probe_request(long result, void *request)
 
 static void probe_status(long result, void *status)
 {
-    static const size_t sizes[] = {0, 512, 520, 540, sizeof(struct status)};
+    static const size_t sizes[] = {0, 4, 12, 512, 520, 540, sizeof(struct status)};
 
     for (size_t i = 0; i < COUNT(sizes); i++)
         PROBE(result, STATMOUNT, NULL, status, sizes[i], 0);
@@ -104,5 +104,9 @@ void probes(void)
     status.option_lists[0][1] = 63;
     status.size = sizeof status;
     PROBE(0, STATMOUNT, NULL, &status, sizeof status, 0);
+    status.option_lists[0][0] = 3;
+    status.size = 518;
+    PROBE(0, STATMOUNT, NULL, &status, sizeof status, 0);
+    PROBE(0, STATMOUNT, NULL, at_page_end(&status, 517), sizeof status, 0);
     sweep_pointers(probe_list, (uint64_t[]){5, -1}, 2 * sizeof(uint64_t));
 }

@@ -130,7 +130,7 @@ static struct value *decode_listing(struct decoder *decoder, const struct type *
         return decode_pending(decoder);
 
     uint64_t length = decoder->call->result;
-    if (decoder->failed || length > size)
+    if (decoder->failed || length > size || decoder->options->shallow)
         return value_unread(decoder->arena, place.address);
 
     struct listing listing = {.header = header, .entry = place, .left = length};
