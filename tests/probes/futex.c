@@ -20,7 +20,7 @@ static void probe_futex(long call, const void *timeout)
 
 static void probe_futex2(void)
 {
-    static const struct futex_waitv waiters[33] = {{1, 0x1000, 0x82, 0}, {-1, 0, -1, 1}};
+    static const struct futex_waitv waiters[129] = {{1, 0x1000, 0x82, 0}, {-1, 0, -1, 1}};
 
     for (unsigned long flag = 1; flag; flag <<= 1)
         PROBE(1, SYS_FUTEX_WAKE, 0x1000, flag, DIRTY(-1), flag);

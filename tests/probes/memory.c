@@ -62,6 +62,7 @@ static void probe_paging(void)
     }
     PROBE(0, SYS_mincore, 0x10000, 3 * PAGE, at_page_end(residency, 2));
     PROBE(-ENOMEM, SYS_mincore, 0x10000, PAGE, residency);
+    PROBE(-ENOMEM, SYS_mincore, 0x10000, 0, residency);
 }
 
 static void probe_other_processes(void)
@@ -99,6 +100,8 @@ static void probe_numa(void)
     PROBE(0, SYS_migrate_pages, DIRTY(7), 2, nodes, nodes + 2);
     PROBE(0, SYS_move_pages, DIRTY(7), COUNT(pages), pages, statuses, statuses, -1L);
     PROBE(-EPERM, SYS_move_pages, 7, 1, pages, NULL, statuses, 0);
+    PROBE(-EPERM, SYS_move_pages, 7, 0, pages, NULL, statuses, 0);
+    PROBE(-EINVAL, SYS_get_mempolicy, NULL, nodes, 0, NULL, 0);
     PROBE(0, SYS_set_mempolicy_home_node, 0x10000, -1L, -1L, -1L);
 }
 

@@ -7,8 +7,9 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-enum { SYS_LISTNS = 470, NO_SUCH_PID = 0x7ffffff0 };
+enum { SYS_LISTNS = 470, NO_SUCH_PID = 0x7ffffff0, OWN_PIDFD = 100 };
 
 #define WIDE(pointer) ((uint64_t)(uintptr_t)(pointer))
 
@@ -118,6 +119,15 @@ static void probe_identity(void)
     PROBE(0x7fffffff, SYS_personality, 0xffffffff);
 }
 
+/* Before the probes begin, since the pid differs from run to run. */
+__attribute__((constructor)) static void open_own_pidfd(void)
+{
+    int pidfd = (int)syscall(SYS_pidfd_open, getpid(), 0);
+
+    dup2(pidfd, OWN_PIDFD);
+    close(pidfd);
+}
+
 static void probe_other_processes(void)
 {
     static const struct kcmp_epoll_slot slot = {0, -1, -1};
@@ -129,6 +139,7 @@ static void probe_other_processes(void)
     PROBE(-EINVAL, SYS_pidfd_open, -1, -1L);
     PROBE(-EINVAL, SYS_close_range, 0, 0, -1L);
     PROBE(0, SYS_pidfd_getfd, 0, DIRTY(0), DIRTY(1));
+    PROBE(-EPERM, SYS_pidfd_getfd, OWN_PIDFD, 0);
     for (int type = 0; type <= KCMP_TYPES; type++)
         PROBE(1, SYS_kcmp, NO_SUCH_PID, DIRTY(NO_SUCH_PID), DIRTY(type), DIRTY(-3), &slot);
 }
@@ -154,6 +165,7 @@ static void probe_namespaces(void)
     request.spare = request.spare2 = request.ns_type = request.user_ns_id = -1;
     for (request.size = 0; request.size <= sizeof request; request.size += 4)
         PROBE(2, SYS_LISTNS, &request, ids, 1, 0);
+    PROBE(-EFAULT, SYS_LISTNS, at_page_end(&request, 8), ids, 0, 0);
     PROBE(-EFAULT, SYS_LISTNS, unreadable(), ids, -1L, 0);
 }
 

@@ -35,6 +35,7 @@ static void probe_policies(void)
         PROBE(1, SYS_sched_get_priority_min, DIRTY(policy));
         PROBE(99, SYS_sched_get_priority_max, DIRTY(policy));
     }
+    PROBE(-EINVAL, SYS_sched_setscheduler, 0, -1, NULL);
     PROBE(0, SYS_sched_yield);
     PROBE(0, SYS_sched_getparam, 7, &priority);
     PROBE(-ESRCH, SYS_sched_getparam, 7, &priority);
@@ -63,6 +64,7 @@ static void probe_attributes(void)
     during_next_probe(&attr->size, &known_size, sizeof known_size);
     PROBE(-E2BIG, SYS_sched_setattr, 0, attr, 0);
     PROBE(-EFAULT, SYS_sched_setattr, 0, at_page_end(attr, 48), 0);
+    PROBE(-E2BIG, SYS_sched_setattr, 0, at_page_end(attr, 48), 0);
     PROBE(-EFAULT, SYS_sched_setattr, 0, NULL, 0);
     PROBE(-ESRCH, SYS_sched_getattr, 7, attr, sizeof *attr, 0);
 }

@@ -86,6 +86,7 @@ static void probe_steering(long call)
         timex[i] = -1 - (int)i;
     PROBE(0, call, CLOCK_TAI, timex);
     PROBE(0, call, CLOCK_TAI, NULL);
+    PROBE(0, call, CLOCK_TAI, unreadable());
     PROBE(-EPERM, call, CLOCK_TAI, timex);
     PROBE(1, SYS_adjtimex, timex);
 }

@@ -39,6 +39,18 @@ EXTERN_TYPE(futex_wake_program)
     return terms;
 }
 
+EXTERN_TYPE(futex_waiters)
+{
+    enum { MAX_WAITERS = 128 }; /* the kernel refuses more */
+    const struct type *waiter = TYPE(futex_waiter);
+    struct array_walk walk = array_walk(decoder, place, parameters[0], waiter->size);
+
+    walk.limit = MIN(walk.limit, MAX_WAITERS);
+    while (array_next(&walk))
+        value_add(walk.value, NULL, decode_type(decoder, waiter, walk.element));
+    return walk.value;
+}
+
 /* The address identifies a critical section, so it is shown too. */
 EXTERN_TYPE(rseq_section_pointer)
 {

@@ -33,10 +33,9 @@ EXTERN_TYPE(sched_request)
         return request;
 
     uint64_t size = place_unsigned(place, 0, sizeof(uint32_t)) ?: SCHED_ATTR_FIRST_SIZE;
-    request = decode_type(decoder, type, place, MAX(size, sizeof(uint32_t)), size, true);
-    if (request->kind != VALUE_STRUCT)
-        return request;
-    if (size > type->size)
+    uint64_t given = size < SCHED_ATTR_FIRST_SIZE ? sizeof(uint32_t) : size;
+    request = decode_type(decoder, type, place, given, size, true);
+    if (request->kind == VALUE_STRUCT && size > type->size)
         request->traits |= VALUE_TRUNCATED;
     if (decoder->phase == PHASE_EXIT && decoder->call->error != E2BIG)
         return request;
