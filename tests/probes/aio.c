@@ -26,6 +26,8 @@ static void probe_request(uint16_t opcode, uint32_t flags)
 
     PROBE(1, SYS_io_submit, CONTEXT, COUNT(requests), requests);
     PROBE(0, SYS_io_cancel, CONTEXT, &request, filled(DISTINCT, sizeof(struct io_event)));
+    request.aio_nbytes = 1ULL << 63;
+    PROBE(-EINVAL, SYS_io_submit, CONTEXT, 1, requests);
 }
 
 static void probe_events(long result)

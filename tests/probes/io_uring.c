@@ -52,7 +52,7 @@ static void probe_tables(void)
 
 static void probe_register(void)
 {
-    static const int fds[] = {0, -1};
+    static const int fds[] = {0, IORING_REGISTER_FILES_SKIP};
     const struct io_uring_files_update update = {.offset = 3, .fds = (uintptr_t)fds};
 
     for (int opcode = 0; opcode <= IORING_REGISTER_FILE_ALLOC_RANGE; opcode++)
@@ -79,7 +79,7 @@ static void probe_opcode(unsigned opcode, unsigned count, size_t size)
 static void probe_structures(void)
 {
     enum { PBUF_STATUS = 26, NAPI, UNREGISTER_NAPI, CLOCK, CLONE_BUFFERS };
-    enum { SEND_MSG_RING = 31, ZCRX_IFQ, RESIZE, MEM_REGION, OP_MSG_RING = 40 };
+    enum { SEND_MSG_RING = 31, ZCRX_IFQ, RESIZE, MEM_REGION };
     static const unsigned cases[][3] = {
         {IORING_REGISTER_PROBE, 2, 32},
         {IORING_REGISTER_RESTRICTIONS, 2, 32},
@@ -94,6 +94,7 @@ static void probe_structures(void)
         {UNREGISTER_NAPI, 1, 16},
         {CLOCK, 0, 16},
         {CLONE_BUFFERS, 1, 32},
+        {SEND_MSG_RING, 1, 64},
         {ZCRX_IFQ, 1, 96},
         {RESIZE, 1, 120},
         {MEM_REGION, 1, 32},
@@ -101,18 +102,64 @@ static void probe_structures(void)
 
     for (size_t i = 0; i < COUNT(cases); i++)
         probe_opcode(cases[i][0], cases[i][1], cases[i][2]);
-    for (enum filling filling = ZEROS; filling < FILLINGS; filling++) {
-        struct io_uring_sqe *message = filled(filling, sizeof *message);
-
-        message->opcode = OP_MSG_RING;
-        PROBE(0, SYS_io_uring_register, -1, SEND_MSG_RING, message, 1);
-    }
     for (int operand = 0; operand < 70; operand++) {
         struct io_uring_restriction rules[IORING_RESTRICTION_LAST] = {0};
 
         for (int kind = 0; kind < IORING_RESTRICTION_LAST; kind++)
             rules[kind] = (struct io_uring_restriction){.opcode = kind, .sqe_op = operand};
         PROBE(0, SYS_io_uring_register, 0, IORING_REGISTER_RESTRICTIONS, rules, COUNT(rules));
+    }
+}
+
+static void probe_entries(void)
+{
+    enum { SEND_MSG_RING = 31, OPERATIONS = 66, WORDS = 16, ATTRIBUTE = 6 };
+
+    for (int operation = 0; operation < OPERATIONS; operation++) {
+        uint64_t *entry = filled(ONES, WORDS * sizeof *entry);
+
+        *(uint8_t *)entry = operation;
+        entry[ATTRIBUTE] = (uintptr_t)filled(DISTINCT, 32);
+        PROBE(0, SYS_io_uring_register, -1, SEND_MSG_RING, entry, 1);
+    }
+}
+
+static void probe_queries(void)
+{
+    enum { QUERY = 35, OPERATIONS = 5, LONG_LIST = 40 };
+    struct query {
+        uint64_t next, data;
+        uint32_t operation, size, result, reserved[3];
+    };
+    const void *list = NULL;
+
+    for (uint32_t operation = 0; operation < OPERATIONS; operation++) {
+        for (enum filling filling = ZEROS; filling < FILLINGS; filling++) {
+            const struct query query = {
+                .data = (uintptr_t)filled(filling, 48), .operation = operation, .size = 48};
+
+            PROBE(0, SYS_io_uring_register, -1, QUERY, at_page_end(&query, sizeof query), 0);
+        }
+    }
+    for (int length = 1; length <= LONG_LIST; length++) {
+        list = at_page_end(&(struct query){.next = (uintptr_t)list}, sizeof(struct query));
+        PROBE(0, SYS_io_uring_register, -1, QUERY, list, 0);
+    }
+    probe_opcode(QUERY, 0, sizeof(struct query));
+}
+
+static void probe_receive_queues(void)
+{
+    enum { ZCRX_CTRL = 36, OPERATIONS = 4, SIZE = 72 };
+
+    for (uint32_t operation = 0; operation < OPERATIONS; operation++) {
+        for (enum filling filling = ZEROS; filling < FILLINGS; filling++) {
+            uint32_t *control = filled(filling, SIZE);
+
+            control[1] = operation;
+            PROBE(0, SYS_io_uring_register, 0, ZCRX_CTRL, control, 1);
+            PROBE(-EINVAL, SYS_io_uring_register, 0, ZCRX_CTRL, control, 1);
+        }
     }
 }
 
@@ -123,4 +170,7 @@ void probes(void)
     probe_register();
     probe_tables();
     probe_structures();
+    probe_entries();
+    probe_queries();
+    probe_receive_queues();
 }

@@ -33,6 +33,8 @@ void probes(void)
         if (operation < KEYCTL_PKEY_ENCRYPT || operation > KEYCTL_PKEY_SIGN)
             probe_operation(operation);
     probe_cryptography();
+    for (int length = 0; length <= 6; length++)
+        PROBE(length, SYS_keyctl, KEYCTL_DESCRIBE, 1, "ab\0c\0", 6);
     for (int number = -9; number <= 8; number++) {
         PROBE(5, SYS_add_key, "user", text, text, 3, DIRTY(number));
         PROBE(5, SYS_request_key, "user", text, NULL, number);

@@ -15,8 +15,27 @@ static void probe_open(const struct perf_event_attr *attr)
     PROBE(-EACCES, SYS_perf_event_open, attr, DIRTY(0), DIRTY(-1), -1, PERF_FLAG_FD_CLOEXEC);
 }
 
+static void probe_sizes(void)
+{
+    static const uint32_t sizes[] = {64, 111, 112, 117, 120, 144, 145};
+    const uint32_t kernel_size = PERF_ATTR_SIZE_VER7;
+
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        struct perf_event_attr *attr = filled(ONES, sizes[i]);
+
+        attr->size = sizes[i];
+        probe_open(attr);
+        during_next_probe(&attr->size, &kernel_size, sizeof kernel_size);
+        PROBE(-E2BIG, SYS_perf_event_open, attr, 0, -1, -1, 0);
+    }
+    probe_open(filled(ZEROS, offsetof(struct perf_event_attr, wakeup_events)));
+    for (uint32_t kind = 0; kind <= 8; kind++)
+        probe_open(&(struct perf_event_attr){.type = PERF_TYPE_BREAKPOINT, .bp_type = kind});
+}
+
 void probes(void)
 {
+    probe_sizes();
     for (uint32_t type = 0; type <= PERF_TYPE_MAX; type++) {
         for (uint64_t config = 0; config <= 12; config++)
             probe_open(&(struct perf_event_attr){.type = type, .config = config});

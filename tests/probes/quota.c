@@ -20,5 +20,7 @@ void probes(void)
         probe_command(command, sizeof(struct if_nextdqblk));
     for (unsigned command = Q_XQUOTAON; command <= Q_XGETNEXTQUOTA + 1; command++)
         probe_command(command, sizeof(struct fs_quota_statv));
+    for (unsigned obsolete = 0x100; obsolete <= 0x1200; obsolete += 0x100)
+        probe_command(obsolete, sizeof(struct if_dqblk));
     PROBE(-EINVAL, SYS_quotactl, 0x105, NULL, 0, NULL);
 }

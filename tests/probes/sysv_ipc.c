@@ -62,6 +62,11 @@ void probes(void)
     probe_queues(filled(ZEROS, ROOM));
     probe_queues(&(long[ROOM]){O_NONBLOCK, 2, 3, 4});
     probe_queues(NULL);
+    for (size_t size = sizeof(long); size <= 3 * sizeof(long); size += sizeof(long))
+        PROBE(4, SYS_msgrcv, 1, filled(DISTINCT, size), 2 * sizeof(long), 0, 0);
+#ifdef SYS_ipc
+    PROBE(0, SYS_ipc, 3 /* SEMCTL */, 1, 2, 16 /* SETVAL */, &(long){7});
+#endif
     PROBE(0, SYS_shmdt, 0x1000);
     PROBE(0, SYS_mq_unlink, "queue");
     PROBE(0, SYS_mq_notify, 0, &(struct sigevent){.sigev_signo = SIGUSR1});

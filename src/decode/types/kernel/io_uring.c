@@ -1,4 +1,4 @@
-/* The arguments of io_uring_register that the kernel both reads and overwrites. */
+/* The arguments of io_uring_register that a description cannot express. */
 #include "decode/types/exchange.h"
 
 EXTERN_TYPE(io_uring_probe_buffer)
@@ -37,8 +37,9 @@ EXTERN_TYPE(io_uring_worker_limits)
 {
     uint64_t count = parameters[0];
     struct value *before = decode_limits(decoder, place, count);
+    bool faulted = (before->traits & VALUE_TRUNCATED) && before->number != 0;
 
-    if (before->kind != VALUE_ARRAY || count == 0)
+    if (before->kind != VALUE_ARRAY || count == 0 || faulted)
         return before;
     if (!decoder->failed)
         return value_changed(decoder->arena, before,
@@ -48,4 +49,26 @@ EXTERN_TYPE(io_uring_worker_limits)
     refused->meaning = value_add(refused, "limits", before);
     value_add(refused, "address", value_address(decoder->arena, place.address));
     return refused;
+}
+
+EXTERN_TYPE(io_uring_queries)
+{
+    enum { MAX_QUERIES = 1000 }; /* the kernel's own guard against a cycle */
+    const struct decode_options *options = decoder->options;
+    size_t limit = options->verbose ? MAX_QUERIES : MIN(options->string_limit, MAX_QUERIES);
+    const struct type *type = TYPE(io_uring_query);
+    struct value *list = value_new(decoder->arena, VALUE_STRUCT), *last = list;
+
+    for (size_t count = 0;; count++) {
+        struct value *end = place_load(decoder, &place, type->size);
+
+        if (place.address != 0 && count >= limit) {
+            end = value_unread(decoder->arena, place.address);
+            end->comment = value_notation(decoder->arena, "...");
+        }
+        last = value_add(last, "next_entry", end ?: decode_type(decoder, type, place));
+        if (end)
+            return list->first;
+        place = place_at(place_field(place, type, "next_entry"), place.phase);
+    }
 }

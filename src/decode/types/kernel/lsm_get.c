@@ -7,8 +7,8 @@ static struct value *decode_contexts(struct decoder *decoder, struct place place
 {
     struct value *list = value_new(decoder->arena, VALUE_ARRAY);
 
-    for (size_t count = 0; left >= HEADER_SIZE; count++) {
-        bool readable = !place_load(decoder, &place, HEADER_SIZE);
+    for (size_t count = 0; left > 0 || count == 0; count++) {
+        bool readable = left >= HEADER_SIZE && !place_load(decoder, &place, HEADER_SIZE);
 
         if (!readable && count == 0)
             return value_unread(decoder->arena, place.address);
@@ -44,7 +44,12 @@ static struct value *decode_reply(struct decoder *decoder, remote_addr address,
 
 EXTERN_TYPE(lsm_contexts)
 {
-    struct value *reply = decode_reply(decoder, place.address, parameters[0]);
+    struct place size = place_at(parameters[0], PHASE_ENTRY);
+
+    if (place_load(decoder, &size, sizeof(uint32_t)))
+        return value_unread(decoder->arena, place.address);
+
+    struct value *reply = decode_reply(decoder, place.address, size.address);
     struct value *choice = parameters[1] ? decode_type(decoder, TYPE(lsm_choice), place) : NULL;
 
     if (!choice || choice->kind == VALUE_UNREAD)
