@@ -17,6 +17,15 @@ need_no_sandbox() {
     [[ $(filters_under trace -e open --no-seccomp-bpf) == 0 && $(filters_under trace) == 0 ]]
 }
 
+@test "nor is there one where it would outlast the trace, or change the calls asked for" {
+    need_no_sandbox
+    for options in "-b execve" "--syscall-limit 99" "--for 1m" -D "-e inject=chdir:signal=1" "-e ptrace" "-e prctl"; do
+        read -ra words <<<"$options"
+        [[ $(filters_under trace -e open "${words[@]}") == 0 ]]
+    done
+    [[ $(filters_under trace -e '!read') == 1 && $(filters_under trace -P /dev/null) == 1 ]]
+}
+
 @test "under an inherited filter ours is used only on request, with a warning" {
     need_no_sandbox
     [[ $(filters_under "$BIN/oddities" sandboxed "$TRACE" -e open) == 1 ]]
@@ -63,7 +72,7 @@ need_no_sandbox() {
 @test "a program that traces its own child is told why it cannot, and the way out" {
     need_no_sandbox
     run -1 trace -o log -e open "$BIN/oddities" trace-own-child
-    [[ $output == "trace: the program cannot use ptrace"*"--no-seccomp-bpf"* ]]
+    [[ $output == "$TRACE: the program cannot use ptrace"*"--no-seccomp-bpf"* ]]
     run -0 trace -o log -e open --no-seccomp-bpf "$BIN/oddities" trace-own-child
 }
 
@@ -82,7 +91,7 @@ need_no_sandbox() {
     [[ $output == 0 ]] || skip "this file system ignores set-uid"
 
     run trace_as_nobody -o log -e open sh -c './privileged -u; true'
-    [[ ${lines[0]} == "trace: privileged runs without"*"--no-seccomp-bpf"* && ${lines[1]} == 65534 ]]
+    [[ ${lines[0]} == "./trace: privileged runs without"*"--no-seccomp-bpf"* && ${lines[1]} == 65534 ]]
 }
 
 @test "root's programs keep the right to gain privileges" {

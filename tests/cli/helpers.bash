@@ -131,6 +131,24 @@ need_oracle() {
     [[ $("${STRACE:-false}" -V) == *"version 7.2"* ]] || skip "needs strace 7.2; set STRACE to it"
 }
 
+# same_output MASK ARGUMENT...: trace and the oracle write the same to standard error and exit
+# alike, but for what the mask, a sed script, hides.
+same_output() {
+    local mask=$1 tracer
+    shift
+
+    need_oracle
+    for tracer in "$TRACE" "$STRACE"; do
+        { timeout --signal=KILL 60 env -i setarch -R "$tracer" "$@" 2>&1 >/dev/null </dev/null || echo "status $?"; } |
+            sed -E -e "s|$tracer|trace|g" -e '/^(getrandom|set_tid_address)/d' -e "$mask" >"${tracer##*/}.out"
+    done
+    [[ -s strace.out ]]
+    diff trace.out strace.out || { echo "for: $*" && false; }
+}
+
+# Hides ids, inodes, ports and times, and the padding that depends on them.
+ANY_NUMBER='s/pid +/pid /; s/\b[0-9]{2,}\b/N/g; s/\) +=/) =/'
+
 need() {
     command -v "$1" >/dev/null || skip "needs ${1##*/}"
 }

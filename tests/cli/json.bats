@@ -37,6 +37,20 @@ last_call() {
         "detach exec exit header libcall signal start stop summary syscall" ]]
 }
 
+@test "what the options add follows it too" {
+    trace --json -yy -Y -i -n -e fchdir,getpid,openat -o descriptors "$BIN/sampler" descriptors
+    trace --json -C --interval 20ms -e raw=poll --inject=chdir:retval=0:delay_exit=50ms -o log "$BIN/sampler" files
+    validate descriptors log
+    [[ $(last_call chdir .tampered) == '["result","timing"]' ]]
+    jq -se 'any(.interval_ns == 20000000) and (last | .type == "summary" and .interval_ns == null)' log
+
+    mv descriptors log
+    [[ $(last_call getpid '[.pids.ret, .number > 0, .pc[:2]]') == '[{"comm":"sampler"},true,"0x"]' ]]
+    jq -se 'map(.fd_details["args.fd"]) | any(. == {kind: "char", major: 1, minor: 3}) and
+        any(.kind == "TCP" and .peer.address == "127.0.0.1" and .peer.port > 0) and
+        any(.path == "so\"ck>et") and any(.kind == "eventfd" and .count == 26)' log
+}
+
 @test "the first line gives the version, in each file of -ff too" {
     trace --json -ff -o log sh -c '/bin/true; true'
     [[ $(head -q -n 1 log.* | uniq -c | xargs -d '\n') == *'2 {"type":"header","format":"trace","version":1}' ]]

@@ -65,7 +65,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 
 @test "a terminal is told, once, that children go untraced" {
     run on_terminal "'$TRACE' -o log sh -c '/bin/true; /bin/true'"
-    [[ $output == "trace: the program has started a child process, which -f would trace too" ]]
+    [[ $output == "$TRACE: the program has started a child process, which -f would trace too" ]]
     [[ -z $(on_terminal "'$TRACE' -f -o log sh -c '/bin/true; /bin/true'") ]]
     [[ -z $(on_terminal "'$TRACE' -q -o log sh -c '/bin/true; /bin/true'") ]]
     [[ -z $(trace -o log sh -c '/bin/true; /bin/true' 2>&1) ]]

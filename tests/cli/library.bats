@@ -23,14 +23,14 @@ marks_with() {
 
 @test "a pattern that never matched is reported at exit, with the nearest name" {
     run -0 trace -o log --lib libmrak --lib libc --lib nothing-like-it "$BIN/torture/lib-lazy"
-    [[ ${lines[1]} == "trace: no library matched 'libmrak'; did you mean 'libmark'?" ]]
-    [[ ${lines[2]} == "trace: no library matched 'nothing-like-it'" && ${#lines[@]} == 3 ]]
+    [[ ${lines[1]} == "$TRACE: no library matched 'libmrak'; did you mean 'libmark'?" ]]
+    [[ ${lines[2]} == "$TRACE: no library matched 'nothing-like-it'" && ${#lines[@]} == 3 ]]
 }
 
 @test "so is --plt on a static program" {
     need "$BIN/torture/sys-static"
     run -0 trace -o log --plt "$BIN/torture/sys-static"
-    [[ ${lines[1]} == "trace: --plt matched nothing: the executable imports no functions" ]]
+    [[ ${lines[1]} == "$TRACE: --plt matched nothing: the executable imports no functions" ]]
 }
 
 @test "a library's calls to itself are not shown" {

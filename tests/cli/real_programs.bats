@@ -12,7 +12,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     finish "$tracer"
 
     ((status == 130))
-    grep -qE "^trace: Process $target attached with [0-9]+ threads" log
+    grep -qE "^$TRACE: Process $target attached with [0-9]+ threads" log
     grep -qF '"*3\r\n$3\r\nset\r\n$6\r\ncolour\r\n$4\r\ntea"...' log
     is_untraced "$target"
     [[ $(redis-cli -p "$port" get colour) == teal ]]

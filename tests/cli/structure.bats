@@ -27,6 +27,18 @@ includes_of() {
     refute grep -xE 'proc|engine|probe|arch' <(includes_of decode; includes_of output; includes_of report)
 }
 
+@test "only arch/ knows the CPU" {
+    refute grep -rnE '^\s*#\s*(el)?if.*__(x86_64|i386|aarch64|arm)__' "$SOURCE/src"
+}
+
+@test "every option of strace is accepted, or refused by name" {
+    need_oracle
+    for option in $("$STRACE" -h | grep -oP '(^  |, )\K--?[a-zA-Z][\w-]*' | sort -u); do
+        run trace "$option"
+        [[ $output != *@(invalid option|unrecognized|ambiguous)* ]]
+    done
+}
+
 @test "the man page has every option of --help" {
     options=$(trace --help | grep -oP '^ +(-\w, )?\K--?[\w-]+|^  \K-\w')
     (($(wc -l <<<"$options") > 25))

@@ -108,21 +108,6 @@ asyncio.run(asyncio.sleep(0.01)); os.listdir("/usr"); os.statvfs("/")'
     matches_oracle
 }
 
-# same_output MASK ARGUMENT...: byte for byte, on standard error, but for what the mask hides.
-same_output() {
-    local mask=$1 tracer
-    shift
-
-    need_oracle
-    for tracer in "$TRACE" "$STRACE"; do
-        env -i setarch -R "$tracer" "$@" 2>&1 >/dev/null </dev/null |
-            sed -E -e 's/[^ ]*trace: Process/trace: Process/' -e '/^(getrandom|set_tid_address)/d' \
-                -e "$mask" >"${tracer##*/}.out"
-    done
-    [[ -s strace.out ]]
-    diff trace.out strace.out
-}
-
 @test "options that shape lines" {
     for options in -v -x -xx -y "-s 0" "-s 100" "-a 0" "-a 70" -z -Z -qq "-e trace=%file" \
         "-e trace=!mmap,read" "-e trace=/^m,close" "-e trace=none" "-e trace=0,?nothing"; do

@@ -60,6 +60,19 @@ static int sandboxed(char **rest)
     return 1;
 }
 
+/* Runs a command without the pidfds of threads, or the ioctl that translates a pid. */
+static int on_old_kernel(char **rest)
+{
+    const uint32_t translate_pid = 0x8004b706;
+
+    INSTALL_FILTER(WHEN(SYS_pidfd_open, SECCOMP_RET_ERRNO | EINVAL),
+                   BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ioctl, 0, 3),
+                   BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
+                   WHEN(translate_pid, SECCOMP_RET_ERRNO | ENOTTY), OTHERWISE(SECCOMP_RET_ALLOW));
+    execvp(rest[0], rest);
+    return 1;
+}
+
 static int x32_call(char **rest)
 {
     syscall(0x40000000 | SYS_getpid);
@@ -111,7 +124,8 @@ int main(int argc, char **argv)
                     {"trace-own-child", trace_own_child},
                     {"strict-mode", enter_strict_mode},
                     {"sandboxed", sandboxed},
-                    {"x32-call", x32_call},
+                    {"old-kernel", on_old_kernel},
+{"x32-call", x32_call},
                     {"undumpable", become_undumpable},
                     {"aliases", aliases}};
 
