@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MAX_LENGTH = 48 };
+enum { MAX_LENGTH = 48, MAX_DISTANCE = 2 };
 
 /* Insertions, deletions, replacements and swaps of neighbours each count one. */
 static size_t edit_distance(const char *a, const char *b)
@@ -30,7 +30,7 @@ void spelling_consider(struct spelling *spelling, const char *candidate)
 {
     size_t distance = edit_distance(spelling->typed, candidate);
 
-    if (distance > 1 + strlen(spelling->typed) / 3 || distance >= strlen(spelling->typed))
+    if (distance > MIN((strlen(spelling->typed) + 2) / 3, MAX_DISTANCE))
         return;
     if (!spelling->nearest || distance < spelling->distance) {
         spelling->nearest = candidate;

@@ -79,15 +79,6 @@ static struct error *find(const char *name, struct program *program)
 
 typedef VECTOR(char *) word_list;
 
-static word_list copy_words(char *const *words)
-{
-    word_list copy = {0};
-
-    for (; words && *words; words++)
-        vector_push(&copy, *words);
-    return copy;
-}
-
 /* A variable that is set again keeps its place. */
 static void change_variable(word_list *variables, const char *change)
 {
@@ -109,21 +100,30 @@ static void change_variable(word_list *variables, const char *change)
         vector_push(variables, (char *)change);
 }
 
-struct error *command_prepare(const struct options *options, struct program *program)
+static char **changed_environment(const struct options *options)
 {
-    word_list arguments = copy_words(options->command), variables = copy_words(environ);
+    word_list variables = {0};
 
+    for (char **variable = environ; variable && *variable; variable++)
+        vector_push(&variables, *variable);
     vector_each(change, &options->environment)
         change_variable(&variables, *change);
-    vector_push(&arguments, NULL);
     vector_push(&variables, NULL);
+    return variables.items;
+}
+
+struct error *command_prepare(const struct options *options, struct program *program)
+{
+    const char *name = options->command[0];
+
+    *program = (struct program){
+        .argv = options->command,
+        .environment = options->environment.count > 0 ? changed_environment(options) : environ,
+        .user = options->user ? NEW(struct credentials) : NULL,
+    };
     if (options->argv0)
-        arguments.items[0] = (char *)options->argv0;
-    *program = (struct program){.argv = arguments.items,
-                                .environment = variables.items,
-                                .user = options->user ? NEW(struct credentials) : NULL};
-    return (options->user ? user_find(options->user, program->user) : NULL)
-               ?: find(options->command[0], program);
+        program->argv[0] = (char *)options->argv0;
+    return (options->user ? user_find(options->user, program->user) : NULL) ?: find(name, program);
 }
 
 void command_free(struct program *program)
@@ -132,6 +132,6 @@ void command_free(struct program *program)
         free(program->user->groups);
     free(program->user);
     free(program->path);
-    free(program->argv);
-    free(program->environment);
+    if (program->environment != environ)
+        free(program->environment);
 }

@@ -65,7 +65,7 @@ struct namespace_kind {
     int flag;
 };
 
-/* Sorted by name. */
+/* In the order shown. */
 extern const struct namespace_kind namespace_kinds[8];
 
 #endif

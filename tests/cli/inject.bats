@@ -43,7 +43,7 @@ injects_as_oracle() {
 }
 
 @test "an injected EINTR is not taken for one that tracing caused" {
-    run -0 trace -o log -e fault=/^epoll_p?wait$:error=EINTR "$BIN/blocker" epoll
+    run -0 trace -o log -e fault=/^epoll_p?wait$:error=EINTR "$BIN/blocker" epoll < <(echo)
     [[ ${lines[1]} == "result -1 EINTR" ]]
 }
 

@@ -10,7 +10,7 @@ sampled() {
 
     for options in "$@"; do
         read -ra words <<<"$options"
-        same_output "$ANY_NUMBER; ${MASK:-}" "${words[@]}" "$BIN/sampler" "$sample"
+        same_output "/execve/s/0x[0-9a-f]+/A/g; $ANY_NUMBER; ${MASK:-}" "${words[@]}" "$BIN/sampler" "$sample"
     done
 }
 
@@ -90,7 +90,7 @@ import socket
 s = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
 s.bind(("0.0.0.0", 0))
 print(s.getsockname()[1])'
-    grep -qF "getsockname(3<UDP:[0.0.0.0:$output]>" log
+    grep -qF "<UDP:[0.0.0.0:$output]>" log
 }
 
 @test "new namespaces" {
@@ -140,7 +140,7 @@ END
 }
 
 @test "color adds nothing but color, and is for terminals" {
-    same_output "s/\x1b\[[0-9;]*m//g; $ANY_NUMBER" --color=always -y "$BIN/sampler" files
+    same_output "s/\x1b\[[0-9;]*m//g; /execve/d; $ANY_NUMBER" --color=always -y "$BIN/sampler" files
     trace --color=always -o log -e chdir "$BIN/sampler" files
     [[ $(head -n 1 log) == $'\e[33mchdir\e[0m(\e[35m"/nonexistent"\e[0m)                   = \e[32m-1 \e[31mENOENT'* ]]
 

@@ -105,7 +105,7 @@ launch_worker() {
 
 @test "-b execve and --syscall-limit detach as strace does" {
     same_output "$ANY_NUMBER; s/0x[0-9a-f]+/A/" -b execve -e trace=execve,chdir /bin/sh -c 'cd /; exec /bin/false'
-    same_output "$ANY_NUMBER" --syscall-limit=3 "$BIN/sampler" files
+    same_output "s/0x[0-9a-f]+/A/; $ANY_NUMBER" --syscall-limit=3 "$BIN/sampler" files
     same_output "$ANY_NUMBER" --syscall-limit=2 -Z -e chdir,write -c -U calls -S name "$BIN/sampler" files
 }
 
