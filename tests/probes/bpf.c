@@ -96,6 +96,14 @@ static void probe_program(void)
     }
 }
 
+static void probe_longest_program(void)
+{
+    static const struct bpf_insn code[BPF_MAXINSNS + 1];
+    const union bpf_attr request = {.insn_cnt = COUNT(code), .insns = (uintptr_t)code};
+
+    PROBE(-E2BIG, SYS_bpf, BPF_PROG_LOAD, &request, offsetof(union bpf_attr, log_level));
+}
+
 static void probe_pointers(void)
 {
     static const uint64_t empty[2];
@@ -160,6 +168,7 @@ void probes(void)
     for (unsigned type = 0; type < ATTACH_TYPES; type++)
         probe_attach_type(type);
     probe_program();
+    probe_longest_program();
     probe_pointers();
     probe_output(BPF_PROG_LOAD, 8, 7, 0);
     probe_output(PROG_STREAM_READ_BY_FD, 0, 2, 0);

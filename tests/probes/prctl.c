@@ -63,6 +63,14 @@ static void probe_filters(void)
     }
 }
 
+static void probe_longest_filters(void)
+{
+    static struct sock_filter code[BPF_MAXINSNS + 1];
+
+    for (unsigned short length = BPF_MAXINSNS; length <= COUNT(code); length++)
+        PROBE(0, SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, (&(struct sock_fprog){length, code}));
+}
+
 static void probe_seccomp(void)
 {
     for (int operation = 0; operation <= 4; operation++) {
@@ -72,6 +80,7 @@ static void probe_seccomp(void)
         PROBE(-EFAULT, SYS_seccomp, operation, 0, NULL);
     }
     probe_filters();
+    probe_longest_filters();
 }
 
 void probes(void)

@@ -3,6 +3,7 @@
 
 #include <linux/audit.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum { SET_SIZE = 8, SIGINFO_INTS = 32, RESTORER_FLAG = 0x4000000 };
@@ -10,8 +11,8 @@ enum { SET_SIZE = 8, SIGINFO_INTS = 32, RESTORER_FLAG = 0x4000000 };
 /* Where siginfo's union begins, in ints. */
 #define DETAILS (sizeof(long) == 8 ? 4 : 3)
 
-/* On 32 bits, only the older oracle knows the layout, and it says more about the later codes. */
-#define LAST_CODE (sizeof(long) == 8 ? 16 : 2)
+/* On 32 bits, only the older oracle knows the layout, and it has no names for the later codes. */
+#define LAST_CODE (sizeof(long) == 8 ? 16 : 9)
 
 /* Under -X verbose, the oracle dies of a set that lists many more signals than these do. */
 static const uint64_t sets[] = {0, 0x200000001, 0xfffff, 0x3ffffffffff, ~0x40100ULL, ~0ULL};
@@ -39,6 +40,15 @@ static void probe_info(int signal, int error, int code, const int details[8])
     PROBE(0, SYS_rt_sigqueueinfo, 7, 0, at_page_end(info, sizeof info));
 }
 
+/* conda-forge's 7.2 was built without these. The 32-bit probes cover them. */
+static bool oracle_lacks(int signal, int code)
+{
+    return sizeof(long) == 8 &&
+           ((signal == SIGILL && code == ILL_BADIADDR) ||
+            (signal == SIGBUS && (code == BUS_MCEERR_AR || code == BUS_MCEERR_AO)) ||
+            (signal == SIGSEGV && (code == SEGV_BNDERR || code == SEGV_PKUERR)));
+}
+
 static void probe_siginfo(void)
 {
     static const int signals[] = {0,      SIGHUP,  SIGILL,  SIGTRAP, SIGBUS,
@@ -47,7 +57,8 @@ static void probe_siginfo(void)
 
     for (size_t i = 0; i < COUNT(signals); i++) {
         for (int code = -8; code <= LAST_CODE; code++)
-            probe_info(signals[i], 0, code, details[0]);
+            if (!oracle_lacks(signals[i], code))
+                probe_info(signals[i], 0, code, details[0]);
         for (size_t j = 0; j < COUNT(details); j++) {
             probe_info(signals[i], 0, SI_KERNEL, details[j]);
             probe_info(signals[i], ENOENT, 1, details[j]);
@@ -70,6 +81,9 @@ static void probe_sigsys(void)
         details[sizeof(long) / sizeof(int) + 1] = (int)arches[i / 2];
         probe_info(SIGSYS, 0, 1, details);
     }
+#ifdef __x86_64__
+    probe_info(SIGSYS, 0, 1, (int[8]){0, 0, __X32_SYSCALL_BIT | SYS_gettid, AUDIT_ARCH_X86_64});
+#endif
 }
 
 static void probe_masks(void)

@@ -10,7 +10,8 @@ enum { CPU_SET_SHOWN = 1024 / CHAR_BIT, SCHED_ATTR_FIRST_SIZE = 48 };
 EXTERN_TYPE(cpu_set)
 {
     size_t size = MIN(parameters[0], CPU_SET_SHOWN);
-    struct value *set = place_load(decoder, &place, size);
+    struct value *set = decoder->options->shallow ? value_unread(decoder->arena, place.address)
+                                                  : place_load(decoder, &place, size);
 
     if (set)
         return set;

@@ -1,7 +1,11 @@
 /* The types of signals that a description cannot express. */
 #include "decode/decoder.h"
 
+#include <linux/audit.h>
 #include <stdio.h>
+
+/* x32 shares an audit architecture with x86_64, and most numbers but for this bit. */
+enum { X32_SYSCALL_BIT = 0x40000000 };
 
 static const char *native_syscall_name(struct arena *arena, const char *name)
 {
@@ -17,9 +21,10 @@ EXTERN_TYPE(syscall_number)
 {
     uint32_t number = (uint32_t)place_unsigned(place, 0, sizeof number);
     const struct abi *abi = abi_by_audit_arch((uint32_t)parameters[0]);
-    const struct call_desc *call = abi ? abi_syscall_by_number(abi, number) : NULL;
+    uint32_t x32_bit = (uint32_t)parameters[0] == AUDIT_ARCH_X86_64 ? number & X32_SYSCALL_BIT : 0;
+    const struct call_desc *call = abi ? abi_syscall_by_number(abi, number - x32_bit) : NULL;
 
-    if (call && abi == decoder->abi)
+    if (call && abi == decoder->abi && !x32_bit)
         return value_symbol(decoder->arena, number, native_syscall_name(decoder->arena, call->name),
                             VALUE_NUMERIC);
 
