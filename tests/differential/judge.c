@@ -117,14 +117,32 @@ static size_t common_prefix(const char *a, const char *b)
     return length;
 }
 
-/* The padding before the result depends on the length of all that a rule may have changed. */
 static void squeeze_padding(char *line)
 {
-    for (char *padding = line; (padding = strstr(padding, ")  ")); padding++) {
+    for (char *padding = line; padding && (padding = strstr(padding, ")  ")); padding++) {
         char *end = padding + 1 + strspn(padding + 1, " ");
         if (*end == '=')
             memmove(padding + 2, end, strlen(end) + 1);
     }
+}
+
+/* The padding before the result goes too if the lines may differ in length and still agree. */
+static void rewrite(const struct judge *judge, char *const lines[LOG_COUNT],
+                    char *rewritten[LOG_COUNT])
+{
+    char *ours = rules_rewrite(&judge->rules, lines[LABELS], lines[TRACE]);
+    char *theirs = rules_rewrite(&judge->rules, lines[LABELS], lines[STRACE]);
+    char *older = lines[OLDER] ? rules_rewrite(&judge->rules, lines[LABELS], lines[OLDER]) : NULL;
+
+    if (older || strcmp(ours, lines[TRACE]) != 0 || strcmp(theirs, lines[STRACE]) != 0) {
+        squeeze_padding(ours);
+        squeeze_padding(theirs);
+        squeeze_padding(older);
+    }
+    rewritten[LABELS] = xstrdup(lines[LABELS]);
+    rewritten[TRACE] = ours;
+    rewritten[STRACE] = theirs;
+    rewritten[OLDER] = older;
 }
 
 static void free_difference(struct difference *difference)
@@ -133,27 +151,25 @@ static void free_difference(struct difference *difference)
         free(difference->lines[log]);
 }
 
+static bool settles(const struct judge *judge, char *const lines[LOG_COUNT], enum log oracle)
+{
+    return strcmp(lines[TRACE], lines[oracle]) == 0 ||
+           rules_excuse(&judge->rules, RULE_IF_STRACE, lines[LABELS], lines[oracle]);
+}
+
 static void judge_call(struct judge *judge, char *const lines[LOG_COUNT])
 {
-    const char *label = lines[LABELS];
-
-    for (enum log log = STRACE; log < LOG_COUNT && lines[log]; log++)
-        if (strcmp(lines[TRACE], lines[log]) == 0 ||
-            rules_excuse(&judge->rules, RULE_IF_STRACE, label, lines[log]))
-            return;
-    if (rules_excuse(&judge->rules, RULE_IF_TRACE, label, lines[TRACE]))
+    if (settles(judge, lines, STRACE) || (lines[OLDER] && settles(judge, lines, OLDER)) ||
+        rules_excuse(&judge->rules, RULE_IF_TRACE, lines[LABELS], lines[TRACE]))
         return;
 
-    struct difference difference = {.lines = {xstrdup(label)}};
+    struct difference difference;
     char **rewritten = difference.lines;
-    for (enum log log = TRACE; log < LOG_COUNT && lines[log]; log++) {
-        rewritten[log] = rules_rewrite(&judge->rules, label, lines[log]);
-        squeeze_padding(rewritten[log]);
-    }
+    rewrite(judge, lines, rewritten);
 
     bool differs = strcmp(rewritten[TRACE], rewritten[STRACE]) != 0;
     difference.at = common_prefix(rewritten[TRACE], rewritten[STRACE]);
-    if (differs && lines[OLDER]) {
+    if (differs && rewritten[OLDER]) {
         differs = strcmp(rewritten[TRACE], rewritten[OLDER]) != 0 && first_unconfirmed(rewritten);
         difference.at = MAX(difference.at, common_prefix(rewritten[TRACE], rewritten[OLDER]));
     }
@@ -183,7 +199,7 @@ static void show_names(struct judge *judge, const struct difference *difference)
     for (const char *word = line + 1; *word; word++) {
         size_t length = strspn(word, letters);
         if (length < 4 || isalnum(word[-1]) || word[-1] == '_' || isdigit(*word) ||
-            word[length] == '?' || !memchr(word, '_', length))
+            word[length] == '?' || islower(word[length]))
             continue;
 
         char *name = strndup(word, length);

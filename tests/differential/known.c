@@ -84,7 +84,7 @@ void rules_free(rule_list *rules)
 
 static bool applies(const struct rule *rule, enum rule_kind kind, const char *label)
 {
-    auto_free char *syscall = strndup(label, strcspn(label, ":"));
+    auto_free char *syscall = xasprintf("%.*s", (int)strcspn(label, ":"), label);
 
     return rule->kind == kind && (fnmatch(rule->cases, label, FNM_EXTMATCH) == 0 ||
                                   fnmatch(rule->cases, syscall, FNM_EXTMATCH) == 0);
