@@ -1,0 +1,30 @@
+/* A thread's call stack at an event. */
+#ifndef EVENT_STACK_H
+#define EVENT_STACK_H
+
+#include "base/base.h"
+
+struct stack_frame {
+    remote_addr pc;
+    const char *module;   /* the path of its file; NULL if the code is in none */
+    uint64_t offset;      /* within that file */
+    const char *function; /* demangled; NULL unless a symbol covers the address */
+    uint64_t function_offset;
+    const char *source; /* NULL unless it was asked for, and is known */
+    unsigned line;
+};
+
+enum stack_end {
+    STACK_COMPLETE,
+    STACK_TOO_DEEP, /* it was cut at the limit */
+    STACK_BROKEN,   /* the next frame could not be found */
+};
+
+/* One allocation, for free. Its strings last as long as the unwinder that made it. */
+struct stack {
+    enum stack_end end;
+    size_t count;
+    struct stack_frame frames[]; /* innermost first */
+};
+
+#endif
