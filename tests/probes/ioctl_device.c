@@ -2,6 +2,7 @@
 #include "fill.h"
 
 #include <linux/blkpg.h>
+#include <linux/blktrace_api.h>
 #include <linux/blkzoned.h>
 #include <linux/fs.h>
 #include <linux/loop.h>
@@ -29,6 +30,7 @@ void probes(void)
     for (size_t i = 0; i < COUNT(requests); i++)
         probe_ioctl(requests[i], sizeof(struct rtc_time));
     probe_ioctl(BLKPG, sizeof(struct blkpg_ioctl_arg));
+    probe_ioctl(BLKTRACESETUP, sizeof(struct blk_user_trace_setup));
     for (enum filling filling = ZEROS; filling < FILLINGS; filling++) {
         struct blkpg_ioctl_arg change = {.op = BLKPG_ADD_PARTITION + (int)filling,
                                          .data = filled(filling, sizeof(struct blkpg_partition))};

@@ -40,7 +40,7 @@ void probes(void)
         probe_lengths(sized[i]);
     for (unsigned type = 0; type <= EV_MAX; type++)
         probe_lengths(EVIOCGBIT(type, 96));
-    for (unsigned size = 16; size <= sizeof(struct input_absinfo); size += 4)
+    for (unsigned size = 16; size <= sizeof(struct input_absinfo) + 4; size += 2)
         probe_ioctl(_IOC(_IOC_READ, 'E', 0x40, size), size);
     for (unsigned type = FF_RUMBLE; type <= FF_RAMP; type++) {
         struct ff_effect *effect = filled(DISTINCT, sizeof *effect);

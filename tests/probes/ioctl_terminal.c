@@ -44,7 +44,7 @@ void probes(void)
     PROBE(0, SYS_ioctl, -1, TCSBRK, DIRTY(-1));
     probe_modes();
     probe_shared_names("/dev/null");
-#ifdef __x86_64__ /* the older oracle always gives both names */
+#ifdef __LP64__ /* the older oracle always gives both names */
     probe_shared_names("/dev/ptmx");
 #endif
 }

@@ -1,7 +1,7 @@
 /* Names ioctl requests, and shows the arguments of those that nothing describes. */
 #include "decode/decoder.h"
 
-#include <fnmatch.h>
+#include <linux/major.h>
 
 enum { TYPE_SHIFT = 8, SIZE_SHIFT = 16, SIZE_BITS = 0x3fff0000, DIRECTION_SHIFT = 30 };
 enum { TO_KERNEL = 1, FROM_KERNEL = 2 };
@@ -41,13 +41,17 @@ static struct value *decode_macro(struct decoder *decoder, const struct type *no
 
 static bool is_terminal(struct decoder *decoder, int fd)
 {
-    static const char *const patterns[] = {"/dev/pts/*", "/dev/ptmx", "/dev/tty*", "/dev/console"};
-    const struct value *path = fd < 0 ? NULL : decode_fact(decoder, PHASE_ENTRY, FACT_FD_PATH, fd);
+    struct fd_details details;
 
-    for (size_t i = 0; path && i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], path->text, 0) == 0)
-            return true;
-    return false;
+    if (fd < 0 ||
+        !decode_typed_fact(decoder, PHASE_ENTRY, FACT_FD_DETAILS, fd, &details, sizeof details) ||
+        details.kind != FD_CHARACTER_DEVICE)
+        return false;
+
+    unsigned major = details.device.major;
+    return (major >= PTY_SLAVE_MAJOR && major <= TTYAUX_MAJOR) ||
+           (major >= UNIX98_PTY_SLAVE_MAJOR &&
+            major < UNIX98_PTY_SLAVE_MAJOR + UNIX98_PTY_MAJOR_COUNT);
 }
 
 EXTERN_TYPE(ioctl_request)

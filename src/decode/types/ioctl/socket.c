@@ -29,7 +29,7 @@ static struct value *decode_interfaces(struct decoder *decoder, remote_addr addr
 {
     const struct type *entry = TYPE(ifreq_listed);
 
-    if (address == 0 || length < 0 || decoder->failed)
+    if (address == 0)
         return value_unread(decoder->arena, address);
 
     struct array_walk walk = array_walk(decoder, place_at(address, PHASE_EXIT),
@@ -39,25 +39,41 @@ static struct value *decode_interfaces(struct decoder *decoder, remote_addr addr
     return walk.value;
 }
 
+static struct value *unless_equal(struct decoder *decoder, struct value *before,
+                                  struct value *after)
+{
+    return value_equal(before, after) ? before : value_changed(decoder->arena, before, after);
+}
+
 EXTERN_TYPE(ifconf)
 {
     const struct type *layout = TYPE(ifconf_layout);
     struct place after = place_at(place.address, PHASE_EXIT);
     struct value *instead = place_load(decoder, &place, layout->size);
 
-    if (instead || (instead = place_load(decoder, &after, layout->size)))
+    if (instead)
         return instead;
 
-    int64_t room = (int64_t)place_field(place, layout, "ifc_len");
+    /* With no buffer, the program only asks how much room it would need. */
+    remote_addr offered = place_field(place, layout, "ifc_buf");
+    struct value *room =
+        decode_list_length(decoder, (int64_t)place_field(place, layout, "ifc_len"));
+    struct value *value = value_new(decoder->arena, VALUE_STRUCT);
+    instead = place_load(decoder, &after, layout->size);
+    if (instead) {
+        value_add(value, "ifc_len",
+                  offered ? value_changed(decoder->arena, room, instead) : instead);
+        return value;
+    }
+
     int64_t used = (int64_t)place_field(after, layout, "ifc_len");
     remote_addr buffer = place_field(after, layout, "ifc_buf");
     struct value *length = decode_list_length(decoder, used);
-    struct value *value = value_new(decoder->arena, VALUE_STRUCT);
-
-    /* With no buffer, the program only asks how much room it would need. */
-    if (buffer != 0 && used != room)
-        length = value_changed(decoder->arena, decode_list_length(decoder, room), length);
-    value_add(value, "ifc_len", length);
-    value_add(value, "ifc_buf", decode_interfaces(decoder, buffer, used));
+    value_add(value, "ifc_len", offered ? unless_equal(decoder, room, length) : length);
+    value_add(value, "ifc_buf",
+              offered && !decoder->failed
+                  ? decode_interfaces(decoder, buffer, used)
+                  : unless_equal(decoder, value_unread(decoder->arena, offered),
+                                 value_unread(decoder->arena, buffer)));
     return value;
 }
