@@ -14,7 +14,8 @@ dist_pkgdata_DATA = docs/trace.schema.json
 # Everything but main, so that the unit tests can link it too.
 noinst_LIBRARIES = libtrace.a
 nodist_libtrace_a_SOURCES = descriptions.c
-libtrace_a_SOURCES = $(core_sources) $(parser_sources) $(decoder_types) arch/arch.h arch/code.h
+libtrace_a_SOURCES = $(core_sources) $(parser_sources) $(decoder_types) $(prototype_sources) \
+	arch/arch.h arch/code.h
 
 # The native ABI comes first.
 if X86_64
@@ -40,6 +41,7 @@ tests_unit_instruction_test_SOURCES = tests/unit/aarch64/instruction_test.c
 endif
 
 include src/files.am
+include src/prototype/files.am
 
 # Descriptions. A file may use what the files before it declare.
 
