@@ -27,7 +27,22 @@ missing=
 AC_DEFUN([REQUIRE_LIBRARY],
          [AC_CHECK_HEADER([$1], [AC_SEARCH_LIBS([$3], [$2], [], [missing="$missing $4"])],
                           [missing="$missing $4"])])
+
+# Each shared library adds about 0.1 ms to every start, and libdw brings four more.
+AC_ARG_ENABLE([static-elfutils],
+              [AS_HELP_STRING([--disable-static-elfutils],
+                              [link libdw and libelf as shared libraries, and start more slowly])])
+AS_IF([test "$enable_static_elfutils" != no],
+      [AC_MSG_CHECKING([for static libdw and libelf])
+       shared_libraries=$LIBS
+       for compressors in -l:libz.a '-l:libz.a -l:libzstd.a'; do
+           LIBS="-l:libdw.a -l:libelf.a $compressors $shared_libraries"
+           AC_LINK_IFELSE([AC_LANG_CALL([], [dwarf_begin_elf])], [static_elfutils=yes; break])
+           LIBS=$shared_libraries
+       done
+       AC_MSG_RESULT([${static_elfutils:-no}])])
 REQUIRE_LIBRARY([gelf.h], [elf], [elf_getdata_rawchunk], [libelf])
+REQUIRE_LIBRARY([elfutils/libdw.h], [dw], [dwarf_get_units], [libdw])
 REQUIRE_LIBRARY([seccomp.h], [seccomp], [seccomp_init], [libseccomp])
 AS_IF([test "$host_cpu" = x86_64],
       [REQUIRE_LIBRARY([Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull], [Zydis-4])])
