@@ -37,6 +37,8 @@ struct value *decode_bytes(struct decoder *decoder, struct place place, uint64_t
     place.is_text = true;
     if (place_is_pending(decoder, place))
         return decode_pending(decoder);
+    if (place.address != extend(place.address, decoder->abi->word_size, false))
+        return value_unread(decoder->arena, place.address);
     if (!(traits & TYPE_WHOLE))
         limit = MIN(limit, decoder->options->string_limit);
     else if ((traits & TYPE_TERMINATED) && length > 0)
