@@ -67,13 +67,34 @@ struct call_frame arch_enter_function(struct call *call, pid_t tid,
 bool arch_returned_from(const struct abi *abi, struct call_frame frame,
                         const struct registers *registers);
 
+/* Of the function that has just returned. It may be wider than a word. */
+uint64_t arch_function_result(const struct abi *abi, const struct registers *registers);
+
+/* At a function's entry, the low bytes of the registers that pass floating-point numbers. */
+bool arch_float_arguments(pid_t tid, uint64_t arguments[MAX_FLOAT_ARGUMENTS]) MUST_CHECK;
+bool arch_float_result(const struct abi *abi, pid_t tid, struct float_result *result) MUST_CHECK;
+
+/* What thread-local variables are found from; 0 if unknown. */
+remote_addr arch_thread_pointer(const struct abi *abi, pid_t tid,
+                                const struct registers *registers);
+
+/* From the thread pointer to an executable's own thread-local variables. */
+int64_t arch_executable_tls_offset(uint64_t size, uint64_t alignment);
+
+/* In code that Go compiled, the running goroutine; 0 if the ABI has no register for it. */
+remote_addr arch_goroutine(const struct abi *abi, const struct registers *registers);
+
+/* Whether the code begins as that to which a signal handler returns. */
+bool arch_is_signal_return(const struct abi *abi, struct code code);
+
 /* Dynamic linking. */
 
 enum got_use {
     GOT_OTHER,
-    GOT_STUB,    /* a PLT stub jumps through it; it may be bound late */
-    GOT_ADDRESS, /* the address of a symbol, bound at load */
-    GOT_IFUNC,   /* what one of the object's own ifuncs resolved to */
+    GOT_STUB,          /* a PLT stub jumps through it; it may be bound late */
+    GOT_ADDRESS,       /* the address of a symbol, bound at load */
+    GOT_IFUNC,         /* what one of the object's own ifuncs resolved to */
+    GOT_THREAD_OFFSET, /* from the thread pointer to a variable */
 };
 
 enum got_use arch_got_use(const struct abi *abi, uint32_t relocation_type);

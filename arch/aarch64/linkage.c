@@ -6,6 +6,8 @@
 #include "proc/memory.h"
 
 #include <elf.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
 
 /* How every PLT stub begins, after its landing pad if it has one. */
 #define STUB_PAGE PATTERN(0x9f00001f, 0x90000010) /* adrp x16, page */
@@ -49,6 +51,63 @@ bool arch_returned_from(const struct abi *abi UNUSED, struct call_frame frame,
     return registers_sp(registers) == frame.stack_pointer;
 }
 
+uint64_t arch_function_result(const struct abi *abi UNUSED, const struct registers *registers)
+{
+    return registers->words[X0];
+}
+
+static bool read_register_set(pid_t tid, uintptr_t set, void *bytes, size_t size)
+{
+    return ptrace(PTRACE_GETREGSET, tid, set, &(struct iovec){bytes, size}) == 0;
+}
+
+bool arch_float_arguments(pid_t tid, uint64_t arguments[MAX_FLOAT_ARGUMENTS])
+{
+    uint64_t vectors[MAX_FLOAT_ARGUMENTS][2];
+
+    if (!read_register_set(tid, NT_FPREGSET, vectors, sizeof vectors))
+        return false;
+    for (size_t i = 0; i < MAX_FLOAT_ARGUMENTS; i++)
+        arguments[i] = vectors[i][0];
+    return true;
+}
+
+bool arch_float_result(const struct abi *abi UNUSED, pid_t tid, struct float_result *result)
+{
+    uint64_t registers[MAX_FLOAT_ARGUMENTS];
+
+    if (!arch_float_arguments(tid, registers))
+        return false;
+    memcpy(&result->narrow, registers, sizeof result->narrow);
+    memcpy(&result->wide, registers, sizeof result->wide);
+    return true;
+}
+
+remote_addr arch_thread_pointer(const struct abi *abi UNUSED, pid_t tid,
+                                const struct registers *registers UNUSED)
+{
+    uint64_t pointer;
+
+    return read_register_set(tid, NT_ARM_TLS, &pointer, sizeof pointer) ? pointer : 0;
+}
+
+/* They follow two words that the thread pointer points to. */
+int64_t arch_executable_tls_offset(uint64_t size UNUSED, uint64_t alignment)
+{
+    return (int64_t)align_up(2 * sizeof(uint64_t), alignment);
+}
+
+remote_addr arch_goroutine(const struct abi *abi UNUSED, const struct registers *registers)
+{
+    return registers->words[X0 + 28];
+}
+
+/* Unwinders know that code by its bytes, so it must never have a breakpoint. */
+bool arch_is_signal_return(const struct abi *abi UNUSED, struct code code UNUSED)
+{
+    return false;
+}
+
 enum got_use arch_got_use(const struct abi *abi UNUSED, uint32_t relocation_type)
 {
     switch (relocation_type) {
@@ -58,6 +117,8 @@ enum got_use arch_got_use(const struct abi *abi UNUSED, uint32_t relocation_type
         return GOT_ADDRESS;
     case R_AARCH64_IRELATIVE:
         return GOT_IFUNC;
+    case R_AARCH64_TLS_TPREL:
+        return GOT_THREAD_OFFSET;
     default:
         return GOT_OTHER;
     }

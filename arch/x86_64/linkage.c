@@ -5,6 +5,7 @@
 #include "proc/memory.h"
 
 #include <elf.h>
+#include <sys/ptrace.h>
 
 enum { STUB_ALIGNMENT = 8, MAX_STUB_PROLOGUE = 12, INDIRECT_JUMP_LENGTH = 6 };
 
@@ -33,6 +34,76 @@ bool arch_returned_from(const struct abi *abi, struct call_frame frame,
     return popped == abi->word_size || (!is_64_bit(abi) && popped == 2 * abi->word_size);
 }
 
+uint64_t arch_function_result(const struct abi *abi, const struct registers *registers)
+{
+    uint64_t low = registers->words[RAX];
+
+    return is_64_bit(abi) ? low : registers->words[RDX] << 32 | (uint32_t)low;
+}
+
+bool arch_float_arguments(pid_t tid, uint64_t arguments[MAX_FLOAT_ARGUMENTS])
+{
+    enum { WORDS_IN_XMM = 4 };
+    struct user_fpregs_struct floats;
+
+    if (ptrace(PTRACE_GETFPREGS, tid, NULL, &floats) != 0)
+        return false;
+    for (size_t i = 0; i < MAX_FLOAT_ARGUMENTS; i++)
+        memcpy(&arguments[i], &floats.xmm_space[i * WORDS_IN_XMM], sizeof *arguments);
+    return true;
+}
+
+/* i386 returns either width on top of the x87 stack. */
+bool arch_float_result(const struct abi *abi, pid_t tid, struct float_result *result)
+{
+    struct user_fpregs_struct floats;
+    long double top;
+
+    if (ptrace(PTRACE_GETFPREGS, tid, NULL, &floats) != 0)
+        return false;
+    if (is_64_bit(abi)) {
+        memcpy(&result->narrow, floats.xmm_space, sizeof result->narrow);
+        memcpy(&result->wide, floats.xmm_space, sizeof result->wide);
+    } else {
+        memcpy(&top, floats.st_space, sizeof top);
+        *result = (struct float_result){(double)top, (float)top};
+    }
+    return true;
+}
+
+remote_addr arch_thread_pointer(const struct abi *abi, pid_t tid UNUSED,
+                                const struct registers *registers)
+{
+    return registers->words[is_64_bit(abi) ? FS_BASE : GS_BASE];
+}
+
+int64_t arch_executable_tls_offset(uint64_t size, uint64_t alignment)
+{
+    return -(int64_t)align_up(size, alignment);
+}
+
+remote_addr arch_goroutine(const struct abi *abi, const struct registers *registers)
+{
+    return is_64_bit(abi) ? registers->words[R14] : 0;
+}
+
+static bool begins_with(struct code code, const char *bytes, size_t length)
+{
+    return code.length >= length && memcmp(code.bytes, bytes, length) == 0;
+}
+
+#define BEGINS_WITH(code, literal) begins_with(code, literal, sizeof(literal) - 1)
+
+/* The number of rt_sigreturn, or after a pop that of sigreturn, and a syscall. */
+bool arch_is_signal_return(const struct abi *abi, struct code code)
+{
+    if (is_64_bit(abi))
+        return BEGINS_WITH(code, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05") ||
+               BEGINS_WITH(code, "\xb8\x0f\0\0\0\x0f\x05");
+    return BEGINS_WITH(code, "\xb8\xad\0\0\0\xcd\x80") ||
+           BEGINS_WITH(code, "\x58\xb8\x77\0\0\0\xcd\x80");
+}
+
 enum got_use arch_got_use(const struct abi *abi, uint32_t relocation_type)
 {
     _Static_assert(R_386_JMP_SLOT == R_X86_64_JUMP_SLOT && R_386_GLOB_DAT == R_X86_64_GLOB_DAT, "");
@@ -43,6 +114,8 @@ enum got_use arch_got_use(const struct abi *abi, uint32_t relocation_type)
         return GOT_ADDRESS;
     if (relocation_type == (is_64_bit(abi) ? R_X86_64_IRELATIVE : R_386_IRELATIVE))
         return GOT_IFUNC;
+    if (relocation_type == (is_64_bit(abi) ? R_X86_64_TPOFF64 : R_386_TLS_TPOFF))
+        return GOT_THREAD_OFFSET;
     return GOT_OTHER;
 }
 

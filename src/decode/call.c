@@ -21,6 +21,7 @@ struct call_decoding {
     size_t argument_count;
     const struct type *result, *note;
     bool variadic;
+    struct value *formatted; /* the variadic arguments, if a format says what they are */
     struct call_decoding *next_idle;
 };
 
@@ -56,8 +57,12 @@ static void load_stack_arguments(struct call_decoding *decoding, size_t size)
 
 static void decode_argument(struct call_decoding *decoding, struct argument *argument)
 {
+    struct scope scope = decoding->scope;
+
+    if (argument->member->traits & MEMBER_FLOAT_REGISTER)
+        scope.record = decode_float_registers(&decoding->decoder);
     decoding->decoder.met_pending = false;
-    argument->value = decode_member(&decoding->decoder, argument->member, &decoding->scope);
+    argument->value = decode_member(&decoding->decoder, argument->member, &scope);
     argument->incomplete = decoding->decoder.met_pending;
 }
 
@@ -73,6 +78,19 @@ static const struct signature *chosen_case(struct call_decoding *decoding,
     return branch ? branch->signature : signature->otherwise;
 }
 
+static void decode_variadic(struct call_decoding *decoding, const struct signature *signature)
+{
+    for (size_t i = 0; i < signature->argument_count; i++) {
+        const struct member *format = &signature->arguments[i];
+        if (format->type->traits & TYPE_FORMAT)
+            decoding->formatted = decode_formatted(
+                &decoding->decoder,
+                place_unsigned(decoding->scope.record, format->offset, format->type->size),
+                signature);
+    }
+    decoding->variadic = !decoding->formatted;
+}
+
 static void decode_signature(struct call_decoding *decoding, const struct signature *signature)
 {
     for (; signature; signature = chosen_case(decoding, signature)) {
@@ -85,7 +103,8 @@ static void decode_signature(struct call_decoding *decoding, const struct signat
         }
         decoding->result = signature->result ?: decoding->result;
         decoding->note = signature->note ?: decoding->note;
-        decoding->variadic = signature->variadic;
+        if (signature->variadic)
+            decode_variadic(decoding, signature);
     }
 }
 
@@ -97,6 +116,7 @@ static void link_arguments(struct call_decoding *decoding)
         const struct argument *argument = &decoding->arguments[i];
         add_member(list, argument->member, argument->value);
     }
+    value_add(list, "values", decoding->formatted);
     list->traits = decoding->variadic ? VALUE_TRUNCATED : 0;
     decoding->decoded.arguments = list;
 }
@@ -175,6 +195,8 @@ struct decoded_call *decode_call_begin(struct decode_pool *pool, const struct ca
     decoding->scope = scope_of_registers(call, decoding->words);
     decoding->argument_count = 0;
     decoding->result = decoding->note = NULL;
+    decoding->variadic = false;
+    decoding->formatted = NULL;
     decode_signature(decoding, signature);
     link_arguments(decoding);
     decoding->decoded.expects_note = decoding->note != NULL;
@@ -199,12 +221,35 @@ bool decode_call_failed(const struct call *call)
     return evaluate(&decoder, fails, &scope, &failed) == EVALUATED && failed;
 }
 
+static struct value *decode_float_result(struct decoder *decoder, size_t size)
+{
+    struct float_result result;
+    uint64_t bits = 0;
+
+    if (!decode_typed_fact(decoder, PHASE_EXIT, FACT_FLOAT_RESULT, 0, &result, sizeof result))
+        return value_notation(decoder->arena, "?");
+    memcpy(&bits, size == sizeof(float) ? (void *)&result.narrow : &result.wide, size);
+    return value_float(decoder->arena, bits, size);
+}
+
+static int decode_errno(struct decoder *decoder)
+{
+    const struct call *call = decoder->call;
+    int error;
+
+    if (!call->library || !decoder->failed || !(call->desc->classes & CLASS_SETS_ERRNO))
+        return call->error;
+    return decode_typed_fact(decoder, PHASE_EXIT, FACT_ERRNO, 0, &error, sizeof error) ? error : 0;
+}
+
 /* The kernel returns a long, whatever the C library makes of it. */
 static struct value *decode_result(struct call_decoding *decoding, const struct scope *scope)
 {
     const struct call *call = decoding->decoder.call;
     struct type type = *decoding->result;
 
+    if (type.kind == TYPE_FLOAT)
+        return decode_float_result(&decoding->decoder, type.size);
     if (!call->library && type.kind == TYPE_INTEGER) {
         type.size = call->abi->word_size;
         if (type.role == ROLE_NONE)
@@ -224,6 +269,11 @@ void decode_call_end(struct decoded_call *decoded, struct source *source)
     decoder->source = source;
     decoder->phase = PHASE_EXIT;
     decoder->failed = decoded->failed = decode_call_failed(call);
+    decoded->error = decode_errno(decoder);
+
+    /* An argument that is decoded again must not come out shorter than text has begun to show it.
+     */
+    decoder->spent_before = decoder->arena->used;
     for (size_t i = 0; i < decoding->argument_count; i++)
         if (decoding->arguments[i].incomplete)
             decode_argument(decoding, &decoding->arguments[i]);

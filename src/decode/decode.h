@@ -46,6 +46,7 @@ struct decoded_call {
     struct value *result;    /* NULL when it is void, an errno, or still to come */
     struct value *note;      /* more about the result, or NULL */
     bool failed;
+    int error; /* the errno of a syscall, or of a function that sets it; otherwise 0 */
     bool expects_note;
     bool returns_address; /* whatever this call gave, its kind of result is an address */
 };

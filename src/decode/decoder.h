@@ -6,6 +6,15 @@
 #include "desc/arithmetic.h"
 #include "desc/lookup.h"
 
+/* Where a value is. Its bytes are loaded when they are first needed. */
+struct place {
+    const uint8_t *bytes;
+    size_t size; /* loaded */
+    remote_addr address;
+    enum phase phase;
+    bool is_text; /* so it is loaded even when decoding is shallow */
+};
+
 /* The state of decoding one call. */
 struct decoder {
     struct arena *arena;
@@ -17,15 +26,8 @@ struct decoder {
     bool failed;
     bool met_pending;
     struct snapshot *snapshots; /* what was read at entry */
-};
-
-/* Where a value is. Its bytes are loaded when they are first needed. */
-struct place {
-    const uint8_t *bytes;
-    size_t size; /* loaded */
-    remote_addr address;
-    enum phase phase;
-    bool is_text; /* so it is loaded even when decoding is shallow */
+    struct place floats;        /* the registers, once they have been asked for */
+    size_t spent_before;        /* of the arena, in earlier phases */
 };
 
 /* What the names in an expression refer to. */
@@ -89,6 +91,9 @@ struct value *decode_fact(struct decoder *decoder, enum phase phase, enum fact f
 bool decode_typed_fact(struct decoder *decoder, enum phase phase, enum fact fact, int64_t key,
                        void *record, size_t size) MUST_CHECK;
 
+/* The floating-point argument registers as they were at entry; of no size if unknown. */
+struct place decode_float_registers(struct decoder *decoder);
+
 /* evaluate.c */
 
 enum evaluation { EVALUATED, EVALUATION_PENDING, EVALUATION_FAILED };
@@ -142,6 +147,10 @@ struct value *decode_new_namespaces(struct decoder *decoder, const struct decode
 /* traits: TYPE_TERMINATED, TYPE_WHOLE, TYPE_HEX, TYPE_OPTIONAL_NUL and TYPE_EXPECTED_NUL. */
 struct value *decode_bytes(struct decoder *decoder, struct place place, uint64_t length,
                            uint32_t traits);
+
+/* format.c: the arguments that follow those of a signature, by a printf format. */
+struct value *decode_formatted(struct decoder *decoder, remote_addr format_address,
+                               const struct signature *named);
 
 /* record.c */
 

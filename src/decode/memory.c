@@ -19,7 +19,7 @@ size_t decoder_budget(const struct decoder *decoder)
     size_t strings = MIN(decoder->options->string_limit, MAX_STRING_BUDGET / STRINGS_IN_BUDGET);
     size_t total = BASE_BUDGET + strings * STRINGS_IN_BUDGET;
 
-    return total - MIN(decoder->arena->used, total);
+    return total - MIN(decoder->arena->used - decoder->spent_before, total);
 }
 
 struct value *decode_pending(struct decoder *decoder)
@@ -148,4 +148,16 @@ bool decode_typed_fact(struct decoder *decoder, enum phase phase, enum fact fact
         return false;
     memcpy(record, bytes->text, size);
     return true;
+}
+
+struct place decode_float_registers(struct decoder *decoder)
+{
+    const struct value *registers = decoder->floats.size == 0 && decoder->phase == PHASE_ENTRY
+                                        ? decode_fact(decoder, PHASE_ENTRY, FACT_FLOAT_ARGUMENTS, 0)
+                                        : NULL;
+
+    if (registers)
+        decoder->floats =
+            (struct place){(const uint8_t *)registers->text, .size = registers->length};
+    return decoder->floats;
 }

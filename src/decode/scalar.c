@@ -64,6 +64,8 @@ struct value *decode_scalar(struct decoder *decoder, const struct type *type, ui
                                                      : decode_integer(decoder->arena, type, number);
 
     value->role = type->role;
+    if (type->traits & TYPE_CHARACTER)
+        value->traits |= VALUE_CHARACTER;
     if (type->traits & TYPE_COMMENTED)
         value->traits |= VALUE_COMMENTED;
     if (value_is_fd(value))

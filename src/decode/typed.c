@@ -7,6 +7,7 @@ static bool needs_brackets(const struct type *pointer, const struct value *value
         return false;
     switch (value->kind) {
     case VALUE_INTEGER:
+    case VALUE_FLOAT:
     case VALUE_ADDRESS:
     case VALUE_ENUM:
     case VALUE_FLAGS:
@@ -159,6 +160,8 @@ static struct value *decode_loaded(struct decoder *decoder, const struct type *t
         return type->code->decode(decoder, place, scope->parameters);
     case TYPE_POINTER:
         return decode_pointer(decoder, type, place, scope);
+    case TYPE_FLOAT:
+        return value_float(decoder->arena, place_unsigned(place, 0, type->size), type->size);
     case TYPE_ADDRESS:
         return value_address(decoder->arena, place_unsigned(place, 0, type->size));
     default:

@@ -1,7 +1,5 @@
 #include "decode/value.h"
 
-#include <string.h>
-
 struct value *value_new(struct arena *arena, enum value_kind kind)
 {
     struct value *value = ARENA_NEW(arena, struct value);
@@ -23,6 +21,17 @@ static struct value *value_of_number(struct arena *arena, enum value_kind kind, 
 struct value *value_integer(struct arena *arena, uint64_t number, unsigned traits)
 {
     return value_of_number(arena, VALUE_INTEGER, number, traits);
+}
+
+struct value *value_float(struct arena *arena, uint64_t bits, size_t size)
+{
+    float narrow;
+
+    if (size == sizeof(double))
+        return value_of_number(arena, VALUE_FLOAT, bits, 0);
+    memcpy(&narrow, &bits, sizeof narrow);
+    memcpy(&bits, &(double){narrow}, sizeof bits);
+    return value_of_number(arena, VALUE_FLOAT, bits, VALUE_SINGLE);
 }
 
 struct value *value_address(struct arena *arena, remote_addr address)

@@ -6,9 +6,12 @@
 #include "base/arena.h"
 #include "desc/desc.h"
 
+#include <string.h>
+
 enum value_kind {
     VALUE_PENDING,  /* known only once the call returns */
     VALUE_INTEGER,  /* 12, 0xc, 014 */
+    VALUE_FLOAT,    /* 1.5; its number has the bits of a double */
     VALUE_ADDRESS,  /* 0x7f00, NULL */
     VALUE_UNREAD,   /* 0x7f00, standing in for what is there */
     VALUE_BYTES,    /* "text" */
@@ -43,6 +46,9 @@ enum value_trait {
     VALUE_COMMENTED = 1 << 16,    /* a constant shown as its number, with its name in a comment */
     VALUE_PARSED = 1 << 17,       /* a notation whose child is what the bytes of its meaning say */
     VALUE_OPTIONAL_NUL = 1 << 18, /* bytes whose last, if it is a NUL, shows only in hex */
+    VALUE_CHARACTER = 1 << 22,    /* 'c' */
+    VALUE_SINGLE = 1 << 23,       /* a float of single precision */
+    VALUE_SPLICED = 1 << 24,      /* an array whose elements text shows as arguments */
 };
 
 struct value {
@@ -88,6 +94,14 @@ static inline size_t value_text_length(const struct value *value)
                             value->text[value->length - 1] == '\0');
 }
 
+static inline double value_as_double(const struct value *value)
+{
+    double number;
+
+    memcpy(&number, &value->number, sizeof number);
+    return number;
+}
+
 static inline bool value_is_fd(const struct value *value)
 {
     return value->role == ROLE_FD || value->role == ROLE_DIRFD;
@@ -97,6 +111,7 @@ struct value *value_new(struct arena *arena, enum value_kind kind);
 
 /* traits: VALUE_SIGNED, VALUE_HEX or VALUE_OCTAL. */
 struct value *value_integer(struct arena *arena, uint64_t number, unsigned traits);
+struct value *value_float(struct arena *arena, uint64_t bits, size_t size);
 struct value *value_address(struct arena *arena, remote_addr address);
 struct value *value_unread(struct arena *arena, remote_addr address);
 

@@ -5,7 +5,7 @@
 
 #include "base/base.h"
 
-enum { MAX_PARAMETERS = 4, MAX_ARGUMENT_WORDS = 16, MAX_ABIS = 2 };
+enum { MAX_PARAMETERS = 4, MAX_ARGUMENT_WORDS = 16, MAX_FLOAT_ARGUMENTS = 8, MAX_ABIS = 2 };
 
 enum expr_op {
     EXPR_NUMBER,
@@ -62,6 +62,7 @@ struct expr {
 enum type_kind {
     TYPE_NONE, /* nothing to show */
     TYPE_INTEGER,
+    TYPE_FLOAT,
     TYPE_ADDRESS,
     TYPE_ENUM,
     TYPE_FLAGS,
@@ -99,6 +100,8 @@ enum type_trait {
     TYPE_OPTIONAL_NUL = 1 << 19,  /* bytes that may or may not be a C string */
     TYPE_EXPECTED_NUL = 1 << 20,  /* a string that counts as cut short if it fills its room */
     TYPE_ZERO_EXTENDED = 1 << 21, /* a sized struct that shows its missing fields as zero */
+    TYPE_CHARACTER = 1 << 24,     /* an integer that is shown as 'c' */
+    TYPE_FORMAT = 1 << 25,        /* a pointer to printf's format for the variadic arguments */
 };
 
 /* What a value means to the kernel, whatever its form. */
@@ -118,9 +121,10 @@ enum member_trait {
     MEMBER_LATE = 1 << 4, /* shown only once the call has returned */
     MEMBER_NAMED = 1 << 5,
     MEMBER_NAMELESS = 1 << 6,
-    MEMBER_INLINE = 1 << 7,  /* a struct whose fields join its parent's */
-    MEMBER_VARIES = 1 << 8,  /* its shape differs from one call to the next */
-    MEMBER_UPDATED = 1 << 9, /* a field that the call reads, and may overwrite */
+    MEMBER_INLINE = 1 << 7,          /* a struct whose fields join its parent's */
+    MEMBER_VARIES = 1 << 8,          /* its shape differs from one call to the next */
+    MEMBER_UPDATED = 1 << 9,         /* a field that the call reads, and may overwrite */
+    MEMBER_FLOAT_REGISTER = 1 << 12, /* an argument whose offset is among those registers */
 };
 
 /* A field of a struct, or an argument. Arguments are laid out as a struct of words. */
@@ -174,6 +178,7 @@ struct signature {
     const struct branch *branches;
     uint32_t branch_count;
     const struct signature *otherwise;
+    uint32_t float_count; /* of the floating-point registers taken so far */
 };
 
 enum call_class {
@@ -194,13 +199,14 @@ enum call_class {
     CLASS_STATFS = 1 << 14,
     CLASS_FSTATFS = 1 << 15,
     CLASS_ANY_STATFS = 1 << 16,
+    CLASS_SETS_ERRNO = 1 << 17, /* a function, when it fails */
 };
 
 struct call_desc {
     const char *name;
     const struct signature *signature;
-    uint32_t index;   /* of a syscall, in its ABI's syscalls */
-    uint32_t classes; /* of a syscall */
+    uint32_t index; /* of a syscall, in its ABI's syscalls */
+    uint32_t classes;
     /* The syscalls that this one stands in for, by its first argument; gaps are NULL. */
     const struct call_desc *const *subcalls;
     uint32_t subcall_count;
@@ -223,6 +229,7 @@ struct abi {
     uint32_t number_count;
     const struct library_desc *libraries;
     uint32_t library_count;
+    uint32_t float_registers; /* that pass arguments */
 };
 
 /* The built-in descriptions, which the build compiles. The native ABI comes first. */

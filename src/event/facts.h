@@ -19,6 +19,11 @@ enum fact {
     FACT_GROUP_ID,
     FACT_SESSION_ID,
 
+    /* Of a library call. */
+    FACT_FLOAT_ARGUMENTS, /* uint64_t[MAX_FLOAT_ARGUMENTS]: the low bytes of each register */
+    FACT_FLOAT_RESULT,    /* struct float_result */
+    FACT_ERRNO,           /* int */
+
     FACT_COMM,           /* key: a task's id in our namespace, or 0 for the thread */
     FACT_NAMESPACE,      /* such as "uts:[4026531838]". key: a fact_key of a CLONE_NEW flag */
     FACT_BOOT_TIME,      /* nanoseconds since 1970 */
@@ -30,6 +35,12 @@ static inline int64_t fact_key(pid_t task, int number)
 {
     return (int64_t)task << 32 | (uint32_t)number;
 }
+
+/* The result register, taken as each width. */
+struct float_result {
+    double wide;
+    float narrow;
+};
 
 struct fd_details {
     enum { FD_CHARACTER_DEVICE, FD_BLOCK_DEVICE, FD_EVENTFD, FD_PIDFD, FD_SIGNALFD } kind;

@@ -1,8 +1,7 @@
 #include "image/image.h"
 
 #include "desc/lookup.h"
-
-#include <gelf.h>
+#include "image/elf_file.h"
 
 struct reader {
     Elf *elf;
@@ -121,7 +120,7 @@ static void read_exports(struct reader *reader)
         vector_push(&reader->image->exports,
                     (struct symbol){name, symbol.st_value, symbol.st_size,
                                     type == STT_FUNC || type == STT_GNU_IFUNC,
-                                    type == STT_GNU_IFUNC});
+                                    type == STT_GNU_IFUNC, false});
     }
 }
 
@@ -135,7 +134,9 @@ static bool read_relocation(const struct reader *reader, Elf_Data *table, int in
     if (!gelf_getrel(table, index, &plain))
         return false;
     *out = (GElf_Rela){plain.r_offset, plain.r_info, 0};
-    if (arch_got_use(reader->image->abi, GELF_R_TYPE(plain.r_info)) == GOT_IFUNC) {
+
+    enum got_use use = arch_got_use(reader->image->abi, GELF_R_TYPE(plain.r_info));
+    if (use == GOT_IFUNC || use == GOT_THREAD_OFFSET) {
         const uint32_t *addend = words_at(reader, plain.r_offset, 1);
         out->r_addend = addend ? *addend : 0;
     }
@@ -153,7 +154,7 @@ static void read_relocations(struct reader *reader, uint64_t address, uint64_t s
             .name = "",
             .address = relocation.r_offset,
             .use = arch_got_use(reader->image->abi, GELF_R_TYPE(relocation.r_info)),
-            .resolver = (uint64_t)relocation.r_addend};
+            .addend = (uint64_t)relocation.r_addend};
 
         if (entry.use == GOT_OTHER)
             continue;
@@ -226,6 +227,10 @@ static struct error *read_elf(struct reader *reader)
             vector_push(&image->segments,
                         (struct segment){segment.p_vaddr, segment.p_memsz, segment.p_offset,
                                          segment.p_filesz, segment.p_flags & PF_X});
+        if (segment.p_type == PT_TLS) {
+            image->tls_size = segment.p_memsz;
+            image->tls_alignment = MAX(segment.p_align, 1);
+        }
         if (segment.p_type == PT_DYNAMIC) {
             image->dynamic = segment.p_vaddr;
             dynamic_size = segment.p_filesz;
@@ -238,10 +243,7 @@ static struct error *read_elf(struct reader *reader)
 
 struct error *image_read(int fd, struct image **image)
 {
-    elf_version(EV_CURRENT);
-
-    /* Read, not mapped: the program could truncate the file under us. */
-    struct reader reader = {.elf = elf_begin(fd, ELF_C_READ, NULL), .image = NEW(struct image)};
+    struct reader reader = {.elf = elf_file_begin(fd), .image = NEW(struct image)};
     struct error *error = read_elf(&reader);
 
     elf_end(reader.elf);

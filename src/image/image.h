@@ -16,15 +16,15 @@ struct segment {
 struct symbol {
     const char *name;
     uint64_t address, size;
-    bool is_function, is_ifunc;
+    bool is_function, is_ifunc, is_local;
 };
 
 struct got_entry {
-    const char *name; /* "" for GOT_IFUNC */
+    const char *name; /* "" if it is for something of the file's own */
     uint64_t address;
     enum got_use use;
-    uint64_t resolver; /* of GOT_IFUNC */
-    bool is_import;    /* this file does not define it */
+    uint64_t addend; /* the resolver of GOT_IFUNC; the variable of GOT_THREAD_OFFSET */
+    bool is_import;  /* this file does not define it */
 };
 
 struct image {
@@ -34,6 +34,7 @@ struct image {
     uint64_t dynamic;       /* 0 if it is static */
     uint64_t debug_pointer; /* where the loader stores the address of its r_debug, or 0 */
     uint64_t plt_got;
+    uint64_t tls_size, tls_alignment; /* of its thread-local variables */
     VECTOR(struct segment) segments;
     VECTOR(struct symbol) exports; /* sorted by name */
     VECTOR(struct got_entry) got;  /* sorted by name */

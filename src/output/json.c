@@ -145,7 +145,7 @@ static void write_call(struct json_sink *json, const struct event *event,
         decoded->note->traits |= VALUE_VARIES;
         json_add_value_member(&json->writer, out, "note", decoded->note);
     }
-    add_name_member(json, out, "errno", call->error, errno_name((uint64_t)call->error));
+    add_name_member(json, out, "errno", decoded->error, errno_name((uint64_t)decoded->error));
     json_add_text_member(out, "status", status_of(call, decoded));
     if (call->tampered)
         add_tampering(out, call->tampered);

@@ -2,6 +2,8 @@
 
 #include "output/text_value.h"
 
+#include <math.h>
+
 /* Readers that keep numbers as doubles, jq among them, are exact up to here. */
 #define MAX_EXACT ((INT64_C(1) << 53) - 1)
 
@@ -66,6 +68,20 @@ static void write_integer(struct json_writer *writer, struct buffer *out, const 
     buffer_add(out, "null");
 }
 
+/* JSON has no infinities and no NaN. */
+static void write_float(struct json_writer *writer, struct buffer *out, const struct value *value)
+{
+    if (isfinite(value_as_double(value))) {
+        text_add_float(out, value);
+        return;
+    }
+    struct buffer *exact = side_entry(writer, SIDE_EXACT);
+    buffer_add_char(exact, '"');
+    text_add_float(exact, value);
+    buffer_add_char(exact, '"');
+    buffer_add(out, "null");
+}
+
 /* For what is a name or a term by nature: its text form is the best string for it. */
 static void add_as_text(struct buffer *out, const struct value *value)
 {
@@ -116,6 +132,7 @@ static const char *shape_key(const struct value *value)
 {
     switch (value->kind) {
     case VALUE_INTEGER:
+    case VALUE_FLOAT:
         return "number";
     case VALUE_ENUM:
         return value->traits & VALUE_NUMERIC ? "number" : "name";
@@ -187,7 +204,7 @@ static void write_element(struct json_writer *writer, struct buffer *out, size_t
         add_as_text(out, element->index);
         json_add_key(out, "value");
     }
-    write_under(writer, out, step, element);
+    write_shaped(writer, out, step, element);
     if (element->index)
         buffer_add_char(out, '}');
 }
@@ -259,6 +276,9 @@ static void write_meaning(struct json_writer *writer, struct buffer *out, const 
                              value->number);
         if (value->number == 0 || value->kind == VALUE_UNREAD)
             buffer_add(out, "null");
+        break;
+    case VALUE_FLOAT:
+        write_float(writer, out, value);
         break;
     case VALUE_BYTES:
         write_bytes(writer, out, value);

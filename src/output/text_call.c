@@ -106,7 +106,7 @@ static void add_error(const struct text_sink *text, struct buffer *out, int erro
 {
     const char *name = errno_name((uint64_t)error);
 
-    buffer_add(out, is_restart_error(error) ? "? " : "-1 ");
+    buffer_add_char(out, ' ');
     paint(text, out, COLOR_ERROR);
     if (name)
         buffer_add_format(out, "%s (%s)", name,
@@ -147,7 +147,7 @@ static void add_result(const struct text_sink *text, struct buffer *out, const s
 
     style.colored = false;
     if (call->error != 0)
-        add_error(text, out, call->error);
+        buffer_add(out, is_restart_error(call->error) ? "?" : "-1");
     else if (!decoded->result)
         buffer_add(out, "<void>");
     else if (!call->library && call->result == 0 && decoded->returns_address)
@@ -155,6 +155,8 @@ static void add_result(const struct text_sink *text, struct buffer *out, const s
     else
         text_add_value(out, &style, decoded->result);
 
+    if (decoded->error != 0)
+        add_error(text, out, decoded->error);
     if (decoded->note)
         add_note(out, style, decoded->note);
     add_tampering(out, call->tampered);

@@ -1,5 +1,6 @@
 #include "output/text_value.h"
 
+#include <float.h>
 #include <time.h>
 
 struct writer {
@@ -158,6 +159,12 @@ static void write_field(struct writer *writer, const struct value *field, const 
         write_comment(writer, field, write_value);
         return;
     }
+    if (field->traits & VALUE_SPLICED) {
+        value_each(element, field)
+            write_field(writer, element, separator, false);
+        put(writer, field->traits & VALUE_TRUNCATED ? ", ..." : "");
+        return;
+    }
     if (!lead(writer, field, separator))
         return;
     if (named && field->name && !(field->traits & VALUE_NAMELESS)) {
@@ -222,14 +229,45 @@ static void write_date(struct writer *writer, const struct value *value)
     buffer_add_bytes(writer->out, text, strftime(text, sizeof text, "%z", &local));
 }
 
+static void write_character(struct writer *writer, char character)
+{
+    put(writer, "'");
+    if (character == '"' || character == '\'')
+        put(writer, character == '"' ? "\"" : "\\'");
+    else
+        quote_bytes(writer->out, &character, 1, writer->style.hex, "");
+    put(writer, "'");
+}
+
+void text_add_float(struct buffer *out, const struct value *value)
+{
+    double number = value_as_double(value);
+    bool is_single = value->traits & VALUE_SINGLE;
+    char text[32];
+
+    for (int digits = is_single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, number);
+        if ((is_single ? strtof(text, NULL) : strtod(text, NULL)) == number)
+            break;
+    }
+    buffer_add(out, text);
+    if (!strpbrk(text, ".ein"))
+        buffer_add(out, ".0");
+}
+
 static void write_bare(struct writer *writer, const struct value *value)
 {
     switch (value->kind) {
     case VALUE_PENDING:
         writer->stopped = true;
         break;
+    case VALUE_FLOAT:
+        text_add_float(writer->out, value);
+        break;
     case VALUE_INTEGER:
-        if (value->width > 0)
+        if ((value->traits & VALUE_CHARACTER) && value->number <= UINT8_MAX)
+            write_character(writer, (char)value->number);
+        else if (value->width > 0)
             buffer_add_format(writer->out, "%#0*llx", value->width,
                               (unsigned long long)value->number);
         else
@@ -319,6 +357,7 @@ static enum color color_of(const struct value *value)
 {
     switch (value->kind) {
     case VALUE_INTEGER:
+    case VALUE_FLOAT:
     case VALUE_ADDRESS:
     case VALUE_UNREAD:
     case VALUE_BYTES:

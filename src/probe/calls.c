@@ -44,7 +44,7 @@ static void end_frame(struct probed *probed, size_t index, enum call_state state
                                                  .time = frame->call.ended,
                                                  .call = &frame->call});
     else if (state == CALL_RETURNED)
-        add_resolved(probed, frame, result);
+        add_resolved(probed, frame, extend(result, frame->call.abi->word_size, false));
     free(frame);
 }
 
@@ -81,7 +81,7 @@ static bool is_same_frame(struct call_frame a, struct call_frame b)
 static void on_return(struct probed *probed, remote_addr address, const struct registers *registers)
 {
     const struct abi *abi = probed->space->abi;
-    uint64_t result = extend(registers_result(registers), abi->word_size, false);
+    uint64_t result = arch_function_result(abi, registers);
     size_t index = probed->frames.count;
 
     while (index > 0 &&

@@ -47,6 +47,7 @@ static void task_started(struct extension *extension, struct task *task, struct 
 
     *probed = (struct probed){.probes = probes, .task = task};
     task->extension_state = probed;
+    task->live.library_fact = facts_find;
     map_put(&probes->threads, (uintptr_t)probed, probed);
     sigtrap_inherit(probed, from, !origin.creator || (origin.clone_flags & CLONE_SIGHAND));
     probed->trap_action->stale |= (origin.clone_flags & CLONE_CLEAR_SIGHAND) != 0;

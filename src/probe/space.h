@@ -4,13 +4,14 @@
 
 #include "base/map.h"
 #include "engine/task.h"
-#include "image/image.h"
+#include "image/symbols.h"
 
 /* A loaded ELF file. */
 struct object {
     remote_addr dynamic; /* its identity */
     remote_addr bias;
-    struct image *image; /* NULL for the vDSO, and for a file that cannot be read */
+    struct image *image;           /* NULL for the vDSO, and for a file that cannot be read */
+    const struct symbols *symbols; /* NULL unless functions are selected by name */
     const char *name;
     remote_addr start, end;       /* of the vDSO */
     remote_addr slack, slack_end; /* unused bytes after its code, for slots */

@@ -91,6 +91,9 @@ void calls_on_breakpoint(struct probed *probed, const struct breakpoint *breakpo
                          const struct registers *registers);
 void calls_end_all(struct probed *probed, enum call_state state);
 
+/* facts.c */
+bool facts_find(struct live_source *live, enum fact fact, struct buffer *out);
+
 /* sigtrap.c */
 void sigtrap_inherit(struct probed *probed, const struct probed *from, bool shared);
 void sigtrap_release(struct probed *probed);

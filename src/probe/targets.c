@@ -124,7 +124,7 @@ static void plant_resolved_ifuncs(struct probed *probed, const struct object *li
     vector_each(entry, &library->image->got) {
         if (entry->name[0] != '\0')
             break;
-        if (entry->use == GOT_IFUNC && entry->resolver == ifunc->address)
+        if (entry->use == GOT_IFUNC && entry->addend == ifunc->address)
             add_resolved(probed, library, ifunc, read_got(space, library, entry));
     }
     vector_each(user, &space->objects) {

@@ -104,6 +104,10 @@ static bool find_fact(struct source *source, enum phase phase, enum fact fact, i
         return add_our_id(live, ID_OF_GROUP, number, out);
     case FACT_SESSION_ID:
         return add_our_id(live, ID_OF_SESSION, number, out);
+    case FACT_FLOAT_ARGUMENTS:
+    case FACT_FLOAT_RESULT:
+    case FACT_ERRNO:
+        return live->library_fact && live->library_fact(live, fact, out);
     case FACT_COMM:
         return number == 0 ? add_comm(live, out) : proc_read_comm(number, out);
     case FACT_NAMESPACE:

@@ -7,6 +7,10 @@
 struct live_source {
     struct source source;
     const struct thread *thread;
+
+    /* Answers for library calls, as source.fact does; NULL where there are none. */
+    bool (*library_fact)(struct live_source *live, enum fact fact, struct buffer *out);
+
     char comm[16];
     nanoseconds comm_expires;
     enum { NAMESPACE_UNKNOWN, NAMESPACE_OURS, NAMESPACE_OTHER } namespace; /* of its pids */

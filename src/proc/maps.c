@@ -5,7 +5,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/openat2.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 /* start-end rwxp offset major:minor inode path */
 static struct mapping parse_mapping(char *line)
@@ -13,6 +15,7 @@ static struct mapping parse_mapping(char *line)
     struct mapping mapping = {.start = strtoull(line, &line, 16)};
 
     mapping.end = strtoull(line + 1, &line, 16);
+    mapping.readable = line[1] == 'r';
     mapping.executable = line[3] == 'x';
     mapping.shared = line[4] == 's';
     mapping.offset = strtoull(line + 5, &line, 16);
@@ -49,20 +52,40 @@ const struct mapping *maps_find(const struct maps *maps, remote_addr address)
     return NULL;
 }
 
-/* The program controls the path, so nothing is opened until it is known to be the same file. */
-static int open_if_mapped(const char *path, const struct mapping *mapping, bool trusted)
+/* Opening anything else could block, or act on a device. inode: what it must be, unless 0. */
+static int reopen_regular(int handle, uint64_t inode)
 {
-    auto_close int handle = open(path, O_PATH | O_CLOEXEC);
     struct stat status;
 
     if (handle < 0 || fstat(handle, &status) != 0)
         return -1;
-    if (!S_ISREG(status.st_mode) || (!trusted && status.st_ino != mapping->inode)) {
+    if (!S_ISREG(status.st_mode) || (inode != 0 && status.st_ino != inode)) {
         errno = ESTALE;
         return -1;
     }
     auto_free char *again = xasprintf("/proc/self/fd/%d", handle);
     return open(again, O_RDONLY | O_CLOEXEC);
+}
+
+/* The program controls the path, so nothing is opened until it is known to be the same file. */
+static int open_if_mapped(const char *path, const struct mapping *mapping, bool trusted)
+{
+    auto_close int handle = open(path, O_PATH | O_CLOEXEC);
+
+    return reopen_regular(handle, trusted ? 0 : mapping->inode ?: UINT64_MAX);
+}
+
+int open_in_root(pid_t tid, const char *path)
+{
+    auto_free char *root_link = proc_path(tid, "root");
+    auto_close int root = open(root_link, O_PATH | O_CLOEXEC);
+    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
+    auto_close int handle = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
+
+    /* Before Linux 5.6, a link can lead out of the root. */
+    if (handle < 0 && errno == ENOSYS)
+        handle = openat(root, path + strspn(path, "/"), O_PATH | O_CLOEXEC);
+    return reopen_regular(handle, 0);
 }
 
 int mapping_open(pid_t tid, const struct mapping *mapping)

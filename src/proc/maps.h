@@ -8,7 +8,7 @@
 struct mapping {
     remote_addr start, end;
     uint64_t offset, inode;
-    bool executable, shared;
+    bool readable, executable, shared;
     const char *path; /* "" if anonymous */
 };
 
@@ -28,5 +28,8 @@ const struct mapping *maps_find(const struct maps *maps, remote_addr address);
 /* Opens the very file that is mapped, even in a container or, given the privilege, after it has
  * been deleted. Returns -1 with errno set otherwise. */
 int mapping_open(pid_t tid, const struct mapping *mapping);
+
+/* Opens a regular file for reading, by its path inside the thread's root; otherwise -1. */
+int open_in_root(pid_t tid, const char *path);
 
 #endif

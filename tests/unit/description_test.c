@@ -6,10 +6,12 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-static const char wide[] = "abi wide { word_size = 8 wide_alignment = 8 audit_arch = 1 "
-                           "elf_machine = 1 } abi narrow";
-static const char narrow[] = "abi narrow { word_size = 4 wide_alignment = 4 audit_arch = 2 "
-                             "elf_machine = 2 } abi wide";
+static const char wide[] =
+    "abi wide { word_size = 8 wide_alignment = 8 float_registers = 8 audit_arch = 1 "
+    "elf_machine = 1 } abi narrow";
+static const char narrow[] =
+    "abi narrow { word_size = 4 wide_alignment = 4 float_registers = 0 audit_arch = 2 "
+    "elf_machine = 2 } abi wide";
 
 static struct error *parse(struct schema *schema, const char *abi, const char *text)
 {

@@ -188,13 +188,14 @@ static const char *emit_signature(struct emitter *emitter, const struct signatur
 
     if (name)
         return name;
-    buffer_add_format(&text, "{%s, %u, %u, %d, %s, %s, %s, %s, %s, %u, %s}",
+    buffer_add_format(&text, "{%s, %u, %u, %d, %s, %s, %s, %s, %s, %u, %s, %u}",
                       emit_members(emitter, signature->arguments, signature->argument_count),
                       signature->argument_count, signature->size, signature->variadic,
                       emit_type(emitter, signature->result), emit_type(emitter, signature->note),
                       emit_expr(emitter, signature->fails), emit_expr(emitter, signature->selector),
                       emit_branches(emitter, signature->branches, signature->branch_count),
-                      signature->branch_count, emit_signature(emitter, signature->otherwise));
+                      signature->branch_count, emit_signature(emitter, signature->otherwise),
+                      signature->float_count);
     return remember(emitter, signature, define(emitter, "struct signature", &text));
 }
 
@@ -235,12 +236,12 @@ static void emit_abis(struct emitter *emitter, const struct schema *schemas, siz
 
     for (size_t i = 0; i < count; i++) {
         const struct abi *abi = &schemas[i].abi;
-        buffer_add_format(&text, "    {%s, %zu, %#x, %u, %u, %s, %u, %s, %u, %s, %u},\n",
+        buffer_add_format(&text, "    {%s, %zu, %#x, %u, %u, %s, %u, %s, %u, %s, %u, %u},\n",
                           quote(emitter, abi->name), i, abi->audit_arch, abi->elf_machine,
                           abi->word_size, emit_calls(emitter, abi->syscalls, abi->syscall_count),
                           abi->syscall_count,
                           emit_calls(emitter, abi->by_number, abi->number_count), abi->number_count,
-                          emit_libraries(emitter, abi), abi->library_count);
+                          emit_libraries(emitter, abi), abi->library_count, abi->float_registers);
     }
     fprintf(emitter->out, "const struct abi abis[] = {\n%s};\nconst size_t abi_count = %zu;\n",
             buffer_text(&text), count);

@@ -13,6 +13,7 @@ void parse_abi(struct parser *parser)
     } settings[] = {
         {"word_size", &schema->abi.word_size},
         {"wide_alignment", &schema->wide_alignment},
+        {"float_registers", &schema->abi.float_registers},
         {"audit_arch", &schema->abi.audit_arch},
         {"elf_machine", &schema->abi.elf_machine},
     };

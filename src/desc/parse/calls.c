@@ -22,6 +22,7 @@ static const struct {
     {"statfs", CLASS_STATFS},
     {"fstatfs", CLASS_FSTATFS},
     {"any_statfs", CLASS_ANY_STATFS},
+    {"errno", CLASS_SETS_ERRNO},
 };
 
 static uint32_t parse_classes(struct parser *parser)
@@ -44,6 +45,7 @@ static uint32_t parse_classes(struct parser *parser)
 static void parse_argument(struct parser *parser, struct member_list *arguments)
 {
     uint32_t word = parser->schema->abi.word_size;
+    uint32_t float_registers = parser->schema->abi.float_registers;
     struct token at = parser->token;
     struct member argument;
 
@@ -53,8 +55,14 @@ static void parse_argument(struct parser *parser, struct member_list *arguments)
         parser_fail(parser, at, "'%s' does not fit in a register: it needs 'in' or 'out'",
                     argument.name);
     argument.offset = arguments->size;
-    if (!argument.value)
+    if (type_underlying(argument.type)->kind == TYPE_FLOAT && float_registers > 0) {
+        if (arguments->float_count == float_registers)
+            parser_fail(parser, at, "more than %u floating-point arguments", float_registers);
+        argument.traits |= MEMBER_FLOAT_REGISTER;
+        argument.offset = arguments->float_count++ * (uint32_t)sizeof(uint64_t);
+    } else if (!argument.value) {
         arguments->size += (uint32_t)align_up(MAX(argument.type->size, 1), word);
+    }
     if (arguments->size > MAX_ARGUMENT_WORDS * word)
         parser_fail(parser, at, "more than %d words of arguments", MAX_ARGUMENT_WORDS);
     PARSER_APPEND(parser, arguments->items, arguments->count, argument);
@@ -98,7 +106,8 @@ static const struct signature *parse_signature(struct parser *parser, const char
                                                struct member_list before)
 {
     struct signature *signature = PARSER_NEW(parser, struct signature);
-    struct member_list own = {.size = before.size}, visible = {0};
+    struct member_list own = {.size = before.size, .float_count = before.float_count},
+                       visible = {0};
     const char *switch_name = NULL;
 
     parser_expect(parser, "(");
@@ -121,6 +130,7 @@ static const struct signature *parse_signature(struct parser *parser, const char
     for (size_t i = 0; i < own.count; i++)
         PARSER_APPEND(parser, visible.items, visible.count, own.items[i]);
     visible.size = own.size;
+    visible.float_count = signature->float_count = own.float_count;
     resolve_references(parser, &visible);
 
     signature->arguments = own.items;
@@ -214,8 +224,11 @@ void parse_library(struct parser *parser)
 
         parser_expect(parser, "func");
         size_t count = parse_calls(parser, &functions);
-        for (size_t i = 0; i < count; i++)
+        uint32_t found = parse_classes(parser);
+        for (size_t i = 0; i < count; i++) {
+            functions[i].classes = found;
             add_function(parser, &library, &functions[i], at);
+        }
     }
     if (library.function_count > 0)
         vector_push(&parser->schema->libraries, library);

@@ -29,6 +29,7 @@ struct member_list {
     struct member *items;
     uint32_t count;
     uint32_t size, alignment;
+    uint32_t float_count; /* of arguments */
 };
 
 /* The labels of one branch. None stands for `default`. */

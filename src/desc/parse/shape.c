@@ -35,6 +35,7 @@ static struct shape shape_of(const struct type *type)
     case TYPE_NONE:
         return shape;
     case TYPE_INTEGER:
+    case TYPE_FLOAT:
         return (struct shape){.kind = SHAPE_NUMBER};
     case TYPE_ENUM:
         return (struct shape){.kind = type->traits & TYPE_NUMERIC ? SHAPE_NUMBER : SHAPE_STRING};

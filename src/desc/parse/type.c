@@ -18,6 +18,8 @@ static const struct {
     {"hex", NUMBERS | KIND(BYTES), TYPE_HEX, ROLE_NONE},
     {"octal", NUMBERS, TYPE_OCTAL, ROLE_NONE},
     {"minus_one", KIND(INTEGER), TYPE_MINUS_ONE, ROLE_NONE},
+    {"character", KIND(INTEGER), TYPE_CHARACTER, ROLE_NONE},
+    {"format", KIND(POINTER), TYPE_FORMAT, ROLE_NONE},
     {"numeric", KIND(ENUM), TYPE_NUMERIC, ROLE_NONE},
     {"alternatives", KIND(ENUM), TYPE_ALTERNATIVES, ROLE_NONE},
     {"commented", KIND(ENUM) | KIND(FLAGS) | KIND(PARTS), TYPE_COMMENTED, ROLE_NONE},
@@ -67,7 +69,7 @@ void declare_primitive_types(struct parser *parser)
     } primitives[] = {
         {"none", TYPE_NONE, 0},      {"u8", TYPE_INTEGER, 1},  {"u16", TYPE_INTEGER, 2},
         {"u32", TYPE_INTEGER, 4},    {"u64", TYPE_INTEGER, 8}, {"ulong", TYPE_INTEGER, word},
-        {"ptr", TYPE_ADDRESS, word},
+        {"ptr", TYPE_ADDRESS, word}, {"f32", TYPE_FLOAT, 4},   {"f64", TYPE_FLOAT, 8},
     };
 
     for (size_t i = 0; i < COUNT_OF(primitives); i++) {

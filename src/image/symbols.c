@@ -1,0 +1,133 @@
+#include "image/symbols.h"
+
+#include "image/debug_file.h"
+#include "image/elf_file.h"
+
+/* How far back to look for a function that has others inside it. */
+enum { MAX_NESTING = 16 };
+
+static void add_symbol(struct symbols *symbols, const GElf_Sym *entry, char *name)
+{
+    unsigned type = GELF_ST_TYPE(entry->st_info);
+    struct symbol symbol = {name,
+                            entry->st_value,
+                            entry->st_size,
+                            .is_function = type == STT_FUNC || type == STT_GNU_IFUNC,
+                            .is_ifunc = type == STT_GNU_IFUNC,
+                            .is_local = GELF_ST_BIND(entry->st_info) == STB_LOCAL};
+
+    if (entry->st_shndx == SHN_UNDEF || entry->st_shndx == SHN_ABS || *name == '\0')
+        return;
+    if (type == STT_TLS && strcmp(name, "errno") == 0)
+        symbols->errno_variable = symbol;
+    if (!symbol.is_function)
+        return;
+
+    /* Only the dynamic table keeps a version apart from the name. Go's names can have an @. */
+    char *version = strchr(name, '@');
+    if (version && version > name && !memchr(name, '/', (size_t)(version - name)))
+        *version = '\0';
+    vector_push(&symbols->functions, symbol);
+}
+
+static bool read_table(struct symbols *symbols, Elf *elf, Elf_Scn *section, size_t strings_index)
+{
+    Elf_Data *entries = elf_getdata(section, NULL);
+    const Elf_Data *strings = elf_getdata(elf_getscn(elf, strings_index), NULL);
+    bool whole = true;
+    GElf_Sym entry;
+
+    if (!entries || !entries->d_buf || !strings || !strings->d_buf)
+        return false;
+
+    char *names = arena_copy(&symbols->arena, strings->d_buf, strings->d_size);
+    for (int i = 1; gelf_getsym(entries, i, &entry); i++) {
+        if (entry.st_name < strings->d_size)
+            add_symbol(symbols, &entry, names + entry.st_name);
+        else
+            whole = false;
+    }
+    return whole;
+}
+
+enum outcome { TABLE_ABSENT, TABLE_READ, TABLE_DAMAGED };
+
+static enum outcome read_full_table(struct symbols *symbols, int fd)
+{
+    auto_elf Elf *elf = elf_file_begin(fd);
+    GElf_Shdr header;
+
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header))
+            return TABLE_DAMAGED;
+        if (header.sh_type == SHT_SYMTAB)
+            return read_table(symbols, elf, section, header.sh_link) ? TABLE_READ : TABLE_DAMAGED;
+    }
+    return TABLE_ABSENT;
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+    const struct symbol *a = left, *b = right;
+
+    return COMPARE(a->address, b->address)
+               ?: COMPARE(a->is_local, b->is_local)
+                  ?: COMPARE(strspn(a->name, "_"), strspn(b->name, "_"))
+                     ?: COMPARE(strlen(a->name), strlen(b->name)) ?: strcmp(a->name, b->name);
+}
+
+/* An export is in both tables. */
+static void sort_and_merge(struct symbols *symbols)
+{
+    struct symbol *items = symbols->functions.items;
+    size_t kept = 0;
+
+    vector_sort(&symbols->functions, compare_symbols);
+    for (size_t i = 0; i < symbols->functions.count; i++)
+        if (kept == 0 || compare_symbols(&items[kept - 1], &items[i]) != 0)
+            items[kept++] = items[i];
+    symbols->functions.count = kept;
+}
+
+struct error *symbols_read(struct symbols *symbols, const struct image *image, int fd, pid_t tid,
+                           const char *path)
+{
+    enum outcome outcome = read_full_table(symbols, fd);
+
+    if (outcome == TABLE_ABSENT) {
+        auto_close int debug = debug_file_open(tid, fd, path);
+        outcome = debug < 0 ? TABLE_ABSENT : read_full_table(symbols, debug);
+    }
+    vector_each(symbol, &image->exports)
+        if (symbol->is_function)
+            vector_push(&symbols->functions, *symbol);
+    sort_and_merge(symbols);
+    return outcome == TABLE_DAMAGED
+               ? error_new("the symbol table of %s is damaged, so names are missing", path)
+               : NULL;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+    vector_free(&symbols->functions);
+    arena_free(&symbols->arena);
+}
+
+const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
+{
+    const struct symbol *items = symbols->functions.items, *found = NULL;
+    size_t low = 0, high = symbols->functions.count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (items[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (size_t i = low;
+         i-- > 0 && (found ? items[i].address == found->address : low - i <= MAX_NESTING);)
+        if (address - items[i].address < MAX(items[i].size, 1))
+            found = &items[i];
+    return found;
+}
