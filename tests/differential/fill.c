@@ -270,6 +270,7 @@ void fill(struct generator *generator, const struct frame *frame, const struct t
 {
     switch (type->kind) {
     case TYPE_NONE:
+    case TYPE_FLOAT:
         break;
     case TYPE_INTEGER:
         store(spot, type, choose_integer(generator, type));
