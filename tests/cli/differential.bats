@@ -25,7 +25,7 @@ differential32() {
 }
 
 @test "generated calls under -y and -xx" {
-    differential -m 64-y,64-xx
+    differential -q -m 64-y,64-xx
 }
 
 @test "generated 32-bit calls" {
@@ -37,7 +37,7 @@ differential32() {
 }
 
 @test "generated 32-bit calls under -y and -xx" {
-    differential32 -m 32-y,32-xx
+    differential32 -q -m 32-y,32-xx
 }
 
 @test "the differential test notices a wrong line" {
