@@ -15,7 +15,7 @@ dist_pkgdata_DATA = docs/trace.schema.json
 noinst_LIBRARIES = libtrace.a
 nodist_libtrace_a_SOURCES = descriptions.c
 libtrace_a_SOURCES = $(core_sources) $(parser_sources) $(decoder_types) $(prototype_sources) \
-	arch/arch.h arch/code.h
+	$(stack_sources) arch/arch.h arch/code.h
 
 # The native ABI comes first.
 if X86_64
@@ -26,7 +26,8 @@ libtrace_a_SOURCES += \
 	arch/x86_64/instruction.c \
 	arch/x86_64/linkage.c \
 	arch/x86_64/registers.c \
-	arch/x86_64/registers.h
+	arch/x86_64/registers.h \
+	arch/x86_64/unwind.c
 tests_unit_instruction_test_SOURCES = tests/unit/x86_64/instruction_test.c
 else
 abi_directories = arch/aarch64
@@ -36,12 +37,14 @@ libtrace_a_SOURCES += \
 	arch/aarch64/instruction.c \
 	arch/aarch64/linkage.c \
 	arch/aarch64/registers.c \
-	arch/aarch64/registers.h
+	arch/aarch64/registers.h \
+	arch/aarch64/unwind.c
 tests_unit_instruction_test_SOURCES = tests/unit/aarch64/instruction_test.c
 endif
 
 include src/files.am
 include src/prototype/files.am
+include src/stack/files.am
 
 # Descriptions. A file may use what the files before it declare.
 

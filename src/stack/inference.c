@@ -1,0 +1,172 @@
+#include "stack/inference.h"
+
+#include "base/map.h"
+#include "base/vector.h"
+
+enum { MAX_INSTRUCTIONS = 4096, MAX_STORES = 16 };
+
+/* One way through the code. Everything is in terms of the registers at its start. */
+struct path {
+    uint64_t pc;
+    struct frame_layout layout;
+    struct store {
+        struct origin place, value;
+    } stores[MAX_STORES];
+    size_t store_count;
+    struct origin stack_at_call; /* the stack pointer at the last call, if any */
+};
+
+struct search {
+    struct code_file file;
+    struct register_numbers numbers;
+    VECTOR(struct path) paths;
+    struct map visited;
+};
+
+struct code code_file_read(struct code_file file, uint64_t offset, size_t length)
+{
+    struct code code = {0};
+    ssize_t count = pread(file.fd, code.bytes, MIN(length, sizeof code.bytes), (off_t)offset);
+
+    code.length = count < 0 ? 0 : (size_t)count;
+    return code;
+}
+
+/* One trampoline can be the tail of another, so the earliest start wins. But a trampoline that ends
+ * where another starts is not the one that is running. */
+bool infer_signal_layout(struct code_file file, uint64_t pc, struct frame_layout *layout)
+{
+    if (arch_signal_layout(file.abi, code_file_read(file, pc, MAX_TRAMPOLINE_LENGTH), 0, layout))
+        return true;
+    for (size_t progress = MAX_TRAMPOLINE_LENGTH; progress > 0; progress--)
+        if (arch_signal_layout(file.abi, code_file_read(file, pc - progress, MAX_TRAMPOLINE_LENGTH),
+                               progress, layout))
+            return true;
+    return false;
+}
+
+static bool same_origin(struct origin a, struct origin b)
+{
+    return a.kind == b.kind && a.base == b.base && a.offset == b.offset;
+}
+
+static struct origin plus(struct origin origin, int64_t offset)
+{
+    if (origin.kind == ORIGIN_SUM)
+        return (struct origin){ORIGIN_SUM, origin.base, origin.offset + offset};
+    return offset == 0 ? origin : (struct origin){ORIGIN_UNKNOWN};
+}
+
+static struct store *find_store(struct path *path, struct origin place)
+{
+    for (size_t i = 0; i < path->store_count; i++)
+        if (same_origin(path->stores[i].place, place))
+            return &path->stores[i];
+    return NULL;
+}
+
+static struct origin load(struct path *path, struct origin place)
+{
+    if (place.kind != ORIGIN_SUM)
+        return (struct origin){ORIGIN_UNKNOWN};
+
+    const struct store *earlier = find_store(path, place);
+    return earlier ? earlier->value : (struct origin){ORIGIN_SAVED, place.base, place.offset};
+}
+
+/* Registers are saved early, so the stores that do not fit are of a function's own data. */
+static void store(struct path *path, struct origin place, struct origin value)
+{
+    struct store *earlier = find_store(path, place);
+
+    if (earlier)
+        earlier->value = value;
+    else if (place.kind == ORIGIN_SUM && path->store_count < MAX_STORES)
+        path->stores[path->store_count++] = (struct store){place, value};
+}
+
+static void apply(struct path *path, const struct move *move)
+{
+    struct origin *subject = &path->layout.origins[move->subject];
+    struct origin sum = plus(path->layout.origins[move->base], move->offset);
+
+    switch (move->kind) {
+    case MOVE_SUM:
+        *subject = sum;
+        break;
+    case MOVE_LOAD:
+        *subject = load(path, sum);
+        break;
+    case MOVE_STORE:
+        store(path, sum, *subject);
+        break;
+    case MOVE_CLOBBER:
+        *subject = (struct origin){ORIGIN_UNKNOWN};
+        break;
+    }
+}
+
+/* A function that makes calls has a frame to undo. If the path has undone none since its last
+ * call, that call never returns, and the path has run on into the next function. */
+static bool is_true_return(const struct search *search, const struct path *path)
+{
+    struct origin stack = path->layout.origins[search->numbers.stack_pointer];
+    struct origin entry =
+        arch_entry_layout(search->file.abi).origins[search->numbers.stack_pointer];
+
+    return path->layout.origins[search->numbers.pc].kind != ORIGIN_UNKNOWN &&
+           stack.kind == ORIGIN_SUM && !same_origin(stack, plus(path->stack_at_call, entry.offset));
+}
+
+/* Takes the path as far as its next call, so that those with the fewest calls end first. */
+static bool reaches_return(struct search *search, struct path *path)
+{
+    while (search->visited.count < MAX_INSTRUCTIONS && !map_get(&search->visited, path->pc)) {
+        struct effect effect = arch_instruction_effect(
+            search->file.abi, code_file_read(search->file, path->pc, MAX_INSTRUCTION_LENGTH),
+            path->pc);
+
+        map_put(&search->visited, path->pc, search);
+        for (size_t i = 0; i < effect.count; i++)
+            apply(path, &effect.moves[i]);
+        path->pc = effect.flow == FLOW_JUMP ? effect.target : effect.next;
+        switch (effect.flow) {
+        case FLOW_UNKNOWN:
+            return false;
+        case FLOW_RETURN:
+            return is_true_return(search, path);
+        case FLOW_CALL:
+            path->stack_at_call = path->layout.origins[search->numbers.stack_pointer];
+            vector_push(&search->paths, *path);
+            return false;
+        case FLOW_BRANCH:
+            vector_push(&search->paths, *path);
+            vector_last(&search->paths)->pc = effect.target;
+            break;
+        case FLOW_NEXT:
+        case FLOW_JUMP:
+            break;
+        }
+    }
+    return false;
+}
+
+bool infer_layout(struct code_file file, uint64_t pc, bool follows_call,
+                  struct frame_layout *layout)
+{
+    struct search search = {.file = file, .numbers = arch_register_numbers(file.abi)};
+    struct path path = {.pc = pc, .layout = unchanged_layout()};
+    bool found = false;
+
+    if (follows_call)
+        path.stack_at_call = path.layout.origins[search.numbers.stack_pointer];
+    vector_push(&search.paths, path);
+    for (size_t i = 0; !found && i < search.paths.count; i++) {
+        path = search.paths.items[i];
+        found = reaches_return(&search, &path);
+    }
+    *layout = path.layout;
+    vector_free(&search.paths);
+    map_free(&search.visited);
+    return found;
+}

@@ -1,0 +1,24 @@
+/* The layout of a frame whose code has no unwind table, as musl and some assembly have none. */
+#ifndef STACK_INFERENCE_H
+#define STACK_INFERENCE_H
+
+#include "arch/unwind.h"
+
+/* Code is read from its file, since in memory it may hold breakpoints. Addresses are offsets. */
+struct code_file {
+    const struct abi *abi;
+    int fd;
+};
+
+/* Shorter, or empty, where the file has less. */
+struct code code_file_read(struct code_file file, uint64_t offset, size_t length);
+
+/* Whether pc is in the code that a signal handler returns to. */
+bool infer_signal_layout(struct code_file file, uint64_t pc, struct frame_layout *layout);
+
+/* Follows the code from pc to a return, to see what it would do to the registers on the way. Fails
+ * in a function that never returns. */
+bool infer_layout(struct code_file file, uint64_t pc, bool follows_call,
+                  struct frame_layout *layout);
+
+#endif

@@ -1,0 +1,107 @@
+#include "stack/mapped_file.h"
+
+#include "proc/memory.h"
+#include "proc/procfs.h"
+
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+enum { MAX_COPY_SIZE = 256 << 20 };
+
+bool mapped_file_is_vdso(const struct mapping *mapping)
+{
+    return strcmp(mapping->path, "[vdso]") == 0;
+}
+
+static char *link_path(struct mapped_file file)
+{
+    return proc_path(file.tid, "map_files/%" PRIx64 "-%" PRIx64, file.mapping->start,
+                     file.mapping->end);
+}
+
+/* Reading the link needs no privilege, though following it does. */
+bool mapped_file_is_still_there(struct mapped_file file)
+{
+    auto_free char *link = link_path(file);
+    auto_buffer struct buffer target = {0};
+
+    return file_read_link(link, &target) && strcmp(buffer_text(&target), file.mapping->path) == 0;
+}
+
+static bool has_inode(const char *path, const struct mapping *mapping, struct stat *status)
+{
+    return stat(path, status) == 0 && status->st_ino == mapping->inode;
+}
+
+/* Looks where mapping_open does, and opens nothing. */
+static bool read_status(struct mapped_file file, struct stat *status)
+{
+    auto_free char *link = link_path(file);
+
+    if (stat(link, status) == 0)
+        return true;
+
+    auto_free char *in_root = proc_path(file.tid, "root%s", file.mapping->path);
+    auto_free char *executable = proc_path(file.tid, "exe");
+    return has_inode(in_root, file.mapping, status) ||
+           has_inode(file.mapping->path, file.mapping, status) ||
+           has_inode(executable, file.mapping, status);
+}
+
+static bool is_part_of(struct mapped_file file, const struct mapping *other)
+{
+    return other->inode == file.mapping->inode && strcmp(other->path, file.mapping->path) == 0;
+}
+
+/* Of its first page, which has its headers and its build id. An inode's number is soon reused. */
+static uint64_t fingerprint(struct mapped_file file)
+{
+    uint64_t words[MIN_PAGE_SIZE / sizeof(uint64_t)] = {0}, sum = 0;
+
+    vector_each(other, &file.maps->mappings)
+        if (other->offset == 0 && is_part_of(file, other) &&
+            memory_read(file.tid, other->start, words, sizeof words))
+            break;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        sum = (sum ^ sum >> 32 ^ words[i]) * 0x9e3779b97f4a7c15;
+    return sum;
+}
+
+struct file_identity mapped_file_identify(struct mapped_file file)
+{
+    struct stat status;
+
+    if (mapped_file_is_vdso(file.mapping) || !read_status(file, &status))
+        return (struct file_identity){.inode = file.mapping->inode,
+                                      .fingerprint = fingerprint(file)};
+    return (struct file_identity){status.st_dev, status.st_ino, (uint64_t)status.st_size,
+                                  status.st_ctim.tv_sec * SECOND + status.st_ctim.tv_nsec, 0};
+}
+
+static void copy_mapping(pid_t tid, const struct mapping *mapping, int fd)
+{
+    uint8_t block[16 * MIN_PAGE_SIZE];
+
+    for (uint64_t done = 0, count;
+         done < mapping->end - mapping->start && mapping->offset + done < MAX_COPY_SIZE;
+         done += count) {
+        count = memory_read_some(tid, mapping->start + done, block,
+                                 MIN(sizeof block, mapping->end - mapping->start - done));
+        if (count == 0 || pwrite(fd, block, count, (off_t)(mapping->offset + done)) < 0)
+            return;
+    }
+}
+
+int mapped_file_open(struct mapped_file file)
+{
+    int fd = mapped_file_is_vdso(file.mapping) ? -1 : mapping_open(file.tid, file.mapping);
+
+    if (fd >= 0)
+        return fd;
+    fd = memfd_create("mapped file", MFD_CLOEXEC);
+    vector_each(other, &file.maps->mappings)
+        if (fd >= 0 && is_part_of(file, other))
+            copy_mapping(file.tid, other, fd);
+    return fd;
+}

@@ -1,0 +1,31 @@
+/* The file behind a mapping: which it is, and its contents. */
+#ifndef STACK_MAPPED_FILE_H
+#define STACK_MAPPED_FILE_H
+
+#include "base/clock.h"
+#include "proc/maps.h"
+
+struct mapped_file {
+    pid_t tid;
+    const struct maps *maps;
+    const struct mapping *mapping; /* one of those */
+};
+
+/* Equal identities have equal contents. It has no padding. */
+struct file_identity {
+    uint64_t device, inode, size;
+    nanoseconds changed;  /* on the wall clock; 0 for a file that exists only in memory */
+    uint64_t fingerprint; /* of such a file */
+};
+
+bool mapped_file_is_vdso(const struct mapping *mapping);
+
+/* Whether the thread still has a file of that path at just those addresses. */
+bool mapped_file_is_still_there(struct mapped_file file);
+
+struct file_identity mapped_file_identify(struct mapped_file file);
+
+/* The file itself, or else a copy of the parts of it that are mapped; or -1. */
+int mapped_file_open(struct mapped_file file);
+
+#endif

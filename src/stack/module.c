@@ -1,0 +1,256 @@
+#include "stack/module.h"
+
+#include "base/map.h"
+#include "image/demangle.h"
+#include "image/dwarf_file.h"
+#include "image/elf_file.h"
+#include "image/symbols.h"
+#include "stack/inference.h"
+
+/* How far the code that starts a process may run before it makes its last call. */
+enum { MAX_START_LENGTH = 128 };
+
+struct module {
+    struct image *image;
+    struct symbols symbols;
+    Elf *elf;
+    Dwarf_CFI *exception_table; /* .eh_frame */
+    struct dwarf_file debug;
+    bool wants_sources, has_sought_sources, has_sought_debug_frames;
+
+    struct map sites;
+    struct arena arena;
+    struct error *damage;
+    bool is_damaged;
+};
+
+/* The work on one new site. */
+struct inquiry {
+    struct module *module;
+    struct mapped_file file;
+    struct code_file code;
+    uint64_t offset, address; /* in the file, and as it was linked */
+};
+
+static void note_damage(struct module *module, struct error *error)
+{
+    if (module->is_damaged) {
+        error_free(error);
+    } else if (error) {
+        module->damage = error;
+        module->is_damaged = true;
+    }
+}
+
+struct error *module_take_damage(struct module *module)
+{
+    struct error *damage = module->damage;
+
+    module->damage = NULL;
+    return damage;
+}
+
+/* libdw tells its errors apart only by their text. */
+static void note_dwarf_error(const struct inquiry *inquiry, const char *part)
+{
+    const char *cause = dwarf_errmsg(-1);
+
+    if (strcmp(cause, "no matching address range") != 0 &&
+        strcmp(cause, "address out of range") != 0)
+        note_damage(inquiry->module, error_new("the %s of %s is damaged: %s", part,
+                                               inquiry->file.mapping->path, cause));
+}
+
+struct module *module_read(struct mapped_file file, bool with_sources)
+{
+    auto_close int fd = mapped_file_open(file);
+    struct image *image;
+
+    error_free(image_read(fd, &image));
+    if (!image)
+        return NULL;
+
+    struct module *module = NEW(struct module);
+    module->image = image;
+    module->wants_sources = with_sources;
+    note_damage(module, symbols_read(&module->symbols, image, fd, file.tid, file.mapping->path));
+    module->elf = elf_file_begin(fd);
+    module->exception_table = dwarf_getcfi_elf(module->elf);
+    elf_cntl(module->elf, ELF_C_FDDONE);
+    return module;
+}
+
+void module_free(struct module *module)
+{
+    if (!module)
+        return;
+    dwarf_file_close(&module->debug);
+    dwarf_cfi_end(module->exception_table);
+    elf_end(module->elf);
+    symbols_free(&module->symbols);
+    image_release(module->image);
+    map_free(&module->sites);
+    arena_free(&module->arena);
+    error_free(module->damage);
+    free(module);
+}
+
+/* NULL unless the module has DWARF with this section, or had some already. */
+static Dwarf *seek_dwarf(const struct inquiry *inquiry, const char *section, bool *has_sought)
+{
+    struct module *module = inquiry->module;
+
+    if (!module->debug.dwarf && !*has_sought)
+        note_damage(module, dwarf_file_open(&module->debug, inquiry->code.fd, inquiry->file.tid,
+                                            inquiry->file.mapping->path, section));
+    *has_sought = true;
+    return module->debug.dwarf;
+}
+
+static struct recipe *from_table(const struct inquiry *inquiry, Dwarf_CFI *table, uint64_t address)
+{
+    auto_free Dwarf_Frame *row = NULL;
+    struct recipe *recipe = NULL;
+
+    if (!table)
+        return NULL;
+    if (dwarf_cfi_addrframe(table, address, &row) == 0)
+        recipe = recipe_from_row(&inquiry->module->arena, inquiry->code.abi, row);
+    if (!recipe)
+        note_dwarf_error(inquiry, "unwind table");
+    return recipe;
+}
+
+static struct recipe *from_tables(const struct inquiry *inquiry, uint64_t address)
+{
+    struct module *module = inquiry->module;
+
+    return from_table(inquiry, module->exception_table, address)
+               ?: from_table(
+                      inquiry,
+                      dwarf_getcfi(seek_dwarf(inquiry, "frame", &module->has_sought_debug_frames)),
+                      address);
+}
+
+/* The tables of signal trampolines are often missing or partial, and the kernel's layout is not. */
+static const struct recipe *from_trampoline(const struct inquiry *inquiry)
+{
+    struct frame_layout layout;
+
+    if (!infer_signal_layout(inquiry->code, inquiry->offset, &layout))
+        return NULL;
+
+    struct recipe *recipe = recipe_from_layout(&inquiry->module->arena, inquiry->code.abi, &layout);
+    recipe->is_signal_frame = true;
+    return recipe;
+}
+
+static const struct recipe *from_code(const struct inquiry *inquiry, enum arrival arrival,
+                                      bool follows_call)
+{
+    static const struct recipe root = {.is_root = true};
+    struct frame_layout layout = arch_entry_layout(inquiry->code.abi);
+    uint64_t start = inquiry->module->image->entry;
+
+    if (arrival == ARRIVED_AT_ENTRY ||
+        infer_layout(inquiry->code, inquiry->offset, follows_call, &layout))
+        return recipe_from_layout(&inquiry->module->arena, inquiry->code.abi, &layout);
+    return start != 0 && inquiry->address - start <= MAX_START_LENGTH ? &root : NULL;
+}
+
+static const char *keep_text(struct module *module, const char *text)
+{
+    return arena_copy(&module->arena, text, strlen(text));
+}
+
+static void find_function(const struct inquiry *inquiry, uint64_t address, struct site *site)
+{
+    const struct symbol *symbol = symbols_find(&inquiry->module->symbols, address);
+
+    if (!symbol)
+        return;
+    auto_free char *demangled = demangle(symbol->name, true);
+    site->function = demangled ? keep_text(inquiry->module, demangled) : symbol->name;
+    site->function_offset = inquiry->address - symbol->address;
+}
+
+static void find_source(const struct inquiry *inquiry, uint64_t address, struct site *site)
+{
+    struct module *module = inquiry->module;
+    Dwarf_Die unit;
+    int number;
+
+    if (!seek_dwarf(inquiry, "line", &module->has_sought_sources) ||
+        !dwarf_file_find_unit(&module->debug, address, &unit))
+        return;
+
+    Dwarf_Line *line = dwarf_getsrc_die(&unit, address);
+    const char *source = dwarf_linesrc(line, NULL, NULL);
+    if (!source || dwarf_lineno(line, &number) != 0) {
+        note_dwarf_error(inquiry, "line table");
+    } else if (number > 0) {
+        site->source = source;
+        site->line = (unsigned)number;
+    }
+}
+
+static struct code code_before(const struct inquiry *inquiry, size_t length)
+{
+    return code_file_read(inquiry->code, inquiry->offset - length, length);
+}
+
+static bool follows_syscall(const struct inquiry *inquiry)
+{
+    struct code syscall = arch_syscall_instruction(inquiry->code.abi);
+
+    return memcmp(code_before(inquiry, syscall.length).bytes, syscall.bytes, syscall.length) == 0;
+}
+
+/* A call may be the last thing in its function, so it is the call that is looked up. But signal
+ * handlers and coroutines return to the first instruction of a function that never called them. */
+static void describe(const struct inquiry *inquiry, enum arrival arrival, struct site *site)
+{
+    const struct recipe *trampoline = from_trampoline(inquiry);
+    bool returns = arrival == ARRIVED_BY_RETURN;
+
+    site->follows_call =
+        returns &&
+        arch_ends_with_call(inquiry->code.abi, code_before(inquiry, MAX_INSTRUCTION_LENGTH));
+
+    bool is_past = (site->follows_call && !trampoline) || (returns && follows_syscall(inquiry));
+    uint64_t address = inquiry->address - is_past;
+    site->recipe =
+        trampoline ?: from_tables(inquiry, address) ?: from_code(inquiry, arrival, site->follows_call);
+    find_function(inquiry, address, site);
+    if (inquiry->module->wants_sources)
+        find_source(inquiry, address, site);
+}
+
+/* A return address may be the end of its segment. */
+static bool find_address(const struct image *image, uint64_t offset, uint64_t *address)
+{
+    vector_each(segment, &image->segments)
+        if (segment->executable && offset - segment->offset <= segment->file_size) {
+            *address = segment->address + (offset - segment->offset);
+            return true;
+        }
+    return false;
+}
+
+const struct site *module_site(struct module *module, struct mapped_file file, uint64_t offset,
+                               enum arrival arrival)
+{
+    uint64_t key = offset * ARRIVAL_COUNT + arrival;
+    struct site *site = map_get(&module->sites, key);
+
+    if (site)
+        return site;
+
+    auto_close int fd = mapped_file_open(file);
+    struct inquiry inquiry = {module, file, {module->image->abi, fd}, offset, 0};
+    site = ARENA_NEW(&module->arena, struct site);
+    if (find_address(module->image, offset, &inquiry.address))
+        describe(&inquiry, arrival, site);
+    map_put(&module->sites, key, site);
+    return site;
+}

@@ -1,0 +1,38 @@
+/* What one ELF file says about the code in it. Each part is read when it is first needed, through
+ * whichever thread then has the file mapped. No descriptor stays open, since that would keep the
+ * program from unmounting a file system. */
+#ifndef STACK_MODULE_H
+#define STACK_MODULE_H
+
+#include "base/error.h"
+#include "stack/mapped_file.h"
+#include "stack/recipe.h"
+
+/* How a thread came to have its program counter. */
+enum arrival {
+    ARRIVED_ANYWHERE,  /* it was interrupted there */
+    ARRIVED_AT_ENTRY,  /* it has just called the function there */
+    ARRIVED_BY_RETURN, /* it will go on there, after a call or a syscall */
+    ARRIVAL_COUNT,
+};
+
+/* A place in the code. It lasts as long as its module. */
+struct site {
+    const struct recipe *recipe; /* NULL if its caller cannot be found */
+    bool follows_call;
+    const char *function, *source; /* NULL if unknown */
+    uint64_t function_offset;
+    unsigned line;
+};
+
+/* NULL unless it is an ELF file for a known ABI. */
+struct module *module_read(struct mapped_file file, bool with_sources);
+void module_free(struct module *module);
+
+const struct site *module_site(struct module *module, struct mapped_file file, uint64_t offset,
+                               enum arrival arrival);
+
+/* The first damage that has been found in it, once; else NULL. */
+struct error *module_take_damage(struct module *module) MUST_CHECK;
+
+#endif

@@ -1,0 +1,209 @@
+#include "stack/unwinder.h"
+
+#include "proc/memory.h"
+#include "stack/regions.h"
+
+/* Damaged stacks and tables can lead in circles, or on for ever. */
+enum { MAX_STACK_SWITCHES = 64, MAX_FRAMES = 1 << 20 };
+
+struct unwinder {
+    struct unwinder_options options;
+    struct regions *regions;
+
+    /* The stack that is being captured. */
+    VECTOR(struct stack_frame) frames;
+    struct arena arena;
+};
+
+struct walk {
+    struct unwinder *unwinder;
+    struct innermost_frame thread; /* its registers move outwards */
+    struct register_numbers numbers;
+    struct stack_window *window;
+    enum arrival arrival;
+    bool is_guess; /* the program counter */
+    unsigned stack_switches;
+};
+
+struct unwinder *unwinder_new(const struct unwinder_options *options)
+{
+    struct unwinder *unwinder = NEW(struct unwinder);
+
+    unwinder->options = *options;
+    unwinder->options.frame_limit = MIN(options->frame_limit ?: DEFAULT_FRAME_LIMIT, MAX_FRAMES);
+    unwinder->regions = regions_new(options->sources);
+    return unwinder;
+}
+
+void unwinder_free(struct unwinder *unwinder)
+{
+    if (!unwinder)
+        return;
+    regions_free(unwinder->regions);
+    vector_free(&unwinder->frames);
+    arena_free(&unwinder->arena);
+    free(unwinder);
+}
+
+void unwinder_forget(struct unwinder *unwinder, pid_t pid)
+{
+    regions_forget(unwinder->regions, pid);
+}
+
+static void report_damage(const struct unwinder *unwinder, struct module *module)
+{
+    struct error *damage = module_take_damage(module);
+
+    if (damage && unwinder->options.warn)
+        unwinder->options.warn(unwinder->options.context, damage->message);
+    error_free(damage);
+}
+
+/* Generated code keeps frame pointers if it keeps anything. A thread that was interrupted where
+ * there is no code at all has called a bad pointer. */
+static struct site site_outside_modules(const struct walk *walk, remote_addr pc, bool has_code)
+{
+    const struct abi *abi = walk->thread.abi;
+    struct code before = {.length = MAX_INSTRUCTION_LENGTH};
+    struct frame_layout layout = has_code && walk->arrival != ARRIVED_AT_ENTRY
+                                     ? arch_frame_pointer_layout(abi)
+                                     : arch_entry_layout(abi);
+
+    /* The page before may not be mapped. */
+    while (before.length > 0 &&
+           !memory_read(walk->window->tid, pc - before.length, before.bytes, before.length))
+        before.length--;
+    return (struct site){.recipe = recipe_from_layout(&walk->unwinder->arena, abi, &layout),
+                         .follows_call = arch_ends_with_call(abi, before)};
+}
+
+/* Fails if the program counter cannot be what it seems. */
+static bool find_frame(const struct walk *walk, struct stack_frame *frame, struct site *site)
+{
+    struct unwinder *unwinder = walk->unwinder;
+    remote_addr pc = walk->thread.registers.values[walk->numbers.pc];
+    bool returns = walk->arrival == ARRIVED_BY_RETURN;
+    struct region region = regions_find(unwinder->regions, pc - returns);
+    const struct mapping *mapping = region.file.mapping;
+
+    if (!mapping && returns)
+        return false;
+    *frame = (struct stack_frame){.pc = pc};
+    if (mapping && (mapping->inode != 0 || region.module)) {
+        frame->module = arena_copy(&unwinder->arena, mapping->path, strlen(mapping->path));
+        frame->offset = pc - mapping->start + mapping->offset;
+    }
+    if (region.module) {
+        *site = *module_site(region.module, region.file, frame->offset, walk->arrival);
+        report_damage(unwinder, region.module);
+    } else {
+        *site = site_outside_modules(walk, pc, mapping);
+    }
+    frame->function = site->function;
+    frame->function_offset = site->function_offset;
+    frame->source = site->source;
+    frame->line = site->line;
+    return !walk->is_guess || site->follows_call || (site->recipe && site->recipe->is_signal_frame);
+}
+
+static bool move_to_caller(struct walk *walk, const struct recipe *recipe)
+{
+    uint64_t *values = walk->thread.registers.values;
+    remote_addr stack_pointer = values[walk->numbers.stack_pointer];
+
+    if (!recipe_follow(recipe, walk->thread.abi, walk->window, &walk->thread.registers))
+        return false;
+    values[walk->numbers.pc] &= ~walk->thread.signature_bits;
+    walk->arrival = recipe->is_signal_frame ? ARRIVED_ANYWHERE : ARRIVED_BY_RETURN;
+    walk->is_guess = recipe->is_guess && !recipe->is_signal_frame;
+    if (walk->thread.registers.known >> walk->numbers.stack_pointer & 1)
+        walk->stack_switches += values[walk->numbers.stack_pointer] <= stack_pointer;
+    return walk->stack_switches <= MAX_STACK_SWITCHES;
+}
+
+static enum stack_end walk_stack(struct walk *walk)
+{
+    struct unwinder *unwinder = walk->unwinder;
+    struct stack_frame frame;
+    struct site site;
+
+    while (find_frame(walk, &frame, &site)) {
+        if (unwinder->frames.count == unwinder->options.frame_limit)
+            return STACK_TOO_DEEP;
+        vector_push(&unwinder->frames, frame);
+        if (site.recipe && site.recipe->is_root)
+            return STACK_COMPLETE;
+        if (!site.recipe || !move_to_caller(walk, site.recipe))
+            break;
+        if (walk->thread.registers.values[walk->numbers.pc] == 0 && !site.recipe->is_guess &&
+            !site.recipe->is_signal_frame)
+            return STACK_COMPLETE;
+    }
+    return STACK_BROKEN;
+}
+
+static size_t text_size(const char *text)
+{
+    return text ? strlen(text) + 1 : 0;
+}
+
+static void move_text(const char **text, char **next)
+{
+    if (*text) {
+        char *copy = *next;
+        *next = stpcpy(copy, *text) + 1;
+        *text = copy;
+    }
+}
+
+/* With its own strings, a stack does not keep its modules in memory. */
+static struct stack *pack(const struct unwinder *unwinder, enum stack_end end)
+{
+    size_t count = unwinder->frames.count;
+    size_t size = sizeof(struct stack) + count * sizeof(struct stack_frame);
+
+    vector_each(frame, &unwinder->frames)
+        size += text_size(frame->module) + text_size(frame->function) + text_size(frame->source);
+
+    struct stack *stack = xreallocarray(NULL, size, 1);
+    char *next = (char *)(stack->frames + count);
+    *stack = (struct stack){end, count};
+    for (size_t i = 0; i < count; i++) {
+        stack->frames[i] = unwinder->frames.items[i];
+        move_text(&stack->frames[i].module, &next);
+        move_text(&stack->frames[i].function, &next);
+        move_text(&stack->frames[i].source, &next);
+    }
+    return stack;
+}
+
+static bool stands_after_syscall(const struct walk *walk, remote_addr pc)
+{
+    struct code syscall = arch_syscall_instruction(walk->thread.abi), found;
+
+    return memory_read(walk->window->tid, pc - syscall.length, found.bytes, syscall.length) &&
+           memcmp(found.bytes, syscall.bytes, syscall.length) == 0;
+}
+
+struct stack *unwinder_capture(struct unwinder *unwinder, const struct thread *thread,
+                               remote_addr entry)
+{
+    struct stack_window window = {.tid = thread->tid};
+    struct walk walk = {.unwinder = unwinder, .window = &window};
+
+    unwinder->frames.count = 0;
+    arena_reset(&unwinder->arena);
+    if (!arch_read_frame(thread->tid, &walk.thread))
+        return pack(unwinder, STACK_BROKEN);
+
+    walk.numbers = arch_register_numbers(walk.thread.abi);
+    remote_addr *pc = &walk.thread.registers.values[walk.numbers.pc];
+    if (entry != 0) {
+        *pc = entry;
+        walk.arrival = ARRIVED_AT_ENTRY;
+    } else if (stands_after_syscall(&walk, *pc)) {
+        walk.arrival = ARRIVED_BY_RETURN;
+    }
+    regions_begin(unwinder->regions, thread);
+    return pack(unwinder, walk_stack(&walk));
+}

@@ -1,0 +1,33 @@
+/* The call stacks of stopped threads. What is learnt about a file serves every process. */
+#ifndef STACK_UNWINDER_H
+#define STACK_UNWINDER_H
+
+#include "event/event.h"
+#include "event/stack.h"
+
+enum { DEFAULT_FRAME_LIMIT = 256 };
+
+struct unwinder_options {
+    size_t frame_limit; /* 0 for the default */
+    bool sources;       /* whether to find each frame's file and line */
+
+    /* Called at most once for each damaged file. The message holds the program's own text. */
+    void (*warn)(void *context, const char *message);
+    void *context;
+};
+
+struct unwinder *unwinder_new(const struct unwinder_options *options);
+void unwinder_free(struct unwinder *unwinder);
+
+/* The thread is ptrace-stopped, and this is the tracing thread. entry: if not 0, the thread is
+ * about to run the instruction at this address (a function's first, or a PLT stub's jump), whatever
+ * its program counter says, since it has just hit a breakpoint there.
+ *
+ * The stack is never NULL, and holds its own strings. It has no frames if the thread is gone. */
+struct stack *unwinder_capture(struct unwinder *unwinder, const struct thread *thread,
+                               remote_addr entry);
+
+/* The process has execed, exited or been detached. */
+void unwinder_forget(struct unwinder *unwinder, pid_t pid);
+
+#endif
