@@ -28,6 +28,8 @@ enum fact {
     FACT_NAMESPACE,      /* such as "uts:[4026531838]". key: a fact_key of a CLONE_NEW flag */
     FACT_BOOT_TIME,      /* nanoseconds since 1970 */
     FACT_INTERFACE_NAME, /* key: an interface index */
+    FACT_GENERIC_FAMILY, /* its name. key: the number of a generic netlink family */
+    FACT_CONTROL_LIMIT,  /* the most bytes of control messages that a socket takes */
 };
 
 /* A key that asks about another task, by its id in our namespace; 0 is the thread itself. */

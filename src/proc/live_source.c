@@ -2,6 +2,7 @@
 
 #include "proc/descriptors.h"
 #include "proc/memory.h"
+#include "proc/netlink_family.h"
 #include "proc/pids.h"
 #include "proc/procfs.h"
 
@@ -118,6 +119,10 @@ static bool find_fact(struct source *source, enum phase phase, enum fact fact, i
                           sizeof(nanoseconds));
     case FACT_INTERFACE_NAME:
         return add_interface_name((unsigned)number, out);
+    case FACT_GENERIC_FAMILY:
+        return netlink_family_name((uint16_t)number, out);
+    case FACT_CONTROL_LIMIT:
+        return file_read("/proc/sys/net/core/optmem_max", out);
     }
     return false;
 }

@@ -61,6 +61,7 @@ static void probe_select(long result)
     const long call = SYS_select_in_registers;
 
     PROBE(result, call, DIRTY(66), low, high, low, &timeout);
+    PROBE(result, call, 65, high, none, low, NULL);
     PROBE(result, call, 65, none, high, high, NULL);
     PROBE(result, call, 4, low, NULL, unreadable(), unreadable());
     PROBE(result, call, 65, at_page_end(low, sizeof *low), NULL, NULL, NULL);

@@ -111,6 +111,18 @@ static void probe_controls(void)
 }
 #endif
 
+/* More than the kernel takes, unless its limit has been raised. */
+static void probe_huge_control(void)
+{
+    static struct {
+        struct cmsghdr header;
+        int data[1 << 16];
+    } control = {{sizeof control, IPPROTO_IP, IP_PKTINFO}, {1}};
+    static const struct msghdr header = {.msg_control = &control, .msg_controllen = sizeof control};
+
+    PROBE(-ENOBUFS, SYS_sendmsg, 0, &header, 0);
+}
+
 void probes(void)
 {
     probe_buffers();
@@ -118,4 +130,5 @@ void probes(void)
     probe_headers(SYS_recvmsg);
     probe_vectors();
     probe_controls();
+    probe_huge_control();
 }

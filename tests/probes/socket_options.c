@@ -1,6 +1,7 @@
 /* setsockopt and getsockopt. */
 #include "probe.h"
 
+#include <linux/filter.h>
 #include <linux/icmp.h>
 #include <linux/if_packet.h>
 #include <linux/netlink.h>
@@ -10,7 +11,7 @@
 
 enum { ADD_KEY = 38, PORT_RANGE = 51, PROTOCOL = 52, REHASH = 74, PEER_PIDFD = 77 };
 
-static unsigned char pattern[200];
+static unsigned char pattern[300];
 
 static void probe_option(int level, int name, const void *value, int length)
 {
@@ -21,12 +22,6 @@ static void probe_option(int level, int name, const void *value, int length)
     PROBE(0, SYS_getsockopt, 0, level, name, value, &stored);
 }
 
-static int is_described(int level, int name)
-{
-    return !(level == IPPROTO_TCP && name == ADD_KEY) &&
-           !(level == SOL_SOCKET && name == SO_GET_FILTER);
-}
-
 static void probe_names(void)
 {
     static const int levels[] = {SOL_SOCKET, IPPROTO_IP, IPPROTO_IPV6, IPPROTO_TCP, IPPROTO_UDP};
@@ -35,8 +30,6 @@ static void probe_names(void)
         probe_option(level, 3, NULL, 0);
     for (size_t i = 0; i < COUNT(levels); i++) {
         for (int name = 0; name < 105; name++) {
-            if (!is_described(levels[i], name))
-                continue;
             probe_option(levels[i], name, pattern, 4);
             probe_option(levels[i], name, pattern, 6);
         }
@@ -45,7 +38,7 @@ static void probe_names(void)
 
 static void probe_lengths(void)
 {
-    static const int lengths[] = {-1, 0, 3, 4, 7, 8, 12, 16, 20, 136};
+    static const int lengths[] = {-1, 0, 3, 4, 7, 8, 12, 16, 20, 136, 288};
     static const int options[][2] = {
         {SOL_SOCKET, SO_REUSEADDR},
         {SOL_SOCKET, SO_LINGER},
@@ -56,6 +49,7 @@ static void probe_lengths(void)
         {IPPROTO_IP, IP_ADD_MEMBERSHIP},
         {IPPROTO_IP, MCAST_JOIN_GROUP},
         {IPPROTO_IPV6, IPV6_ADD_MEMBERSHIP},
+        {IPPROTO_TCP, ADD_KEY},
         {SOL_RAW, ICMP_FILTER},
         {SOL_PACKET, PACKET_ADD_MEMBERSHIP},
         {SOL_PACKET, PACKET_RX_RING},
@@ -87,6 +81,28 @@ static void probe_values(void)
     }
 }
 
+static void probe_filters(void)
+{
+    static const struct sock_filter code[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, SKF_AD_OFF + SKF_AD_CPU),
+        BPF_STMT(BPF_LD | BPF_B | BPF_ABS, SKF_AD_OFF + 99),
+        BPF_STMT(BPF_LD | BPF_H | BPF_ABS, SKF_NET_OFF + 2),
+        BPF_STMT(BPF_LD | BPF_H | BPF_ABS, SKF_LL_OFF),
+        BPF_STMT(BPF_LD | BPF_H | BPF_IND, SKF_LL_OFF),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 17, 0, 1),
+        BPF_STMT(BPF_STX | 0xfff8, 0),
+        BPF_STMT(BPF_RET | 0x100, -1U),
+    };
+    static struct sock_fprog program;
+    static int count;
+
+    for (count = 0; count <= (int)COUNT(code) + 1; count++) {
+        program = (struct sock_fprog){count, at_page_end(code, sizeof code)};
+        PROBE(0, SYS_setsockopt, 0, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof program);
+        PROBE(0, SYS_getsockopt, 0, SOL_SOCKET, SO_GET_FILTER, program.filter, &count);
+    }
+}
+
 static void probe_changed_lengths(int level, int name)
 {
     static const int lengths[][2] = {{8, 4}, {2, 4}, {0, 8}, {4, 12}};
@@ -108,6 +124,7 @@ void probes(void)
     probe_names();
     probe_lengths();
     probe_values();
+    probe_filters();
     probe_changed_lengths(SOL_SOCKET, SO_RCVBUF);
     probe_changed_lengths(SOL_SOCKET, SO_PEERCRED);
     probe_changed_lengths(SOL_SOCKET, SO_PEERSEC);

@@ -14,9 +14,8 @@ static void probe_creation(void)
 {
     static const int pair[] = {0, 99};
 
-    /* Not AX.25, whose protocols strace names even under -X raw. */
     for (int domain = 0; domain < 48; domain++)
-        for (int protocol = 0; protocol < 8 && domain != AF_AX25; protocol++)
+        for (int protocol = 0; protocol < 8; protocol++)
             PROBE(0, SYS_socket, domain, SOCK_STREAM, protocol);
     for (int protocol = 8; protocol < 264; protocol++)
         PROBE(-EPERM, SYS_socket, AF_INET6, SOCK_RAW, DIRTY(protocol));
@@ -26,6 +25,7 @@ static void probe_creation(void)
         PROBE(-EINVAL, SYS_socket, AF_PACKET, type | SOCK_CLOEXEC, htons(ETH_P_IP + type));
         PROBE(-EINVAL, SYS_accept4, 0, NULL, NULL, 1U << type);
     }
+    PROBE(0, SYS_socket, DIRTY(AF_INET), SOCK_STREAM, IPPROTO_TCP);
     PROBE(0, SYS_socketpair, AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, pair);
     PROBE(0, SYS_socketpair, AF_INET, SOCK_STREAM, IPPROTO_TCP, unreadable());
     PROBE(-EMFILE, SYS_socketpair, AF_UNIX, SOCK_STREAM, 0, pair);
@@ -41,9 +41,10 @@ static void probe_address(const void *address, size_t length)
 
 static void probe_address_lengths(void)
 {
-    static const sa_family_t families[] = {AF_UNSPEC, AF_UNIX,    AF_INET, AF_INET6, AF_NETLINK,
-                                           AF_PACKET, AF_X25,     AF_ALG,  AF_VSOCK, AF_XDP,
-                                           45,        AF_QIPCRTR, 999};
+    static const sa_family_t families[] = {AF_UNSPEC, AF_UNIX,   AF_INET,    AF_INET6, AF_NETLINK,
+                                           AF_AX25,   AF_IPX,    AF_NFC,     AF_RXRPC, AF_BLUETOOTH,
+                                           AF_TIPC,   AF_PACKET, AF_X25,     AF_ALG,   AF_VSOCK,
+                                           AF_XDP,    45,        AF_QIPCRTR, 999};
     struct {
         sa_family_t family;
         unsigned char data[200];
@@ -83,11 +84,34 @@ static void probe_address_contents(void)
 
 static void probe_rare_addresses(void)
 {
+    static const uint16_t numbers[] = {0, 1, 0x40, 0x41, 0x7f, 0x80, 0x81, 0x100, 0x1002, 0xffff};
+
     for (uint16_t kind = 0; kind < 6; kind++) {
         probe_address((const uint16_t[10]){AF_TIPC, kind * 0x101, 1, 2, 3, 4, 5, 6}, 16);
         probe_address((const uint16_t[10]){AF_IEEE802154, 0, kind, 0, 1, 2, 3, 4, 5}, 20);
         probe_address((const uint16_t[10]){AF_BLUETOOTH, 1, kind, 0xabcd, 7}, 2 * kind);
         probe_address((const uint16_t[10]){AF_BLUETOOTH, 1, kind}, 6);
+        probe_address((const uint16_t[10]){AF_IEEE802154, 0, kind, 0, 0xffff, 0xffff - kind}, 20);
+    }
+    for (size_t i = 0; i < COUNT(numbers); i++)
+        probe_address((const uint16_t[7]){AF_BLUETOOTH, numbers[i], 1, 2, 3, numbers[i], i}, 14);
+    for (uint16_t length = 0; length < 32; length++) {
+        probe_address((const uint16_t[18]){AF_RXRPC, 1, SOCK_DGRAM, length, AF_INET, 1, 2}, 36);
+        probe_address((const uint16_t[18]){AF_RXRPC, 2500, 0, length, AF_INET6, 1, 2, 3, 4}, 36);
+    }
+}
+
+static void probe_call_signs(void)
+{
+    static const char *const signs[] = {"N0CALL\3",  "      ", "      \1",  "A B   ",
+                                        "lower \17", "A*/   ", "AB    \100"};
+
+    for (size_t i = 0; i < COUNT(signs); i++) {
+        unsigned char address[16 + 3 * 7] = {AF_AX25, [12] = i % 4};
+        for (size_t j = 0; j < 7; j++)
+            address[2 + j] = address[16 + j] = (unsigned char)(signs[i][j] << 1);
+        for (size_t length = 16; length <= sizeof address; length += 7)
+            probe_address(address, length);
     }
 }
 
@@ -113,6 +137,7 @@ void probes(void)
     probe_address_lengths();
     probe_address_contents();
     probe_rare_addresses();
+    probe_call_signs();
     probe_returned_addresses(SYS_getsockname);
     probe_returned_addresses(SYS_getpeername);
     probe_returned_addresses(SYS_accept4);

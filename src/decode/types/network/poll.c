@@ -18,11 +18,17 @@ static struct note note_new(struct decoder *decoder)
     return (struct note){value, template};
 }
 
-static void note_add(struct note note, const char *name, const char *template, struct value *part)
+static void note_append(struct note note, const char *text)
 {
     size_t length = strlen(note.template);
 
-    snprintf(note.template + length, MAX_TEMPLATE - length, "%s%s", length ? ", " : "", template);
+    snprintf(note.template + length, MAX_TEMPLATE - length, "%s", text);
+}
+
+static void note_add(struct note note, const char *name, const char *template, struct value *part)
+{
+    note_append(note, note.template[0] ? ", " : "");
+    note_append(note, template);
     value_add(note.value, name, part);
     note.value->meaning->first = note.value->first;
     note.value->meaning->last = note.value->last;
@@ -51,7 +57,8 @@ EXTERN_TYPE(receive_outcome)
         return timed_out(decoder);
 
     struct note note = note_new(decoder);
-    note_add_time_left(decoder, note, parameters[0], parameters[1]);
+    if (!decoder->options->shallow)
+        note_add_time_left(decoder, note, parameters[0], parameters[1]);
     return note.value->first ? note.value : NULL;
 }
 
@@ -88,12 +95,12 @@ EXTERN_TYPE(poll_outcome)
     (void)place;
     if (decoder->call->result == 0)
         return timed_out(decoder);
-    if (!fds || count == 0)
+    if (!fds || count == 0 || decoder->options->shallow)
         return NULL;
 
     struct value *ready = ready_pollfds(decoder, fds, count);
     struct note note = note_new(decoder);
-    if (ready->first)
+    if (ready->first || (ready->traits & VALUE_TRUNCATED))
         note_add(note, "ready", "%", ready);
     note_add_time_left(decoder, note, parameters[2], parameters[3]);
     return note.value->first ? note.value : NULL;
@@ -114,7 +121,7 @@ static struct value *decode_fd_set(struct decoder *decoder, struct place place, 
 
     struct value *set = value_new(decoder->arena, VALUE_ARRAY);
     set->traits = VALUE_SPACED;
-    for (size_t fd = 0; fd<bits && * limit> 0; fd++) {
+    for (size_t fd = 0; *limit > 0 && fd < bits; fd++) {
         if (!(place.bytes[fd / 8] >> fd % 8 & 1))
             continue;
         if (decoder_budget(decoder) == 0) {
@@ -146,10 +153,13 @@ static struct value *select_note(struct decoder *decoder, const uint64_t *argume
 
     struct note note = note_new(decoder);
     for (size_t i = 0; i < SELECT_SETS; i++) {
-        struct value *set = decode_fd_set(decoder, place_at(arguments[1 + i], PHASE_EXIT),
-                                          (int)arguments[0], TYPE(int), &ready);
+        /* The note has the sets even when the arguments show only as addresses. */
+        struct place place = {.address = arguments[1 + i], .phase = PHASE_EXIT, .is_text = true};
+        struct value *set = decode_fd_set(decoder, place, (int)arguments[0], TYPE(int), &ready);
         if (set->first)
             note_add(note, sets[i].name, sets[i].template, set);
+        else if (set->kind == VALUE_ARRAY && note.value->first && ready > 0)
+            note_append(note, "]"); /* as strace does, though it opened none */
     }
     note_add_time_left(decoder, note, arguments[1 + SELECT_SETS], layout);
     return note.value;

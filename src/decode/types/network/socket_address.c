@@ -1,10 +1,10 @@
 /* Socket addresses and their parts. */
-#include "decode/types/network/socket_address.h"
+#include "decode/decoder.h"
 
 #include <arpa/inet.h>
 #include <sys/un.h>
 
-enum { MAX_HARDWARE_ADDRESS = 32, GROUPS_WIDTH = 8, OCTET_WIDTH = 2 };
+enum { MAX_HARDWARE_ADDRESS = 32, WORD_WIDTH = 8, OCTET_WIDTH = 2 };
 
 static struct value *hex_bytes(struct decoder *decoder, struct place place, size_t size)
 {
@@ -59,28 +59,58 @@ EXTERN_TYPE(in_addr)
                       address_text(decoder, AF_INET, place));
 }
 
-struct value *decode_inet6_address(struct decoder *decoder, struct place place,
-                                   const char *assignment)
+/* By default, text shows an IPv6 address as `assignment`, in place of both the field's name and
+ * its value. With an unknown family or too few bytes, it shows the bytes. */
+static struct value *decode_inet_address(struct decoder *decoder, struct place place,
+                                         const uint64_t *parameters, const char *assignment)
 {
-    bool assigns = decoder->options->constants == CONSTANTS_NAMED;
-    struct value *value = conversion(decoder, place, sizeof(struct in6_addr),
-                                     assigns ? assignment : "inet_pton(AF_INET6, %)",
-                                     address_text(decoder, AF_INET6, place));
+    uint64_t family = parameters[0];
+    bool is_field = parameters[1] == 0; /* of a struct, with room for either family */
+    size_t length = is_field ? sizeof(struct in6_addr) : parameters[1];
 
+    size_t whole = family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
+    size_t size = MIN(length, is_field ? sizeof(struct in6_addr) : whole);
+    bool assigns = decoder->options->constants == CONSTANTS_NAMED;
+
+    if ((family != AF_INET && family != AF_INET6) || size < whole)
+        return decode_bytes(decoder, place, length, TYPE_HEX | (is_field ? TYPE_WHOLE : 0));
+
+    struct value *instead = place_load(decoder, &place, size);
+    if (instead)
+        return instead;
+
+    struct value *text = address_text(decoder, (int)family, place);
+    if (family == AF_INET)
+        return conversion(decoder, place, size, "inet_addr(%)", text);
+
+    struct value *value =
+        conversion(decoder, place, size, assigns ? assignment : "inet_pton(AF_INET6, %)", text);
     if (assigns)
         value->traits |= VALUE_NAMELESS;
     return value;
 }
 
-EXTERN_TYPE(sin6_addr)
+EXTERN_TYPE(inet_address)
 {
-    return decode_inet6_address(decoder, place, "inet_pton(AF_INET6, %, &sin6_addr)");
+    return decode_inet_address(decoder, place, parameters, "inet_pton(AF_INET6, %)");
 }
 
-EXTERN_TYPE(ipv6mr_multiaddr)
-{
-    return decode_inet6_address(decoder, place, "inet_pton(AF_INET6, %, &ipv6mr_multiaddr)");
-}
+/* Defines `extern FIELD_field(family, length)`, or with no length for a field of 16 bytes. */
+#define ADDRESS_FIELD(field)                                               \
+    EXTERN_TYPE(field##_field)                                             \
+    {                                                                      \
+        return decode_inet_address(decoder, place, parameters,             \
+                                   "inet_pton(AF_INET6, %, &" #field ")"); \
+    }
+
+ADDRESS_FIELD(addr)
+ADDRESS_FIELD(idiag_dst)
+ADDRESS_FIELD(idiag_src)
+ADDRESS_FIELD(ipv6mr_multiaddr)
+ADDRESS_FIELD(rtvia_addr)
+ADDRESS_FIELD(sin6_addr)
+ADDRESS_FIELD(tcpm_addr)
+ADDRESS_FIELD(u)
 
 EXTERN_TYPE(scope_id)
 {
@@ -112,9 +142,14 @@ static struct value *padded_hex(struct decoder *decoder, uint64_t number, uint8_
     return value;
 }
 
-EXTERN_TYPE(netlink_groups)
+EXTERN_TYPE(padded_x8)
 {
-    return padded_hex(decoder, place_unsigned(place, 0, sizeof(uint32_t)), GROUPS_WIDTH);
+    return padded_hex(decoder, place.bytes[0], OCTET_WIDTH);
+}
+
+EXTERN_TYPE(padded_x32)
+{
+    return padded_hex(decoder, place_unsigned(place, 0, sizeof(uint32_t)), WORD_WIDTH);
 }
 
 EXTERN_TYPE(octet_list)
@@ -149,7 +184,7 @@ EXTERN_TYPE(hardware_address)
 
     struct value *address = value_notation(decoder->arena, text);
     address->raw = hex_bytes(decoder, place, length);
-    return address;
+    return length == 0 && decoder->options->constants == CONSTANTS_BOTH ? address->raw : address;
 }
 
 EXTERN_TYPE(cut_hardware_address)
@@ -183,6 +218,11 @@ static struct value *decode_sockaddr(struct decoder *decoder, struct place place
 EXTERN_TYPE(sockaddr)
 {
     return decode_sockaddr(decoder, place, (int64_t)parameters[0]);
+}
+
+EXTERN_TYPE(stored_sockaddr)
+{
+    return decode_sockaddr(decoder, place, sizeof(struct sockaddr_storage));
 }
 
 /* The kernel gives the address's whole length, even if less of it had room. */

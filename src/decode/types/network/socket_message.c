@@ -17,18 +17,20 @@ static int netlink_protocol_of(struct decoder *decoder, enum phase phase, int so
     return protocol;
 }
 
-/* Device events come on a netlink socket, but they are plain text. */
 static struct value *decode_data(struct decoder *decoder, struct place place, uint64_t length,
                                  int protocol)
 {
     struct value *bytes = decode_bytes(decoder, place, length, 0);
 
-    if (protocol == NOT_NETLINK || protocol == NETLINK_KOBJECT_UEVENT ||
-        bytes->kind == VALUE_PENDING)
+    if (protocol == NOT_NETLINK || decoder->options->shallow || bytes->kind == VALUE_PENDING)
+        return bytes;
+
+    struct value *messages = decode_netlink(decoder, place, length, protocol);
+    if (!messages)
         return bytes;
 
     struct value *both = value_notation(decoder->arena, "%");
-    value_add(both, NULL, decode_netlink(decoder, place, length, protocol))->traits |= VALUE_VARIES;
+    add_varying(both, NULL, messages);
     both->meaning = bytes;
     both->traits = VALUE_PARSED;
     return both;
@@ -40,10 +42,18 @@ EXTERN_TYPE(socket_data)
                        netlink_protocol_of(decoder, place.phase, (int)parameters[0]));
 }
 
+/* A message's name, if it has one, says whether it is netlink. */
 EXTERN_TYPE(socket_iovecs)
 {
-    int protocol = netlink_protocol_of(decoder, place.phase, (int)parameters[0]);
+    struct place name = place_at(parameters[3], place.phase);
+    bool is_named = !place_load(decoder, &name, sizeof(sa_family_t));
+    bool is_netlink = place_unsigned(name, 0, sizeof(sa_family_t)) == AF_NETLINK;
+    int protocol = NOT_NETLINK;
 
+    if (!is_named || is_netlink)
+        protocol = netlink_protocol_of(decoder, place.phase, (int)parameters[0]);
+    if (is_netlink && protocol == NOT_NETLINK)
+        protocol = NETLINK_UNUSED;
     return decode_iovecs(decoder, place, parameters[1], parameters[2], decode_data, protocol);
 }
 
@@ -66,10 +76,21 @@ static struct value *decode_control_message(struct decoder *decoder, struct plac
     return message;
 }
 
+/* No more is shown than the kernel would take. */
+static size_t control_room(struct decoder *decoder, enum phase phase, uint64_t length)
+{
+    struct value *limit =
+        length > MIN_PAGE_SIZE ? decode_fact(decoder, phase, FACT_CONTROL_LIMIT, 0) : NULL;
+
+    if (limit)
+        length = MIN(length, align_up(strtoull(limit->text, NULL, 10), sizeof(uint64_t)));
+    return MIN(length, decoder_budget(decoder) / 2);
+}
+
 EXTERN_TYPE(control_messages)
 {
     const struct type *header = TYPE(cmsghdr);
-    size_t left = MIN(parameters[0], decoder_budget(decoder) / 2);
+    size_t room = control_room(decoder, place.phase, parameters[0]), left = room;
 
     if (left < header->size)
         return value_unread(decoder->arena, place.address);
@@ -88,9 +109,9 @@ EXTERN_TYPE(control_messages)
         place = place_offset(place, step);
         left -= step;
     }
-    if (left > 0) {
+    if (left > 0 || room < parameters[0]) {
         list->traits |= VALUE_TRUNCATED;
-        list->number = place.address;
+        list->number = left > 0 ? place.address : 0;
     }
     return list;
 }
@@ -133,6 +154,8 @@ EXTERN_TYPE(sent_messages)
     uint64_t sent = decoder->failed ? 0 : decoder->call->result;
     struct array_walk walk = array_walk(decoder, place, parameters[1], type->size);
 
+    if (decoder->options->shallow)
+        return value_unread(decoder->arena, place.address);
     walk.limit = MIN(walk.limit, MAX_MESSAGES);
     while (array_next(&walk))
         value_add(walk.value, NULL,
@@ -149,11 +172,12 @@ EXTERN_TYPE(received_messages)
     place_load_some(decoder, &place, count * type->size);
     if (decoder->phase == PHASE_ENTRY)
         return decode_pending(decoder);
-    if (decoder->failed)
+    if (decoder->failed || decoder->options->shallow)
         return value_unread(decoder->arena, place.address);
 
-    struct array_walk walk = array_walk(decoder, place_at(place.address, PHASE_EXIT),
-                                        MIN(decoder->call->result, count), type->size);
+    struct array_walk walk =
+        array_walk(decoder, place_at(place.address, PHASE_EXIT), decoder->call->result, type->size);
+    walk.limit = MIN(walk.limit, count);
     while (array_next(&walk)) {
         uint64_t room = name_room(decoder, place_offset(place, walk.index * type->size));
         value_add(walk.value, NULL, decode_type(decoder, type, walk.element, parameters[0], room));

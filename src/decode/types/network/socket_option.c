@@ -1,26 +1,48 @@
 /* The values of socket options that the language cannot describe. */
 #include "decode/decoder.h"
 
-enum { ICMP_TYPES = 32 };
+enum { ICMP_TYPES = 32, MAX_INSTRUCTIONS = 4096 };
 
 EXTERN_TYPE(misfit_option)
 {
     return value_unread(decoder->arena, place.address);
 }
 
+/* Unlike other buffers, it counts as a struct. */
+EXTERN_TYPE(option_bytes)
+{
+    if (decoder->options->shallow)
+        return value_unread(decoder->arena, place.address);
+    return decode_bytes(decoder, place, parameters[0], parameters[1] ? TYPE_HEX : 0);
+}
+
 /* Text shows the bytes of a field that is not all there. */
 EXTERN_TYPE(cut_int)
 {
     uint64_t room = parameters[0];
-    struct value *number = decode_type(decoder, parameters[1] ? TYPE(int) : TYPE(uint), place);
+    struct value *number = decode_type(decoder, TYPE(uncut_int), place, parameters[1]);
 
     if (room >= sizeof(int))
         return number;
 
     struct value *part = value_notation(decoder->arena, "%");
-    value_add(part, "bytes", decode_bytes(decoder, place, room, TYPE_HEX));
+    value_add(part, "bytes", decode_bytes(decoder, place, room, TYPE_HEX | TYPE_WHOLE));
     part->meaning = number;
     return part;
+}
+
+EXTERN_TYPE(socket_filter)
+{
+    const struct type *instruction = TYPE(socket_instruction);
+
+    if (!decoder->options->verbose)
+        return value_unread(decoder->arena, place.address);
+
+    struct array_walk walk = array_walk(decoder, place, parameters[0], instruction->size);
+    walk.limit = MAX_INSTRUCTIONS;
+    while (array_next(&walk))
+        value_add(walk.value, NULL, decode_type(decoder, instruction, walk.element));
+    return walk.value;
 }
 
 EXTERN_TYPE(port_range)
