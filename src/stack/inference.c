@@ -54,7 +54,7 @@ static struct origin plus(struct origin origin, int64_t offset)
 {
     if (origin.kind == ORIGIN_SUM)
         return (struct origin){ORIGIN_SUM, origin.base, origin.offset + offset};
-    return offset == 0 ? origin : (struct origin){ORIGIN_UNKNOWN};
+    return offset == 0 ? origin : (struct origin){.kind = ORIGIN_UNKNOWN};
 }
 
 static struct store *find_store(struct path *path, struct origin place)
@@ -68,7 +68,7 @@ static struct store *find_store(struct path *path, struct origin place)
 static struct origin load(struct path *path, struct origin place)
 {
     if (place.kind != ORIGIN_SUM)
-        return (struct origin){ORIGIN_UNKNOWN};
+        return (struct origin){.kind = ORIGIN_UNKNOWN};
 
     const struct store *earlier = find_store(path, place);
     return earlier ? earlier->value : (struct origin){ORIGIN_SAVED, place.base, place.offset};
@@ -101,7 +101,7 @@ static void apply(struct path *path, const struct move *move)
         store(path, sum, *subject);
         break;
     case MOVE_CLOBBER:
-        *subject = (struct origin){ORIGIN_UNKNOWN};
+        *subject = (struct origin){.kind = ORIGIN_UNKNOWN};
         break;
     }
 }
