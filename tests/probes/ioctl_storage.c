@@ -79,7 +79,7 @@ static void probe_scsi(void)
         for (const char *version = "SQ"; *version; version++) {
             int *header = filled(filling, sizeof(struct sg_io_v4));
 
-            *header = *version;
+            *header = (unsigned char)*version;
             probe_outcomes(SG_IO, header, sizeof(struct sg_io_v4));
             probe_outcomes(SG_IO, header, 8);
         }

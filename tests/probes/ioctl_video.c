@@ -5,6 +5,8 @@
 
 #include <linux/videodev2.h>
 
+enum { TIME32_BUFFER_SIZE = 80 };
+
 static const unsigned requests[] = {
     VIDIOC_QUERYCAP,
     VIDIOC_ENUM_FMT,
@@ -91,6 +93,7 @@ static void probe_unions(void)
                offsetof(struct v4l2_buffer, memory));
     probe_word(VIDIOC_QBUF, pattern, sizeof(struct v4l2_buffer),
                offsetof(struct v4l2_buffer, flags));
+    probe_ioctl(_IOWR('V', _IOC_NR(VIDIOC_DQBUF), char[TIME32_BUFFER_SIZE]), TIME32_BUFFER_SIZE);
 #endif
 }
 

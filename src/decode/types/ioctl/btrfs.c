@@ -14,8 +14,7 @@ EXTERN_TYPE(btrfs_search_results)
     for (uint64_t i = 0; i < parameters[0]; i++) {
         struct place header = place_offset(place, offset);
 
-        if (offset + type->size > parameters[1] ||
-            decoder_budget(decoder) == 0) {
+        if (offset + type->size > parameters[1] || decoder_budget(decoder) == 0) {
             list->traits |= VALUE_TRUNCATED;
             break;
         }
