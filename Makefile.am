@@ -109,6 +109,7 @@ tests_unit_selection_test_LDADD = $(unit_ldadd)
 EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
 
 -include $(srcdir)/tests/programs.mk
+-include $(srcdir)/tests/programs/stacks/rules.mk
 -include $(srcdir)/tests/differential/rules.mk
 
 .PHONY: test-programs

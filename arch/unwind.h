@@ -7,7 +7,7 @@
 enum { MAX_FRAME_REGISTERS = 33 };
 
 struct register_numbers {
-    unsigned count, stack_pointer, pc;
+    unsigned count, stack_pointer, frame_pointer, pc;
 };
 
 struct register_numbers arch_register_numbers(const struct abi *abi);

@@ -22,7 +22,7 @@ enum { REGISTER_COUNT = PROGRAM_COUNTER + 1, WORD = sizeof(uint64_t) };
 
 struct register_numbers arch_register_numbers(const struct abi *abi UNUSED)
 {
-    return (struct register_numbers){REGISTER_COUNT, STACK_POINTER, PROGRAM_COUNTER};
+    return (struct register_numbers){REGISTER_COUNT, STACK_POINTER, FRAME_POINTER, PROGRAM_COUNTER};
 }
 
 bool arch_read_frame(pid_t tid, struct innermost_frame *frame)

@@ -12,13 +12,14 @@ enum { NARROW_CODE_SEGMENT = 0x23 };
 
 struct register_numbers arch_register_numbers(const struct abi *abi)
 {
-    return is_64_bit(abi) ? (struct register_numbers){WIDE_PC + 1, WIDE_SP, WIDE_PC}
-                          : (struct register_numbers){NARROW_PC + 1, NARROW_SP, NARROW_PC};
+    return is_64_bit(abi)
+               ? (struct register_numbers){WIDE_PC + 1, WIDE_SP, WIDE_FP, WIDE_PC}
+               : (struct register_numbers){NARROW_PC + 1, NARROW_SP, NARROW_FP, NARROW_PC};
 }
 
 static unsigned frame_pointer(const struct abi *abi)
 {
-    return is_64_bit(abi) ? WIDE_FP : NARROW_FP;
+    return arch_register_numbers(abi).frame_pointer;
 }
 
 bool arch_read_frame(pid_t tid, struct innermost_frame *frame)

@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/vector.h"
 
-enum { MAX_INSTRUCTIONS = 4096, MAX_STORES = 16 };
+enum { MAX_INSTRUCTIONS = 4096, MAX_STORES = 16, ANY_RETURN = 0 };
 
 /* One way through the code. Everything is in terms of the registers at its start. */
 struct path {
@@ -13,12 +13,13 @@ struct path {
         struct origin place, value;
     } stores[MAX_STORES];
     size_t store_count;
-    struct origin stack_at_call; /* the stack pointer at the last call, if any */
+    struct origin stack_at_call; /* the highest stack pointer at any call */
 };
 
 struct search {
     struct code_file file;
     struct register_numbers numbers;
+    uint64_t goal; /* an address, or ANY_RETURN */
     VECTOR(struct path) paths;
     struct map visited;
 };
@@ -106,26 +107,41 @@ static void apply(struct path *path, const struct move *move)
     }
 }
 
-/* A function that makes calls has a frame to undo. If the path has undone none since its last
- * call, that call never returns, and the path has run on into the next function. */
-static bool is_true_return(const struct search *search, const struct path *path)
+static bool is_at_or_below(struct origin a, struct origin b)
+{
+    return a.kind == ORIGIN_SUM && b.kind == ORIGIN_SUM && a.base == b.base && a.offset <= b.offset;
+}
+
+static void note_call(const struct search *search, struct path *path)
 {
     struct origin stack = path->layout.origins[search->numbers.stack_pointer];
-    struct origin entry =
-        arch_entry_layout(search->file.abi).origins[search->numbers.stack_pointer];
+
+    if (!is_at_or_below(stack, path->stack_at_call))
+        path->stack_at_call = stack;
+}
+
+/* A function that makes calls has a frame to undo. If the path has undone none since some call,
+ * that call never returns, and the path has run on into the next function. */
+static bool is_true_return(const struct search *search, const struct path *path)
+{
+    unsigned stack_pointer = search->numbers.stack_pointer;
+    struct origin stack = path->layout.origins[stack_pointer];
+    int64_t popped = arch_entry_layout(search->file.abi).origins[stack_pointer].offset;
 
     return path->layout.origins[search->numbers.pc].kind != ORIGIN_UNKNOWN &&
-           stack.kind == ORIGIN_SUM && !same_origin(stack, plus(path->stack_at_call, entry.offset));
+           stack.kind == ORIGIN_SUM && !is_at_or_below(stack, plus(path->stack_at_call, popped));
 }
 
 /* Takes the path as far as its next call, so that those with the fewest calls end first. */
-static bool reaches_return(struct search *search, struct path *path)
+static bool reaches_goal(struct search *search, struct path *path)
 {
     while (search->visited.count < MAX_INSTRUCTIONS && !map_get(&search->visited, path->pc)) {
+        if (path->pc == search->goal)
+            return search->goal != ANY_RETURN;
+
         struct effect effect = arch_instruction_effect(
             search->file.abi, code_file_read(search->file, path->pc, MAX_INSTRUCTION_LENGTH),
             path->pc);
-
         map_put(&search->visited, path->pc, search);
         for (size_t i = 0; i < effect.count; i++)
             apply(path, &effect.moves[i]);
@@ -134,9 +150,9 @@ static bool reaches_return(struct search *search, struct path *path)
         case FLOW_UNKNOWN:
             return false;
         case FLOW_RETURN:
-            return is_true_return(search, path);
+            return search->goal == ANY_RETURN && is_true_return(search, path);
         case FLOW_CALL:
-            path->stack_at_call = path->layout.origins[search->numbers.stack_pointer];
+            note_call(search, path);
             vector_push(&search->paths, *path);
             return false;
         case FLOW_BRANCH:
@@ -151,22 +167,66 @@ static bool reaches_return(struct search *search, struct path *path)
     return false;
 }
 
-bool infer_layout(struct code_file file, uint64_t pc, bool follows_call,
-                  struct frame_layout *layout)
+/* Extends the path to the goal. */
+static bool find_path(struct code_file file, uint64_t goal, struct path *path)
 {
-    struct search search = {.file = file, .numbers = arch_register_numbers(file.abi)};
-    struct path path = {.pc = pc, .layout = unchanged_layout()};
+    struct search search = {.file = file, .numbers = arch_register_numbers(file.abi), .goal = goal};
     bool found = false;
 
-    if (follows_call)
-        path.stack_at_call = path.layout.origins[search.numbers.stack_pointer];
-    vector_push(&search.paths, path);
+    vector_push(&search.paths, *path);
     for (size_t i = 0; !found && i < search.paths.count; i++) {
-        path = search.paths.items[i];
-        found = reaches_return(&search, &path);
+        *path = search.paths.items[i];
+        found = reaches_goal(&search, path);
     }
-    *layout = path.layout;
     vector_free(&search.paths);
     map_free(&search.visited);
     return found;
+}
+
+bool infer_from_return(struct code_file file, uint64_t pc, bool follows_call,
+                       struct frame_layout *layout)
+{
+    struct path path = {.pc = pc, .layout = unchanged_layout()};
+
+    if (follows_call)
+        path.stack_at_call = path.layout.origins[arch_register_numbers(file.abi).stack_pointer];
+    if (!find_path(file, ANY_RETURN, &path))
+        return false;
+    *layout = path.layout;
+    return true;
+}
+
+/* Something in terms of the registers at the start of the path, in terms of those at its end. */
+static struct origin trace_back(const struct path *path, struct register_numbers numbers,
+                                struct origin wanted)
+{
+    const unsigned anchors[] = {numbers.stack_pointer, numbers.frame_pointer, wanted.base};
+
+    for (size_t i = 0; i < path->store_count && wanted.base != numbers.stack_pointer; i++)
+        if (same_origin(path->stores[i].value, wanted)) {
+            wanted = path->stores[i].place;
+            wanted.kind = ORIGIN_SAVED;
+            break;
+        }
+    for (size_t i = 0; i < COUNT_OF(anchors); i++) {
+        struct origin anchor = path->layout.origins[anchors[i]];
+
+        if (anchor.kind == ORIGIN_SUM && anchor.base == wanted.base)
+            return (struct origin){wanted.kind, anchors[i], wanted.offset - anchor.offset};
+    }
+    return (struct origin){.kind = ORIGIN_UNKNOWN};
+}
+
+bool infer_from_start(struct code_file file, uint64_t start, uint64_t pc,
+                      struct frame_layout *layout)
+{
+    struct register_numbers numbers = arch_register_numbers(file.abi);
+    struct path path = {.pc = start, .layout = unchanged_layout()};
+
+    if (!find_path(file, pc, &path))
+        return false;
+    *layout = arch_entry_layout(file.abi);
+    for (unsigned i = 0; i < numbers.count; i++)
+        layout->origins[i] = trace_back(&path, numbers, layout->origins[i]);
+    return layout->origins[numbers.pc].kind != ORIGIN_UNKNOWN;
 }

@@ -18,7 +18,11 @@ bool infer_signal_layout(struct code_file file, uint64_t pc, struct frame_layout
 
 /* Follows the code from pc to a return, to see what it would do to the registers on the way. Fails
  * in a function that never returns. */
-bool infer_layout(struct code_file file, uint64_t pc, bool follows_call,
-                  struct frame_layout *layout);
+bool infer_from_return(struct code_file file, uint64_t pc, bool follows_call,
+                       struct frame_layout *layout);
+
+/* Follows a function from its start to pc, to see what it has done to them. */
+bool infer_from_start(struct code_file file, uint64_t start, uint64_t pc,
+                      struct frame_layout *layout);
 
 #endif

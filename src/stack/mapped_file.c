@@ -1,5 +1,6 @@
 #include "stack/mapped_file.h"
 
+#include "image/elf_file.h"
 #include "proc/memory.h"
 #include "proc/procfs.h"
 
@@ -93,15 +94,44 @@ static void copy_mapping(pid_t tid, const struct mapping *mapping, int fd)
     }
 }
 
-int mapped_file_open(struct mapped_file file)
+static bool locates_symbols(uint64_t tag)
 {
-    int fd = mapped_file_is_vdso(file.mapping) ? -1 : mapping_open(file.tid, file.mapping);
+    return tag == DT_SYMTAB || tag == DT_STRTAB || tag == DT_HASH || tag == DT_GNU_HASH;
+}
 
-    if (fd >= 0)
-        return fd;
-    fd = memfd_create("mapped file", MFD_CLOEXEC);
+/* glibc's loader adds the load address to these entries of the dynamic section. */
+static void undo_relocation(int fd, const struct mapping *code)
+{
+    auto_elf Elf *elf = elf_file_begin(fd);
+    size_t word = gelf_getclass(elf) == ELFCLASS32 ? sizeof(uint32_t) : sizeof(uint64_t);
+    GElf_Phdr segment, dynamic = {0};
+    uint64_t bias = 0, tag = 0, value = 0;
+
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
+            bias = (code->start - code->offset) - (segment.p_vaddr - segment.p_offset);
+        if (segment.p_type == PT_DYNAMIC)
+            dynamic = segment;
+    }
+    for (uint64_t at = dynamic.p_offset; at - dynamic.p_offset < dynamic.p_filesz; at += 2 * word) {
+        if (pread(fd, &tag, word, (off_t)at) <= 0 || tag == DT_NULL ||
+            pread(fd, &value, word, (off_t)(at + word)) <= 0)
+            return;
+        if (locates_symbols(tag) && value >= bias &&
+            pwrite(fd, &(uint64_t){value - bias}, word, (off_t)(at + word)) < 0)
+            return;
+    }
+}
+
+int mapped_file_copy(struct mapped_file file)
+{
+    int fd = memfd_create("mapped file", MFD_CLOEXEC);
+
+    if (fd < 0)
+        return -1;
     vector_each(other, &file.maps->mappings)
-        if (fd >= 0 && is_part_of(file, other))
+        if (is_part_of(file, other))
             copy_mapping(file.tid, other, fd);
+    undo_relocation(fd, file.mapping);
     return fd;
 }

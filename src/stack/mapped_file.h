@@ -25,7 +25,8 @@ bool mapped_file_is_still_there(struct mapped_file file);
 
 struct file_identity mapped_file_identify(struct mapped_file file);
 
-/* The file itself, or else a copy of the parts of it that are mapped; or -1. */
-int mapped_file_open(struct mapped_file file);
+/* For the vDSO, or a deleted file that we may not open: a file with just the parts that are mapped,
+ * or -1. */
+int mapped_file_copy(struct mapped_file file);
 
 #endif

@@ -11,6 +11,7 @@
 enum { MAX_START_LENGTH = 128 };
 
 struct module {
+    int copy; /* stands in for a file that cannot be opened; else -1 */
     struct image *image;
     struct symbols symbols;
     Elf *elf;
@@ -61,20 +62,39 @@ static void note_dwarf_error(const struct inquiry *inquiry, const char *part)
                                                inquiry->file.mapping->path, cause));
 }
 
+/* libelf passes over section headers that lie beyond the end. */
+static struct error *check_sections(Elf *elf, const char *path)
+{
+    size_t count = 0, names = 0;
+    GElf_Ehdr header;
+
+    if (gelf_getehdr(elf, &header) && header.e_shoff != 0 &&
+        (elf_getshdrnum(elf, &count) != 0 || count == 0 || elf_getshdrstrndx(elf, &names) != 0 ||
+         !elf_strptr(elf, names, 0)))
+        return error_new("the section headers of %s are damaged, so names are missing", path);
+    return NULL;
+}
+
 struct module *module_read(struct mapped_file file, bool with_sources)
 {
-    auto_close int fd = mapped_file_open(file);
-    struct image *image;
-
-    error_free(image_read(fd, &image));
-    if (!image)
-        return NULL;
-
+    const char *path = file.mapping->path;
+    auto_close int real =
+        mapped_file_is_vdso(file.mapping) ? -1 : mapping_open(file.tid, file.mapping);
     struct module *module = NEW(struct module);
-    module->image = image;
+
     module->wants_sources = with_sources;
-    note_damage(module, symbols_read(&module->symbols, image, fd, file.tid, file.mapping->path));
+    module->copy = real < 0 ? mapped_file_copy(file) : -1;
+
+    int fd = MAX(real, module->copy);
+    error_free(image_read(fd, &module->image));
+    if (!module->image) {
+        module_free(module);
+        return NULL;
+    }
     module->elf = elf_file_begin(fd);
+    if (real >= 0)
+        note_damage(module, check_sections(module->elf, path));
+    note_damage(module, symbols_read(&module->symbols, module->image, fd, file.tid, path));
     module->exception_table = dwarf_getcfi_elf(module->elf);
     elf_cntl(module->elf, ELF_C_FDDONE);
     return module;
@@ -82,8 +102,7 @@ struct module *module_read(struct mapped_file file, bool with_sources)
 
 void module_free(struct module *module)
 {
-    if (!module)
-        return;
+    cleanup_close(&module->copy);
     dwarf_file_close(&module->debug);
     dwarf_cfi_end(module->exception_table);
     elf_end(module->elf);
@@ -146,16 +165,19 @@ static const struct recipe *from_trampoline(const struct inquiry *inquiry)
 }
 
 static const struct recipe *from_code(const struct inquiry *inquiry, enum arrival arrival,
-                                      bool follows_call)
+                                      const struct site *site)
 {
     static const struct recipe root = {.is_root = true};
     struct frame_layout layout = arch_entry_layout(inquiry->code.abi);
-    uint64_t start = inquiry->module->image->entry;
+    uint64_t start = inquiry->module->image->entry, pc = inquiry->offset;
+    bool found = arrival == ARRIVED_AT_ENTRY ||
+                 infer_from_return(inquiry->code, pc, site->follows_call, &layout);
 
-    if (arrival == ARRIVED_AT_ENTRY ||
-        infer_layout(inquiry->code, inquiry->offset, follows_call, &layout))
-        return recipe_from_layout(&inquiry->module->arena, inquiry->code.abi, &layout);
-    return start != 0 && inquiry->address - start <= MAX_START_LENGTH ? &root : NULL;
+    if (!found && start != 0 && inquiry->address - start <= MAX_START_LENGTH)
+        return &root;
+    if (!found && site->function)
+        found = infer_from_start(inquiry->code, pc - site->function_offset, pc, &layout);
+    return found ? recipe_from_layout(&inquiry->module->arena, inquiry->code.abi, &layout) : NULL;
 }
 
 static const char *keep_text(struct module *module, const char *text)
@@ -219,9 +241,8 @@ static void describe(const struct inquiry *inquiry, enum arrival arrival, struct
 
     bool is_past = (site->follows_call && !trampoline) || (returns && follows_syscall(inquiry));
     uint64_t address = inquiry->address - is_past;
-    site->recipe =
-        trampoline ?: from_tables(inquiry, address) ?: from_code(inquiry, arrival, site->follows_call);
     find_function(inquiry, address, site);
+    site->recipe = trampoline ?: from_tables(inquiry, address) ?: from_code(inquiry, arrival, site);
     if (inquiry->module->wants_sources)
         find_source(inquiry, address, site);
 }
@@ -246,8 +267,13 @@ const struct site *module_site(struct module *module, struct mapped_file file, u
     if (site)
         return site;
 
-    auto_close int fd = mapped_file_open(file);
-    struct inquiry inquiry = {module, file, {module->image->abi, fd}, offset, 0};
+    /* Another thread may yet be able to open the file, so a failure is not remembered. */
+    static const struct site unknown;
+    auto_close int real = module->copy < 0 ? mapping_open(file.tid, file.mapping) : -1;
+    struct inquiry inquiry = {
+        module, file, {module->image->abi, MAX(real, module->copy)}, offset, 0};
+    if (inquiry.code.fd < 0)
+        return &unknown;
     site = ARENA_NEW(&module->arena, struct site);
     if (find_address(module->image, offset, &inquiry.address))
         describe(&inquiry, arrival, site);

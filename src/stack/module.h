@@ -1,5 +1,5 @@
 /* What one ELF file says about the code in it. Each part is read when it is first needed, through
- * whichever thread then has the file mapped. No descriptor stays open, since that would keep the
+ * whichever thread then has the file mapped. The file never stays open, since that would keep the
  * program from unmounting a file system. */
 #ifndef STACK_MODULE_H
 #define STACK_MODULE_H

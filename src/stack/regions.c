@@ -6,7 +6,7 @@ enum { MAX_MODULES = 256 };
 
 struct cached_module {
     struct file_identity identity;
-    struct module *module; /* NULL if the file is not one */
+    struct module *module;
     uint64_t last_stack;
 };
 
@@ -110,7 +110,8 @@ static struct module *find_module(struct regions *regions, struct mapped_file fi
         }
 
     struct module *module = module_read(file, regions->with_sources);
-    vector_push(&regions->modules, (struct cached_module){identity, module, regions->stack});
+    if (module)
+        vector_push(&regions->modules, (struct cached_module){identity, module, regions->stack});
     return module;
 }
 

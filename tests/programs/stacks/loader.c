@@ -1,0 +1,26 @@
+/* Takes its arguments as steps: `open PATH`, `call`, `close`, or `run COMMAND`. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int main(int argc, char **argv)
+{
+    void *library = NULL;
+
+    for (char **step = argv + 1; *step; step++) {
+        if (strcmp(*step, "open") == 0)
+            library = dlopen(*++step, RTLD_NOW);
+        else if (strcmp(*step, "call") == 0)
+            ((void (*)(void))dlsym(library, "enter"))();
+        else if (strcmp(*step, "close") == 0)
+            dlclose(library);
+        else if (system(*++step) != 0) /* NOLINT(cert-env33-c) */
+            return 1;
+        if (!library) {
+            fprintf(stderr, "%s\n", dlerror());
+            return 1;
+        }
+    }
+    return 0;
+}
