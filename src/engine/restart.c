@@ -176,6 +176,16 @@ void restart_on_entry(struct task *task)
         engine_wake_by(task->engine, restart->deadline);
 }
 
+/* With no signal pending, only another thread that took it, or our leaving, can have woken it. */
+static bool may_have_been_woken(const struct task *task)
+{
+    pid_list threads = proc_threads(task->thread.pid);
+    bool possible = threads.count > 1 || task->engine->state != ENGINE_TRACING;
+
+    vector_free(&threads);
+    return possible && task->syscall.ended - task->syscall.began > SURELY_SLEPT;
+}
+
 /* Whether the call would have slept on without a tracer. No signal is pending if another thread
  * took it, but also if a sandbox answered EINTR, and restarting that would loop for ever. */
 static bool woke_for_nothing(const struct task *task)
@@ -187,7 +197,7 @@ static bool woke_for_nothing(const struct task *task)
 
     uint64_t deliverable = status.pending & ~status.blocked;
     if (deliverable == 0 && status.seccomp_filters > task->engine->harmless_filters)
-        return task->restart.expired || task->syscall.ended - task->syscall.began > SURELY_SLEPT;
+        return task->restart.expired || may_have_been_woken(task);
     return (deliverable & ~proc_ignored_signals(&status)) == 0;
 }
 

@@ -92,6 +92,7 @@ static void replace_result(struct task *task, const struct injection *injection)
     call->error = injection->error;
     call->result = extend(injection->error ? -(uint64_t)injection->error : injection->result,
                           call->abi->word_size, true);
+    task_leave_syscall(task);
     if (registers_read(task->thread.tid, &registers)) {
         registers_set_result(&registers, (int64_t)call->result);
         registers_write(task->thread.tid, &registers);

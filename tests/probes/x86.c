@@ -14,7 +14,7 @@ static void probe_arch_prctl(void)
     PROBE(0, SYS_arch_prctl, ARCH_GET_FS, filled(ZEROS, 8));
     PROBE(0, SYS_arch_prctl, ARCH_GET_XCOMP_SUPP, filled(ZEROS, 8));
     for (int feature = 0; feature < 20; feature++) {
-        PROBE(0, SYS_arch_prctl, ARCH_REQ_XCOMP_PERM, feature);
+        PROBE((1 << feature) - 1, SYS_arch_prctl, ARCH_REQ_XCOMP_PERM, feature);
         PROBE(0, SYS_arch_prctl, ARCH_GET_XCOMP_PERM, &(uint64_t){1U << feature});
     }
 }
@@ -43,6 +43,7 @@ void probes(void)
     during_next_probe(&desc.entry_number, &(int){12}, sizeof(int));
     probe_segment(0, &desc);
 
+    PROBE((uint32_t)-EINVAL, SYS_modify_ldt, 1, NULL, 0);
     PROBE(-EPERM, SYS_iopl, DIRTY(-3));
     PROBE(-EPERM, SYS_ioperm, DIRTY(0x378), DIRTY(3), DIRTY(-1));
 }

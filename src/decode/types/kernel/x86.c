@@ -1,6 +1,8 @@
 /* The segment descriptors of x86. */
 #include "decode/decoder.h"
 
+#include <string.h>
+
 enum { SEGMENT_WORD_WIDTH = 8 };
 
 EXTERN_TYPE(segment_word)
@@ -29,4 +31,21 @@ EXTERN_TYPE(requested_user_desc)
         value_adopt(desc, filled);
     }
     return desc;
+}
+
+EXTERN_TYPE(modify_ldt_result)
+{
+    enum { MAX_ERRNO = 4095 };
+    uint64_t number = place_unsigned(place, 0, decoder->abi->word_size);
+    struct value *result = value_integer(decoder->arena, number, 0);
+    uint32_t error = -(uint32_t)number;
+
+    if (error == 0 || error > MAX_ERRNO || !errno_name(error))
+        return result;
+
+    struct value *explained = value_notation(decoder->arena, "% % (%)");
+    explained->meaning = value_add(explained, NULL, result);
+    value_add_name(decoder->arena, explained, errno_name(error));
+    value_add_name(decoder->arena, explained, strerror((int)error));
+    return explained;
 }
