@@ -22,6 +22,7 @@ if X86_64
 abi_directories = arch/x86_64 arch/i386
 libtrace_a_SOURCES += \
 	arch/i386/subcalls.c \
+	arch/x86_64/convention.c \
 	arch/x86_64/decoding.h \
 	arch/x86_64/instruction.c \
 	arch/x86_64/linkage.c \
@@ -33,6 +34,7 @@ else
 abi_directories = arch/aarch64
 libtrace_a_SOURCES += \
 	arch/aarch64/abis.c \
+	arch/aarch64/convention.c \
 	arch/aarch64/encoding.h \
 	arch/aarch64/instruction.c \
 	arch/aarch64/linkage.c \
@@ -57,7 +59,7 @@ descriptions = \
 	syscalls/signal_types.def \
 	syscalls/classic_bpf.def \
 	$(file_descriptions) $(process_descriptions) $(network_descriptions) \
-	$(kernel_descriptions) $(ioctl_descriptions) $(prototypes)
+	$(kernel_descriptions) $(ioctl_descriptions) syscalls/public.def $(prototypes)
 
 include syscalls/file/files.am
 include syscalls/process/files.am

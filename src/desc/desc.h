@@ -218,6 +218,12 @@ struct library_desc {
     uint32_t function_count;
 };
 
+struct declaration {
+    const char *name;
+    const struct type *type;
+    unsigned parameter_count;
+};
+
 struct abi {
     const char *name;
     uint32_t index; /* in abis */
@@ -229,12 +235,17 @@ struct abi {
     uint32_t number_count;
     const struct library_desc *libraries;
     uint32_t library_count;
-    uint32_t float_registers; /* that pass arguments */
+    uint32_t float_registers;               /* that pass arguments */
+    const struct declaration *public_types; /* that users' files may name */
+    uint32_t public_type_count;
 };
 
 /* The built-in descriptions, which the build compiles. The native ABI comes first. */
 extern const struct abi abis[];
 extern const size_t abi_count;
+
+/* Those of every supported machine, and then NULL. */
+extern const char *const abi_names[];
 
 /* The type that the descriptions export under a name. A wrong name fails to link. */
 #define DESCRIBED(abi, name)                                \

@@ -16,8 +16,8 @@ static const char narrow[] =
 static struct error *parse(struct schema *schema, const char *abi, const char *text)
 {
     *schema = (struct schema){0};
-    assert_null(schema_parse(schema, (struct source_file){"abi", abi}));
-    return schema_parse(schema, (struct source_file){"test.def", text});
+    assert_null(schema_parse(schema, (struct source_file){.name = "abi", .text = abi}));
+    return schema_parse(schema, (struct source_file){.name = "test.def", .text = text});
 }
 
 static const struct type *type_named(const struct schema *schema, const char *name)

@@ -13,7 +13,7 @@ static struct error *parse_path(struct schema *schema, const char *directory, co
 
     if (!file || getdelim(&text, &capacity, '\0', file) < 0)
         return error_from_errno("cannot read %s", path);
-    return schema_parse(schema, (struct source_file){path, text});
+    return schema_parse(schema, (struct source_file){.name = path, .text = text});
 }
 
 static struct error *load(struct schema *schema, const char *directory, char **files)

@@ -3,6 +3,14 @@
 
 enum { MAX_SYSCALL_NUMBER = 4095 };
 
+static bool is_abi_name(const struct schema *schema, struct token token)
+{
+    vector_each(name, &schema->abi_names)
+        if (token_is(token, *name))
+            return true;
+    return false;
+}
+
 /* abi NAME { key = value ... }, or abi NAME alone to name another that `on` may mention. */
 void parse_abi(struct parser *parser)
 {
@@ -19,7 +27,8 @@ void parse_abi(struct parser *parser)
     };
     struct token name = parser_expect_name(parser);
 
-    dict_put(&schema->abi_names, name.text, schema);
+    if (!is_abi_name(schema, name))
+        vector_push(&schema->abi_names, name.text);
     if (!parser_accept(parser, "{"))
         return;
     if (schema->abi.name)
@@ -89,8 +98,7 @@ void parse_subcalls(struct parser *parser)
 
 bool parser_at_abi_name(const struct parser *parser)
 {
-    return parser->token.kind == TOKEN_WORD &&
-           dict_get(&parser->schema->abi_names, parser->token.text);
+    return is_abi_name(parser->schema, parser->token);
 }
 
 bool parse_abi_condition(struct parser *parser)

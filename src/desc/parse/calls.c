@@ -109,6 +109,7 @@ static const struct signature *parse_signature(struct parser *parser, const char
     struct member_list own = {.size = before.size, .float_count = before.float_count},
                        visible = {0};
     const char *switch_name = NULL;
+    struct token at = parser->token;
 
     parser_expect(parser, "(");
     while (parser_list_continues(parser, ")")) {
@@ -121,6 +122,7 @@ static const struct signature *parse_signature(struct parser *parser, const char
         else
             parse_argument(parser, &own);
     }
+    check_users_members(parser, at, &own);
     if (parser_accept(parser, "order"))
         parse_order(parser, &own);
     parse_result(parser, signature);
@@ -141,6 +143,14 @@ static const struct signature *parse_signature(struct parser *parser, const char
     return signature;
 }
 
+/* In quotes if it is no identifier, as a compiler's "f.part.0" is not. */
+static const char *parse_call_name(struct parser *parser)
+{
+    if (parser->token.kind == TOKEN_STRING)
+        return parser_advance(parser).text;
+    return parser_expect_name(parser).text;
+}
+
 /* name, name (arguments) -> result: one description each, sharing a signature. */
 static size_t parse_calls(struct parser *parser, struct call_desc **calls)
 {
@@ -149,8 +159,7 @@ static size_t parse_calls(struct parser *parser, struct call_desc **calls)
 
     *calls = NULL;
     do
-        PARSER_APPEND(parser, *calls, count,
-                      (struct call_desc){.name = parser_expect_name(parser).text});
+        PARSER_APPEND(parser, *calls, count, (struct call_desc){.name = parse_call_name(parser)});
     while (parser_accept(parser, ","));
 
     const struct signature *signature = parse_signature(parser, at.text, (struct member_list){0});
@@ -206,10 +215,45 @@ static void add_function(struct parser *parser, struct library_desc *library,
 
     for (; i > 0 && strcmp(sorted[i - 1]->name, function->name) > 0; i--)
         sorted[i] = sorted[i - 1];
+    parser_spend(parser, library->function_count - i);
     if (i > 0 && strcmp(sorted[i - 1]->name, function->name) == 0)
         parser_fail(parser, at, "'%s' is already described", function->name);
     sorted[i] = function;
     library->functions = sorted;
+}
+
+/* The arguments that a description places are those of integers and floats, and no others. */
+static void check_users_function(struct parser *parser, struct token at,
+                                 const struct signature *signature)
+{
+    const struct type *result = type_underlying(signature->result);
+
+    limit_signature(parser, at, signature);
+    if (signature->selector)
+        parser_fail(parser, at, "a switch here needs a name, as in 'value: switch ...'");
+    for (size_t i = 0; i < signature->argument_count; i++) {
+        const struct type *type = type_underlying(signature->arguments[i].type);
+        if (type->kind != TYPE_FLOAT && !type_passes_as_integer(type))
+            parser_fail(parser, at, "'%s' cannot be passed by value: it needs 'in' or 'out'",
+                        signature->arguments[i].name);
+    }
+    if (signature->result->kind != TYPE_FLOAT &&
+        (result->kind == TYPE_STRUCT || result->kind == TYPE_ARRAY || result->kind == TYPE_BYTES ||
+         !type_passes_as_integer(result)))
+        parser_fail(parser, at, "the result of '%s' must be a number or a pointer", at.text);
+}
+
+static size_t parse_functions(struct parser *parser, struct call_desc **functions)
+{
+    struct token at = parser->token;
+    size_t count = parse_calls(parser, functions);
+    uint32_t found = parse_classes(parser);
+
+    if (parser->schema->outer)
+        check_users_function(parser, at, (*functions)->signature);
+    for (size_t i = 0; i < count; i++)
+        (*functions)[i].classes = found;
+    return count;
 }
 
 void parse_library(struct parser *parser)
@@ -223,13 +267,23 @@ void parse_library(struct parser *parser)
         struct call_desc *functions;
 
         parser_expect(parser, "func");
-        size_t count = parse_calls(parser, &functions);
-        uint32_t found = parse_classes(parser);
-        for (size_t i = 0; i < count; i++) {
-            functions[i].classes = found;
+        size_t count = parse_functions(parser, &functions);
+        for (size_t i = 0; i < count; i++)
             add_function(parser, &library, &functions[i], at);
-        }
     }
     if (library.function_count > 0)
         vector_push(&parser->schema->libraries, library);
+}
+
+void parse_free_function(struct parser *parser)
+{
+    struct token at = parser->token;
+    struct call_desc *functions;
+    size_t count = parse_functions(parser, &functions);
+
+    for (size_t i = 0; i < count; i++) {
+        if (dict_get(&parser->schema->functions, functions[i].name))
+            parser_fail(parser, at, "'%s' is already described", functions[i].name);
+        dict_put(&parser->schema->functions, functions[i].name, &functions[i]);
+    }
 }

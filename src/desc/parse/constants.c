@@ -23,6 +23,7 @@ static void add_constant(struct parser *parser, struct type *type, struct consta
 
     for (; type->kind == TYPE_ENUM && at > 0 && constants[at - 1].value > constant.value; at--)
         constants[at] = constants[at - 1];
+    parser_spend(parser, type->count - at);
     constants[at] = constant;
     type->constants = constants;
 }

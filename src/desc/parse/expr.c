@@ -130,7 +130,7 @@ static const struct expr *parse_name(struct parser *parser)
         if (token_is(name, parser->parameters[i]))
             return expr_new(parser, (struct expr){.op = EXPR_PARAMETER, .number = i});
 
-    const struct expr *constant = dict_get(&parser->schema->constants, name.text);
+    const struct expr *constant = schema_find_constant(parser->schema, name.text);
     return constant ? constant : parse_reference(parser, name, false);
 }
 
@@ -233,6 +233,7 @@ static void follow_pointer(struct parser *parser, struct binding *binding)
 static const struct member *find_member(struct parser *parser, const struct member *members,
                                         size_t count, struct token name)
 {
+    parser_spend(parser, count);
     while (count-- > 0)
         if (token_is(name, members[count].name))
             return &members[count];
@@ -254,10 +255,16 @@ static void select_field(struct parser *parser, struct binding *binding, struct 
     set_binding_type(binding, field->type);
 }
 
-static bool depends_on(const struct expr *expr, const struct expr *target)
+static bool depends_on(struct parser *parser, const struct expr *expr, const struct expr *target)
 {
-    return expr && (expr == target || depends_on(expr->a, target) || depends_on(expr->b, target) ||
-                    depends_on(expr->c, target));
+    if (!expr || expr == target)
+        return expr != NULL;
+    parser_spend(parser, 1);
+    parser_enter(parser);
+    bool found = depends_on(parser, expr->a, target) || depends_on(parser, expr->b, target) ||
+                 depends_on(parser, expr->c, target);
+    parser_leave(parser);
+    return found;
 }
 
 static void resolve(struct parser *parser, const struct reference *reference,
@@ -268,7 +275,7 @@ static void resolve(struct parser *parser, const struct reference *reference,
     struct binding binding = {.read = {.op = EXPR_FIELD, .number = member->offset}};
 
     if (member->value) {
-        if (depends_on(member->value, reference->expr))
+        if (depends_on(parser, member->value, reference->expr))
             parser_fail(parser, name, "'%s' is computed from itself", name.text);
         binding.read = (struct expr){.op = EXPR_CAST, .a = member->value};
     }

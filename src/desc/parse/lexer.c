@@ -6,8 +6,6 @@
 #include <ctype.h>
 #include <errno.h>
 
-enum { MAX_DEPTH = 100 };
-
 void parser_fail(struct parser *parser, struct token at, const char *format, ...)
 {
     struct buffer message = {0};
@@ -16,6 +14,8 @@ void parser_fail(struct parser *parser, struct token at, const char *format, ...
     va_start(args, format);
     buffer_add_vformat(&message, format, args);
     va_end(args);
+    if (parser->file.line > 0)
+        at = (struct token){.line = parser->file.line, .column = parser->file.column};
     parser->error =
         error_new("%s:%u:%u: %s", parser->file.name, at.line, at.column, buffer_text(&message));
     buffer_free(&message);
@@ -83,6 +83,9 @@ static void scan_string(struct parser *parser, struct token *token)
     token->text = take(parser, strcspn(parser->cursor, ends));
     if (*parser->cursor != ends[0])
         parser_fail(parser, *token, "this string has no closing quote");
+    for (const char *c = token->text; *c; c++)
+        if (*c < ' ' || *c > '~')
+            parser_fail(parser, *token, "a string must be printable ASCII");
     parser->cursor++;
 }
 
@@ -118,6 +121,7 @@ struct token parser_advance(struct parser *parser)
 {
     struct token consumed = parser->token;
 
+    parser_spend(parser, 1);
     parser->token = scan(parser);
     return consumed;
 }
@@ -180,8 +184,8 @@ bool parser_list_continues(struct parser *parser, const char *closing)
 
 void parser_enter(struct parser *parser)
 {
-    if (++parser->depth > MAX_DEPTH)
-        parser_fail(parser, parser->token, "nested more than %d deep", MAX_DEPTH);
+    if (++parser->depth > MAX_NESTING)
+        parser_fail(parser, parser->token, "nested more than %d deep", MAX_NESTING);
 }
 
 void parser_leave(struct parser *parser)
@@ -191,6 +195,8 @@ void parser_leave(struct parser *parser)
 
 void *parser_grow(struct parser *parser, const void *items, size_t count, size_t item_size)
 {
+    parser_spend(parser, 1);
+
     /* The capacity is the next power of two. */
     if (count & (count - 1))
         return (void *)items;

@@ -1,6 +1,8 @@
 /* Parses fields and arguments, and lays out structs as the ABI does. */
 #include "desc/parse/parser.h"
 
+enum { MAX_STRUCT_SIZE = 4 << 20 };
+
 static const struct {
     const char *name;
     uint32_t trait;
@@ -50,6 +52,7 @@ bool parse_member(struct parser *parser, struct member *member)
 
     if (token_is(name, "_") && !(member->traits & MEMBER_INLINE))
         member->traits |= MEMBER_HIDDEN;
+    limit_type(parser, name, member->type);
     if (type_shape_varies(member->type))
         member->traits |= MEMBER_VARIES;
     if (member->value &&
@@ -60,6 +63,25 @@ bool parse_member(struct parser *parser, struct member *member)
     return applies;
 }
 
+/* The built-in files do both of these on purpose, with conditions that make them right. */
+void check_users_members(struct parser *parser, struct token at, const struct member_list *members)
+{
+    if (!parser->schema->outer || members->count == 0)
+        return;
+
+    const struct member *end = members->items + members->count;
+    for (const struct member *a = members->items; a < end; a++) {
+        parser_spend(parser, members->count);
+        for (const struct member *b = members->items; b < end; b++) {
+            if (b < a && !(a->traits & MEMBER_HIDDEN) && strcmp(a->name, b->name) == 0)
+                parser_fail(parser, at, "two members are named '%s'", a->name);
+            if (b > a && !b->value && (a->type->traits & TYPE_VARIABLE))
+                parser_fail(parser, at, "'%s' has no fixed size, so '%s' cannot follow it", a->name,
+                            b->name);
+        }
+    }
+}
+
 /* (a, b, c): these are shown first, in this order. */
 void parse_order(struct parser *parser, struct member_list *members)
 {
@@ -68,6 +90,7 @@ void parse_order(struct parser *parser, struct member_list *members)
         struct token name = parser_expect_name(parser);
         size_t at = placed;
 
+        parser_spend(parser, members->count);
         while (at < members->count && !token_is(name, members->items[at].name))
             at++;
         if (at == members->count)
@@ -143,7 +166,10 @@ void parse_fields(struct parser *parser, struct type *type)
             align_fields(parser, &fields);
         else
             parse_field_or_union(parser, &fields, type->traits & TYPE_PACKED);
+        if (fields.size > MAX_STRUCT_SIZE)
+            parser_fail(parser, at, "larger than %d bytes", MAX_STRUCT_SIZE);
     }
+    check_users_members(parser, at, &fields);
     resolve_references(parser, &fields);
 
     type->members = fields.items;

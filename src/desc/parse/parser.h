@@ -7,6 +7,8 @@
 
 #include <setjmp.h>
 
+enum { MAX_NESTING = 100 };
+
 enum token_kind { TOKEN_END, TOKEN_WORD, TOKEN_NUMBER, TOKEN_STRING, TOKEN_SYMBOL };
 
 struct token {
@@ -121,6 +123,7 @@ void add_branches(struct parser *parser, const struct branch **branches, uint32_
 
 /* members.c */
 bool parse_member(struct parser *parser, struct member *member);
+void check_users_members(struct parser *parser, struct token at, const struct member_list *members);
 void parse_order(struct parser *parser, struct member_list *members);
 void parse_fields(struct parser *parser, struct type *type);
 
@@ -132,6 +135,15 @@ void parse_constants(struct parser *parser, struct type *type);
 void parse_syscall(struct parser *parser);
 void parse_case(struct parser *parser);
 void parse_library(struct parser *parser);
+void parse_free_function(struct parser *parser);
+
+/* public.c */
+void parse_public(struct parser *parser);
+
+/* limits.c. A built-in file has none. */
+void parser_spend(struct parser *parser, size_t steps);
+void limit_type(struct parser *parser, struct token at, const struct type *type);
+void limit_signature(struct parser *parser, struct token at, const struct signature *signature);
 
 /* shape.c */
 bool type_shape_varies(const struct type *type);

@@ -118,6 +118,7 @@ static void parse_type_declaration(struct parser *parser)
     declaration->type = parse_definition(parser, keyword, name);
     declaration->parameter_count = parser->parameter_count;
     parser->parameter_count = 0;
+    limit_type(parser, name, declaration->type);
 
     dict_put(&parser->schema->types, name.text, declaration);
     if (exported)
@@ -140,7 +141,7 @@ static void parse_extend(struct parser *parser)
 
     if (!declaration || declaration->type->kind != TYPE_ENUM)
         parser_fail(parser, name, "'%s' is not an enum", name.text);
-    parse_constants(parser, declaration->type);
+    parse_constants(parser, (struct type *)declaration->type);
 }
 
 /* Another ABI's declaration may use names that this one lacks, so it is not parsed. It ends
@@ -153,6 +154,20 @@ static void skip_declaration(struct parser *parser)
            !(parser->token.kind == TOKEN_WORD && parser->token.column == 1));
 }
 
+/* What users may write has to be accepted for ever, so it is only what they need. */
+static void check_allowed_to_users(struct parser *parser)
+{
+    static const char *const keywords[] = {"const",   "enum",   "flags", "func",
+                                           "library", "struct", "type"};
+
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (token_is(parser->token, keywords[i]))
+            return;
+    parser_fail(parser, parser->token,
+                "expected func, library, type, struct, enum, flags or const, found '%s'",
+                parser->token.text);
+}
+
 static void parse_declaration(struct parser *parser)
 {
     static const struct {
@@ -161,7 +176,7 @@ static void parse_declaration(struct parser *parser)
     } forms[] = {
         {"abi", parse_abi},     {"numbers", parse_numbers}, {"subcalls", parse_subcalls},
         {"const", parse_const}, {"extend", parse_extend},   {"syscall", parse_syscall},
-        {"case", parse_case},   {"library", parse_library},
+        {"case", parse_case},   {"library", parse_library}, {"public", parse_public},
     };
 
     if (!parser->schema->abi.name && !token_is(parser->token, "abi"))
@@ -169,6 +184,13 @@ static void parse_declaration(struct parser *parser)
     if (!parse_abi_condition(parser)) {
         skip_declaration(parser);
         return;
+    }
+    if (parser->schema->outer) {
+        check_allowed_to_users(parser);
+        if (parser_accept(parser, "func")) {
+            parse_free_function(parser);
+            return;
+        }
     }
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         if (parser_accept(parser, forms[i].keyword)) {
@@ -219,9 +241,28 @@ void schema_finish(struct schema *schema)
     schema->abi.library_count = (uint32_t)schema->libraries.count;
 }
 
+const struct declaration *schema_find_type(const struct schema *schema, const char *name)
+{
+    const struct declaration *found = NULL;
+
+    for (; schema && !found; schema = schema->outer)
+        found = dict_get(&schema->types, name);
+    return found;
+}
+
+const struct expr *schema_find_constant(const struct schema *schema, const char *name)
+{
+    const struct expr *found = NULL;
+
+    for (; schema && !found; schema = schema->outer)
+        found = dict_get(&schema->constants, name);
+    return found;
+}
+
 void schema_free(struct schema *schema)
 {
-    dict_free(&schema->abi_names);
+    vector_free(&schema->abi_names);
+    dict_free(&schema->functions);
     dict_free(&schema->types);
     dict_free(&schema->constants);
     dict_free(&schema->syscalls);

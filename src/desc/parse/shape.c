@@ -73,6 +73,35 @@ bool type_shape_varies(const struct type *type)
     return shape_of(type).kind == SHAPE_MIXED;
 }
 
+static bool holds_only_integers(const struct type *type)
+{
+    switch (type->kind) {
+    case TYPE_FLOAT:
+        return false;
+    case TYPE_STRUCT:
+        for (size_t i = 0; i < type->count; i++)
+            if (!holds_only_integers(type->members[i].type))
+                return false;
+        return !(type->traits & TYPE_PACKED);
+    case TYPE_SWITCH:
+        for (size_t i = 0; i < type->count; i++)
+            if (!holds_only_integers(type->branches[i].type))
+                return false;
+        return !type->inner || holds_only_integers(type->inner);
+    case TYPE_ARRAY:
+    case TYPE_APPLY:
+        return holds_only_integers(type->inner);
+    default:
+        return true;
+    }
+}
+
+bool type_passes_as_integer(const struct type *type)
+{
+    return type->size <= sizeof(uint64_t) && !(type->traits & TYPE_VARIABLE) &&
+           holds_only_integers(type);
+}
+
 typedef VECTOR(struct member *) member_pointers;
 
 static void collect_arguments(const struct signature *signature, member_pointers *all)

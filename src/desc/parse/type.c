@@ -192,6 +192,7 @@ void add_branches(struct parser *parser, const struct branch **branches, uint32_
         struct branch *sorted = parser_grow(parser, *branches, *count, sizeof branch);
         size_t at = (*count)++;
 
+        parser_spend(parser, at);
         branch.value = values.items[i];
         for (; at > 0 && sorted[at - 1].value > branch.value; at--)
             sorted[at] = sorted[at - 1];
@@ -228,7 +229,7 @@ static const struct type *parse_switch(struct parser *parser)
 
 static const struct type *parse_named_type(struct parser *parser, struct token name)
 {
-    const struct declaration *declaration = dict_get(&parser->schema->types, name.text);
+    const struct declaration *declaration = schema_find_type(parser->schema, name.text);
 
     if (!declaration)
         parser_fail(parser, name, "unknown type '%s'", name.text);
@@ -268,10 +269,14 @@ static const struct type *parse_base_type(struct parser *parser)
 
 const struct type *parse_type(struct parser *parser)
 {
+    unsigned depth = parser->depth;
+
     parser_enter(parser);
     const struct type *type = parse_type_traits(parser, parse_base_type(parser));
-    while (token_is(parser->token, "["))
+    while (token_is(parser->token, "[")) {
+        parser_enter(parser);
         type = parse_type_traits(parser, parse_array(parser, type));
-    parser_leave(parser);
+    }
+    parser->depth = depth;
     return type;
 }
