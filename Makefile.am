@@ -84,7 +84,8 @@ descriptions.c: compile-descriptions $(abi_descriptions) $(descriptions) Makefil
 
 CLEANFILES = compile-descriptions descriptions.c descriptions.c.new
 EXTRA_DIST = $(compiler_sources) $(abi_descriptions) $(descriptions) LICENSE \
-	bench docs scripts tests/cli tests/guest tests/probes tests/programs tests/programs.mk tests/run \
+	bench docs scripts tests/cli tests/differential tests/guest \
+	tests/probes tests/programs tests/programs.mk tests/run \
 	tests/torture
 
 # Tests.
@@ -92,6 +93,7 @@ EXTRA_DIST = $(compiler_sources) $(abi_descriptions) $(descriptions) LICENSE \
 if HAVE_CMOCKA
 check_PROGRAMS = \
 	tests/unit/base_test \
+	tests/unit/bpf_info_test \
 	tests/unit/decode_test \
 	tests/unit/description_test \
 	tests/unit/image_test \
@@ -102,6 +104,7 @@ endif
 
 unit_ldadd = libtrace.a -lcmocka
 tests_unit_base_test_LDADD = $(unit_ldadd)
+tests_unit_bpf_info_test_LDADD = $(unit_ldadd)
 tests_unit_decode_test_LDADD = $(unit_ldadd)
 tests_unit_description_test_LDADD = $(unit_ldadd)
 tests_unit_image_test_LDADD = $(unit_ldadd)
