@@ -17,6 +17,16 @@ struct frame_registers {
     uint64_t known; /* a bit for each */
 };
 
+static inline bool is_known(const struct frame_registers *registers, uint64_t number)
+{
+    return number < MAX_FRAME_REGISTERS && (registers->known >> number & 1);
+}
+
+static inline void set_known(struct frame_registers *registers, unsigned number, bool known)
+{
+    registers->known = (registers->known & ~(UINT64_C(1) << number)) | (uint64_t)known << number;
+}
+
 struct innermost_frame {
     const struct abi *abi; /* of the code that is running */
     struct frame_registers registers;

@@ -3,7 +3,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(autoconf automake gcc libc6-dev libdw-dev libelf-dev libiberty-dev libseccomp-dev
-    libzydis-dev make)
+    libunwind-dev libzydis-dev make)
 
 is_debian_12() {
     grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release 2>/dev/null
@@ -59,7 +59,8 @@ configure_in() (
 
     install_packages "${build_packages[@]}"
     require_commands autoreconf automake make cc || {
-        echo "trace also needs the development files of libdw, libelf, libiberty, libseccomp and Zydis 4." >&2
+        echo "trace also needs the development files of libdw, libelf, libiberty, libseccomp," \
+            "libunwind and Zydis 4." >&2
         return 1
     }
     [[ -x $root/configure && -e $root/Makefile.in ]] || quietly autoreconf -i "$root"

@@ -16,6 +16,7 @@ struct module {
     struct symbols symbols;
     Elf *elf;
     Dwarf_CFI *exception_table; /* .eh_frame */
+    uint64_t exception_index;   /* the address of .eh_frame_hdr, or 0 */
     struct dwarf_file debug;
     bool wants_sources, has_sought_sources, has_sought_debug_frames;
 
@@ -75,6 +76,16 @@ static struct error *check_sections(Elf *elf, const char *path)
     return NULL;
 }
 
+static uint64_t find_exception_index(Elf *elf)
+{
+    GElf_Phdr segment;
+
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_GNU_EH_FRAME)
+            return segment.p_vaddr;
+    return 0;
+}
+
 struct module *module_read(struct mapped_file file, bool with_sources)
 {
     const char *path = file.mapping->path;
@@ -96,6 +107,7 @@ struct module *module_read(struct mapped_file file, bool with_sources)
         note_damage(module, check_sections(module->elf, path));
     note_damage(module, symbols_read(&module->symbols, module->image, fd, file.tid, path));
     module->exception_table = dwarf_getcfi_elf(module->elf);
+    module->exception_index = find_exception_index(module->elf);
     elf_cntl(module->elf, ELF_C_FDDONE);
     return module;
 }
@@ -140,15 +152,19 @@ static struct recipe *from_table(const struct inquiry *inquiry, Dwarf_CFI *table
     return recipe;
 }
 
-static struct recipe *from_tables(const struct inquiry *inquiry, uint64_t address)
+static struct recipe *from_tables(const struct inquiry *inquiry, uint64_t address,
+                                  struct site *site)
 {
     struct module *module = inquiry->module;
+    struct recipe *recipe = from_table(inquiry, module->exception_table, address);
 
-    return from_table(inquiry, module->exception_table, address)
-               ?: from_table(
-                      inquiry,
-                      dwarf_getcfi(seek_dwarf(inquiry, "frame", &module->has_sought_debug_frames)),
-                      address);
+    if (!recipe) {
+        Dwarf *dwarf = seek_dwarf(inquiry, "frame", &module->has_sought_debug_frames);
+        return from_table(inquiry, dwarf_getcfi(dwarf), address);
+    }
+    if (module->exception_index != 0)
+        site->to_index = (int64_t)(module->exception_index - inquiry->address);
+    return recipe;
 }
 
 /* The tables of signal trampolines are often missing or partial, and the kernel's layout is not. */
@@ -242,7 +258,7 @@ static void describe(const struct inquiry *inquiry, enum arrival arrival, struct
     bool is_past = (site->follows_call && !trampoline) || (returns && follows_syscall(inquiry));
     uint64_t address = inquiry->address - is_past;
     find_function(inquiry, address, site);
-    site->recipe = trampoline ?: from_tables(inquiry, address) ?: from_code(inquiry, arrival, site);
+    site->recipe = trampoline ?: from_tables(inquiry, address, site) ?: from_code(inquiry, arrival, site);
     if (inquiry->module->wants_sources)
         find_source(inquiry, address, site);
 }

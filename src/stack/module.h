@@ -19,6 +19,7 @@ enum arrival {
 /* A place in the code. It lasts as long as its module. */
 struct site {
     const struct recipe *recipe; /* NULL if its caller cannot be found */
+    int64_t to_index; /* from here to the .eh_frame_hdr of the recipe's table; 0 if none */
     bool follows_call;
     const char *function, *source; /* NULL if unknown */
     uint64_t function_offset;

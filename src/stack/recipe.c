@@ -85,9 +85,8 @@ struct recipe *recipe_from_layout(struct arena *arena, const struct abi *abi,
     return finish(arena, &head, rules);
 }
 
-/* Following them. Only libdwfl evaluates expressions, and it reads each file again for each
- * process. These are the operations that compilers, linkers and C libraries put in unwind tables.
- * None is a branch, so every expression ends. */
+/* Following them. libdw evaluates expressions only in libdwfl, which reads each file again for each
+ * process. These are the operations that compilers and linkers put in unwind tables. */
 
 struct machine {
     const struct abi *abi;
@@ -117,7 +116,7 @@ static bool pop(struct machine *machine, uint64_t *value)
 
 static bool push_register(struct machine *machine, uint64_t number, uint64_t offset)
 {
-    return number < MAX_FRAME_REGISTERS && (machine->registers->known >> number & 1) &&
+    return is_known(machine->registers, number) &&
            push(machine, machine->registers->values[number] + offset);
 }
 
@@ -211,22 +210,20 @@ static bool evaluate(struct machine *machine, struct expression expression, uint
 bool recipe_follow(const struct recipe *recipe, const struct abi *abi, struct stack_window *window,
                    struct frame_registers *registers)
 {
-    const struct frame_registers callee = *registers;
-    struct machine machine = {.abi = abi, .registers = &callee, .window = window};
+    struct machine machine = {.abi = abi, .registers = registers, .window = window};
+    struct frame_registers caller = *registers;
     unsigned pc = arch_register_numbers(abi).pc;
 
     /* The program counter never keeps its value. */
-    registers->known &= ~(UINT64_C(1) << pc);
+    set_known(&caller, pc, false);
     machine.has_frame_address = evaluate(&machine, recipe->frame_address, &machine.frame_address);
-    for (const struct rule *rule = recipe->rules; rule < recipe->rules + recipe->count; rule++) {
-        if (evaluate(&machine, rule->value, &registers->values[rule->subject]))
-            registers->known |= UINT64_C(1) << rule->subject;
-        else
-            registers->known &= ~(UINT64_C(1) << rule->subject);
-    }
-    if (!(registers->known >> recipe->return_column & 1))
+    for (const struct rule *rule = recipe->rules; rule < recipe->rules + recipe->count; rule++)
+        set_known(&caller, rule->subject,
+                  evaluate(&machine, rule->value, &caller.values[rule->subject]));
+    if (!is_known(&caller, recipe->return_column))
         return false;
-    registers->values[pc] = registers->values[recipe->return_column];
-    registers->known |= UINT64_C(1) << pc;
+    caller.values[pc] = caller.values[recipe->return_column];
+    set_known(&caller, pc, true);
+    *registers = caller;
     return true;
 }

@@ -40,7 +40,8 @@ struct stack_window {
     uint8_t bytes[MIN_PAGE_SIZE];
 };
 
-/* Turns the registers into the caller's. Fails if its program counter cannot be found. */
+/* Turns the registers into the caller's. Fails, changing nothing, if its program counter cannot
+ * be found. */
 bool recipe_follow(const struct recipe *recipe, const struct abi *abi, struct stack_window *window,
                    struct frame_registers *registers) MUST_CHECK;
 

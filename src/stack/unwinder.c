@@ -1,6 +1,7 @@
 #include "stack/unwinder.h"
 
 #include "proc/memory.h"
+#include "stack/libunwind.h"
 #include "stack/regions.h"
 
 /* Damaged stacks and tables can lead in circles, or on for ever. */
@@ -9,6 +10,7 @@ enum { MAX_STACK_SWITCHES = 64, MAX_FRAMES = 1 << 20 };
 struct unwinder {
     struct unwinder_options options;
     struct regions *regions;
+    struct libunwind *libunwind; /* NULL until it is needed */
 
     /* The stack that is being captured. */
     VECTOR(struct stack_frame) frames;
@@ -40,6 +42,7 @@ void unwinder_free(struct unwinder *unwinder)
     if (!unwinder)
         return;
     regions_free(unwinder->regions);
+    libunwind_unload(unwinder->libunwind);
     vector_free(&unwinder->frames);
     arena_free(&unwinder->arena);
     free(unwinder);
@@ -106,19 +109,40 @@ static bool find_frame(const struct walk *walk, struct stack_frame *frame, struc
     return !walk->is_guess || site->follows_call || (site->recipe && site->recipe->is_signal_frame);
 }
 
-static bool move_to_caller(struct walk *walk, const struct recipe *recipe)
+static bool ask_libunwind(struct walk *walk, const struct site *site)
 {
-    uint64_t *values = walk->thread.registers.values;
-    remote_addr stack_pointer = values[walk->numbers.stack_pointer];
+    struct unwinder *unwinder = walk->unwinder;
+    remote_addr pc = walk->thread.registers.values[walk->numbers.pc];
 
-    if (!recipe_follow(recipe, walk->thread.abi, walk->window, &walk->thread.registers))
+    if (site->to_index == 0 || walk->thread.abi != abis)
         return false;
-    values[walk->numbers.pc] &= ~walk->thread.signature_bits;
+    unwinder->libunwind = unwinder->libunwind ?: libunwind_load();
+    return libunwind_step(unwinder->libunwind, walk->window->tid, pc + (uint64_t)site->to_index,
+                          pc - site->follows_call, &walk->thread.registers);
+}
+
+static bool move_to_caller(struct walk *walk, const struct site *site)
+{
+    const struct recipe *recipe = site->recipe;
+    struct frame_registers *registers = &walk->thread.registers;
+    remote_addr stack_pointer = registers->values[walk->numbers.stack_pointer];
+    bool followed = recipe_follow(recipe, walk->thread.abi, walk->window, registers);
+
+    if (!followed && !ask_libunwind(walk, site))
+        return false;
+    registers->values[walk->numbers.pc] &= ~walk->thread.signature_bits;
     walk->arrival = recipe->is_signal_frame ? ARRIVED_ANYWHERE : ARRIVED_BY_RETURN;
-    walk->is_guess = recipe->is_guess && !recipe->is_signal_frame;
-    if (walk->thread.registers.known >> walk->numbers.stack_pointer & 1)
-        walk->stack_switches += values[walk->numbers.stack_pointer] <= stack_pointer;
+    walk->is_guess = (recipe->is_guess || !followed) && !recipe->is_signal_frame;
+    if (is_known(registers, walk->numbers.stack_pointer))
+        walk->stack_switches += registers->values[walk->numbers.stack_pointer] <= stack_pointer;
     return walk->stack_switches <= MAX_STACK_SWITCHES;
+}
+
+/* Go, and some threads, end their stacks so. */
+static bool returns_to_nothing(const struct walk *walk)
+{
+    return walk->thread.registers.values[walk->numbers.pc] == 0 &&
+           walk->arrival == ARRIVED_BY_RETURN && !walk->is_guess;
 }
 
 static enum stack_end walk_stack(struct walk *walk)
@@ -133,10 +157,9 @@ static enum stack_end walk_stack(struct walk *walk)
         vector_push(&unwinder->frames, frame);
         if (site.recipe && site.recipe->is_root)
             return STACK_COMPLETE;
-        if (!site.recipe || !move_to_caller(walk, site.recipe))
+        if (!site.recipe || !move_to_caller(walk, &site))
             break;
-        if (walk->thread.registers.values[walk->numbers.pc] == 0 && !site.recipe->is_guess &&
-            !site.recipe->is_signal_frame)
+        if (returns_to_nothing(walk))
             return STACK_COMPLETE;
     }
     return STACK_BROKEN;

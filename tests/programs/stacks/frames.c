@@ -180,6 +180,38 @@ FRAME void generated(void)
     STAY();
 }
 
+/* Functions that call their argument. Their tables give the frame's address by an expression with
+ * a jump in it, of some distance. */
+#ifdef __aarch64__
+#define JUMPING(name, distance)                                                                 \
+    ".type " name ", %function\n" name ": .cfi_startproc\n stp x29, x30, [sp, #-16]!\n"         \
+    ".cfi_offset 29, -16\n .cfi_offset 30, -8\n .cfi_escape 0x0f, 5, 0x8f, 16, 0x2f, " distance \
+    "\n blr x0\n ldp x29, x30, [sp], #16\n ret\n .cfi_endproc\n .size " name ", . - " name "\n"
+#elif defined __x86_64__
+#define JUMPING(name, distance)                                                         \
+    ".type " name ", %function\n" name ": .cfi_startproc\n push %rax\n"                 \
+    ".cfi_escape 0x0f, 5, 0x77, 16, 0x2f, " distance "\n call *%rdi\n pop %rax\n ret\n" \
+    ".cfi_endproc\n .size " name ", . - " name "\n"
+#endif
+
+#ifdef JUMPING
+__asm__(".pushsection .text\n .balign 4\n" JUMPING("jump_on", "0, 0")
+            JUMPING("jump_back", "0xfd, 0xff") ".popsection");
+__attribute__((visibility("hidden"))) void jump_on(void (*)(void)), jump_back(void (*)(void));
+
+FRAME void jumping_table(void)
+{
+    jump_on(inner);
+    STAY();
+}
+
+FRAME void endless_table(void)
+{
+    jump_back(inner);
+    STAY();
+}
+#endif
+
 int main(int argc, char **argv)
 {
 #define CASE(function)                   \
@@ -202,6 +234,10 @@ int main(int argc, char **argv)
     CASE(generated);
 #ifdef __GLIBC__
     CASE(coroutine);
+#endif
+#ifdef JUMPING
+    CASE(jumping_table);
+    CASE(endless_table);
 #endif
     chosen();
     return 0;
