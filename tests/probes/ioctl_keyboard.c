@@ -42,6 +42,12 @@ static void probe_fonts(void)
         struct console_font_op font = {operation, operation, 9, 10, 2, glyphs};
         probe_outcomes(KDFONTOP, &font, sizeof font);
     }
+    for (size_t length = 30; length <= 32; length++) {
+        struct console_font_op named = {KD_FONT_OP_SET_DEFAULT, .data = filled(ZEROS, 40)};
+
+        memset(named.data, 'a', length);
+        probe_outcomes(KDFONTOP, &named, sizeof named);
+    }
     probe_outcomes(GIO_FONTX, &(struct consolefontdesc){1, 8, glyphs},
                    sizeof(struct consolefontdesc));
     probe_change(0, GIO_UNIMAP, &(struct unimapdesc){2, glyphs}, &(struct unimapdesc){1, glyphs},
