@@ -61,8 +61,9 @@ EXTERN_TYPE(ifconf)
     struct value *value = value_new(decoder->arena, VALUE_STRUCT);
     instead = place_load(decoder, &after, layout->size);
     if (instead) {
-        value_add(value, "ifc_len",
-                  offered ? value_changed(decoder->arena, room, instead) : instead);
+        /* Text shows the field's name even while its value is to come. */
+        struct value *so_far = value_add(value, "ifc_len", value_notation(decoder->arena, "%"));
+        value_add(so_far, NULL, offered ? value_changed(decoder->arena, room, instead) : instead);
         return value;
     }
 
