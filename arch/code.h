@@ -84,6 +84,9 @@ int64_t arch_executable_tls_offset(uint64_t size, uint64_t alignment);
 /* In code that Go compiled, the running goroutine; 0 if the ABI has no register for it. */
 remote_addr arch_goroutine(const struct abi *abi, const struct registers *registers);
 
+/* How much of this start of a Go function checks that there is enough stack; 0 if none does. */
+size_t arch_go_stack_check_length(const struct abi *abi, struct code code);
+
 /* Whether the code begins as that to which a signal handler returns. */
 bool arch_is_signal_return(const struct abi *abi, struct code code);
 
@@ -107,10 +110,30 @@ struct text {
     uint64_t address, plt_got;
 };
 
+enum { MAX_EXITS = 8 };
+
 struct jumps {
     bool to_start; /* so its first instruction runs more than once a call */
-    bool indirect; /* so it may make a tail call to anywhere */
+    bool indirect; /* so it may make a tail call to anywhere; also if it has too many exits */
+    bool never_returns;
+    int64_t exits[MAX_EXITS]; /* where it jumps out to, from its start */
+    size_t exit_count;
 };
+
+/* Records a jump to this offset from the start of a function of this size. */
+static inline void jumps_add(struct jumps *jumps, int64_t target, size_t size)
+{
+    jumps->to_start |= target == 0;
+    if (target >= 0 && (uint64_t)target < size)
+        return;
+    for (size_t i = 0; i < jumps->exit_count; i++)
+        if (jumps->exits[i] == target)
+            return;
+    if (jumps->exit_count < MAX_EXITS)
+        jumps->exits[jumps->exit_count++] = target;
+    else
+        jumps->indirect = true;
+}
 
 /* The text is one function. */
 struct jumps arch_find_jumps(const struct text *function);

@@ -13,6 +13,11 @@
 #define STUB_PAGE PATTERN(0x9f00001f, 0x90000010) /* adrp x16, page */
 #define STUB_LOAD PATTERN(0xffc003ff, 0xf9400211) /* ldr x17, [x16, offset] */
 
+#define RETURN PATTERN(0xfffff000, 0xd65f0000)            /* ret, retaa, retab */
+#define LOAD_SIGRETURN PATTERN(0xffffffff, 0xd2801168)    /* mov x8, 139 */
+#define LOAD_STACK_LIMIT PATTERN(0xffffffff, 0xf9400b90)  /* ldr x16, [x28, 16] */
+#define JUMP_IF_NOT_ABOVE PATTERN(0xff00001f, 0x54000009) /* b.ls */
+
 enum { ARGUMENT_REGISTERS = 8, STUB_START = 2 * INSTRUCTION_LENGTH, LARGEST_FRAME = 64 << 10 };
 
 /* The callee keeps its return address where it likes, if at all. So the witness is the caller's
@@ -102,10 +107,20 @@ remote_addr arch_goroutine(const struct abi *abi UNUSED, const struct registers 
     return registers->words[X0 + 28];
 }
 
-/* Unwinders know that code by its bytes, so it must never have a breakpoint. */
-bool arch_is_signal_return(const struct abi *abi UNUSED, struct code code UNUSED)
+size_t arch_go_stack_check_length(const struct abi *abi UNUSED, struct code code)
 {
-    return false;
+    if (code.length < INSTRUCTION_LENGTH || !matches(word_at(code.bytes), LOAD_STACK_LIMIT))
+        return 0;
+    for (size_t at = 0; at + INSTRUCTION_LENGTH <= code.length; at += INSTRUCTION_LENGTH)
+        if (matches(word_at(code.bytes + at), JUMP_IF_NOT_ABOVE))
+            return at + INSTRUCTION_LENGTH;
+    return 0;
+}
+
+bool arch_is_signal_return(const struct abi *abi UNUSED, struct code code)
+{
+    return code.length >= 2 * INSTRUCTION_LENGTH && matches(word_at(code.bytes), LOAD_SIGRETURN) &&
+           matches(word_at(code.bytes + INSTRUCTION_LENGTH), SUPERVISOR_CALL);
 }
 
 enum got_use arch_got_use(const struct abi *abi UNUSED, uint32_t relocation_type)
@@ -146,13 +161,18 @@ bool arch_next_stub(const struct text *text, size_t *offset, struct stub *stub)
 struct jumps arch_find_jumps(const struct text *function)
 {
     struct jumps jumps = {0};
+    bool returns = false, runs_on = true;
 
     for (size_t at = 0; at + INSTRUCTION_LENGTH <= function->size; at += INSTRUCTION_LENGTH) {
         uint32_t word = word_at(function->bytes + at);
 
+        returns |= matches(word, RETURN);
+        runs_on = !matches(word, CALL) && !matches(word, INDIRECT_CALL) && !matches(word, JUMP);
         jumps.indirect |= matches(word, INDIRECT_JUMP);
-        jumps.to_start |= is_direct_jump(word) && branch_target(word, at) == 0;
+        if (is_direct_jump(word))
+            jumps_add(&jumps, (int64_t)branch_target(word, at), function->size);
     }
+    jumps.never_returns = !returns && !runs_on && !jumps.indirect && jumps.exit_count == 0;
     return jumps;
 }
 

@@ -14,14 +14,25 @@ struct call_frame arch_enter_function(struct call *call, pid_t tid,
 {
     static const uint8_t argument_registers[] = {RDI, RSI, RDX, RCX, R8, R9};
     remote_addr top = registers->words[RSP];
+    uint32_t narrow[1 + MAX_REGISTER_ARGUMENTS] = {0};
+    remote_addr return_address;
 
-    call->register_count = is_64_bit(call->abi) ? COUNT_OF(argument_registers) : 0;
-    for (size_t i = 0; i < call->register_count; i++)
-        call->registers[i] = registers->words[argument_registers[i]];
+    if (is_64_bit(call->abi)) {
+        return_address = memory_read_word(tid, top, sizeof return_address);
+        call->register_count = COUNT_OF(argument_registers);
+        for (size_t i = 0; i < call->register_count; i++)
+            call->registers[i] = registers->words[argument_registers[i]];
+        call->stack_arguments = top + sizeof return_address;
+    } else {
+        /* The first arguments come with the same read, and stand in for registers. */
+        size_t count = memory_read_some(tid, top, narrow, sizeof narrow) / sizeof *narrow;
+        return_address = narrow[0];
+        call->register_count = (unsigned)MAX(count, 1) - 1;
+        for (size_t i = 0; i < call->register_count; i++)
+            call->registers[i] = narrow[1 + i];
+        call->stack_arguments = top + (1 + call->register_count) * sizeof *narrow;
+    }
     call->stack_pointer = top;
-    call->stack_arguments = top + call->abi->word_size;
-
-    remote_addr return_address = memory_read_word(tid, top, call->abi->word_size);
     return (struct call_frame){return_address, top, top, return_address};
 }
 
@@ -85,6 +96,20 @@ int64_t arch_executable_tls_offset(uint64_t size, uint64_t alignment)
 remote_addr arch_goroutine(const struct abi *abi, const struct registers *registers)
 {
     return is_64_bit(abi) ? registers->words[R14] : 0;
+}
+
+/* It ends in cmp 16(%r14), %rsp or %r12; jbe. */
+size_t arch_go_stack_check_length(const struct abi *abi, struct code code)
+{
+    static const char compare[] = "\x3b\x66\x10";
+    const uint8_t *found = memmem(code.bytes, code.length, compare, strlen(compare));
+    size_t jump = found ? (size_t)(found - code.bytes) + strlen(compare) : code.length;
+
+    if (!is_64_bit(abi) || jump + 2 > code.length)
+        return 0;
+    if (code.bytes[jump] == 0x76)
+        return jump + 2;
+    return code.bytes[jump] == 0x0f && code.bytes[jump + 1] == 0x86 ? jump + 6 : 0;
 }
 
 static bool begins_with(struct code code, const char *bytes, size_t length)
@@ -175,19 +200,26 @@ struct jumps arch_find_jumps(const struct text *function)
 {
     struct jumps jumps = {0};
     struct decoded decoded;
+    bool returns = false, runs_on = true;
+    size_t at = 0;
 
-    for (size_t at = 0;
-         decode(function->abi, function->bytes + at, function->size - at, &decoded);) {
+    while (decode(function->abi, function->bytes + at, function->size - at, &decoded)) {
         const ZydisDecodedInstruction *facts = &decoded.instruction;
+        ZydisInstructionCategory category = facts->meta.category;
 
         at += facts->length;
-        if (facts->meta.category != ZYDIS_CATEGORY_COND_BR &&
-            facts->meta.category != ZYDIS_CATEGORY_UNCOND_BR)
+        returns |= category == ZYDIS_CATEGORY_RET;
+        runs_on = category != ZYDIS_CATEGORY_CALL && category != ZYDIS_CATEGORY_UNCOND_BR &&
+                  facts->mnemonic != ZYDIS_MNEMONIC_UD2 && facts->mnemonic != ZYDIS_MNEMONIC_HLT;
+        if (category != ZYDIS_CATEGORY_COND_BR && category != ZYDIS_CATEGORY_UNCOND_BR)
             continue;
-        jumps.indirect |= !facts->raw.imm[0].is_relative;
-        jumps.to_start |=
-            facts->raw.imm[0].is_relative && facts->raw.imm[0].value.s == -(int64_t)at;
+        if (facts->raw.imm[0].is_relative)
+            jumps_add(&jumps, (int64_t)at + facts->raw.imm[0].value.s, function->size);
+        else
+            jumps.indirect = true;
     }
+    jumps.never_returns =
+        at == function->size && !returns && !runs_on && !jumps.indirect && jumps.exit_count == 0;
     return jumps;
 }
 

@@ -37,6 +37,17 @@ void dict_put(struct dict *dict, const char *key, void *value)
     map_put(&dict->chains, chain, link);
 }
 
+const char *dict_intern(struct dict *dict, const char *text)
+{
+    char *kept = dict_get(dict, text);
+
+    if (!kept) {
+        kept = arena_copy(&dict->arena, text, strlen(text));
+        dict_put(dict, text, kept);
+    }
+    return kept;
+}
+
 void dict_free(struct dict *dict)
 {
     map_free(&dict->chains);

@@ -16,6 +16,9 @@ void *dict_get(const struct dict *dict, const char *key);
 
 /* Adds or replaces. The key is copied. */
 void dict_put(struct dict *dict, const char *key, void *value);
+
+/* A copy of the text that lasts as long as the table, and is the same for equal texts. */
+const char *dict_intern(struct dict *dict, const char *text);
 void dict_free(struct dict *dict);
 
 #endif

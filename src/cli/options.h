@@ -5,6 +5,7 @@
 #include "decode/subjects.h"
 #include "engine/engine.h"
 #include "output/text.h"
+#include "probe/probes.h"
 #include "report/summary.h"
 
 enum action { ACTION_TRACE, ACTION_HELP, ACTION_VERSION };
@@ -48,8 +49,9 @@ struct options {
     uint64_t call_limit;  /* 0 for none */
 
     struct engine_options engine;
-    VECTOR(const char *) libraries;
-    bool imports;
+    rule_list rules; /* for library calls */
+    VECTOR(const char *) prototype_files;
+    struct arena strings;
     struct subjects subjects;
     struct number_set signals;
     unsigned statuses;
@@ -83,7 +85,7 @@ void options_print_help(FILE *out);
 
 static inline bool options_trace_libraries(const struct options *options)
 {
-    return options->libraries.count > 0 || options->imports;
+    return options->rules.count > 0;
 }
 
 /* Whether the log goes anywhere but to standard error. */

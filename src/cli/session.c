@@ -8,7 +8,6 @@
 #include "cli/message.h"
 #include "cli/outputs.h"
 #include "cli/requests.h"
-#include "probe/probes.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -30,6 +29,7 @@ struct session {
     struct outputs outputs;
     struct engine *engine;
     struct extension *probes;
+    struct prototypes *prototypes;
     struct decode_pool subject_pool;
     struct waiting_program waiting; /* under -D */
 
@@ -288,14 +288,36 @@ static void trace(struct session *session, struct front *front)
         pthread_join(thread, NULL);
 }
 
+/* Those of the files come before there is an engine, or any output to keep in order with. */
+static void on_warning(void *context, const char *text)
+{
+    struct session *session = context;
+
+    if (session->engine)
+        on_notice(&session->client, text);
+    else
+        message("%s", text);
+}
+
+static struct error *load_prototypes(struct session *session)
+{
+    struct error *error = NULL;
+
+    if (options_trace_libraries(session->options))
+        session->prototypes = prototypes_new(on_warning, session);
+    vector_each(path, &session->options->prototype_files)
+        error = error ?: prototypes_load(session->prototypes, *path);
+    return error;
+}
+
 /* Returns in the process that is to trace. Its signals stay blocked, SIGPIPE and SIGTTOU among
  * them, but for those that it listens to. */
 static struct error *prepare(struct session *session, struct front *front)
 {
     const struct options *options = session->options;
-    struct error *error = options->command ? command_prepare(options, &session->program) : NULL;
+    struct error *error = load_prototypes(session);
 
-    if (error)
+    if (error || (options->command && (error = command_prepare(options, &session->program))))
         return error;
     session->program.prepare = front_restore_signals;
     if (options->daemon)
@@ -328,6 +350,7 @@ struct error *session_run(const struct options *options)
 
     struct error *error = prepare(&session, &front);
     if (error) {
+        prototypes_free(session.prototypes);
         command_free(&session.program);
         return error;
     }
@@ -335,8 +358,7 @@ struct error *session_run(const struct options *options)
     sem_init(&session.program_settled, 0, 0);
     session.outputs.streams.impatient = &requests.impatient;
     if (options_trace_libraries(options))
-        session.probes = probes_new(&(struct probe_options){
-            options->libraries.items, options->libraries.count, options->imports});
+        session.probes = probes_new(&options->rules, session.prototypes);
     session.engine = engine_new(&options->engine, &session.client, session.probes);
 
     trace(&session, options->daemon ? NULL : &front);
@@ -344,6 +366,7 @@ struct error *session_run(const struct options *options)
     engine_free(session.engine);
     if (session.probes)
         probes_free(session.probes);
+    prototypes_free(session.prototypes);
     decode_pool_free(&session.subject_pool);
     command_free(&session.program);
     return NULL;

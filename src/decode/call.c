@@ -283,7 +283,7 @@ void decode_call_end(struct decoded_call *decoded, struct source *source)
 
     struct scope scope = decoding->scope;
     scope.record.phase = PHASE_EXIT;
-    decoded->result = decode_result(decoding, &scope);
+    decoded->result = call->is_handler ? NULL : decode_result(decoding, &scope);
     if (decoding->note)
         decoded->note = decode_number_in_scope(decoder, decoding->note, call->result, &scope);
     else if (decoder->options->new_namespaces)

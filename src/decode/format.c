@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-enum { MAX_FORMAT_LENGTH = 4096, MAX_VALUES = 64, FLOAT_WORD = sizeof(double) };
+enum { MAX_FORMAT_LENGTH = 4096, MAX_VALUES = 64 };
 
 /* The calling convention, as a walk through the arguments. */
 struct variadic {
@@ -13,24 +13,31 @@ struct variadic {
     size_t stack_bytes;
 };
 
-static bool next_on_stack(struct variadic *walk, size_t size, uint64_t *bits)
+static bool next_on_stack(struct variadic *walk, uint64_t *word)
 {
     struct decoder *decoder = walk->decoder;
+    size_t size = decoder->abi->word_size;
     struct place place = place_at(decoder->call->stack_arguments + walk->stack_bytes, PHASE_ENTRY);
 
-    walk->stack_bytes += align_up(size, decoder->abi->word_size);
+    walk->stack_bytes += size;
     place_load_some(decoder, &place, size);
-    *bits = place_unsigned(place, 0, size);
+    *word = place_unsigned(place, 0, size);
     return place.size >= size;
 }
 
 static bool next_integer(struct variadic *walk, size_t size, uint64_t *bits)
 {
     const struct call *call = walk->decoder->call;
+    uint64_t word;
 
-    if (walk->words >= call->register_count)
-        return next_on_stack(walk, size, bits);
-    *bits = call->registers[walk->words++];
+    *bits = 0;
+    for (size_t done = 0; done < size; done += call->abi->word_size) {
+        if (walk->words < call->register_count)
+            word = call->registers[walk->words++];
+        else if (!next_on_stack(walk, &word))
+            return false;
+        *bits |= word << 8 * done;
+    }
     return true;
 }
 
@@ -38,16 +45,18 @@ static struct value *next_double(struct variadic *walk)
 {
     struct decoder *decoder = walk->decoder;
     uint64_t bits;
+    bool found;
 
     if (walk->floats < decoder->abi->float_registers) {
-        struct place place =
-            place_offset(decode_float_registers(decoder), walk->floats++ * FLOAT_WORD);
-        return place.size > 0
-                   ? value_float(decoder->arena, place_unsigned(place, 0, FLOAT_WORD), FLOAT_WORD)
-                   : NULL;
+        struct place registers = decode_float_registers(decoder);
+        bits = place_unsigned(registers, walk->floats++ * sizeof bits, sizeof bits);
+        found = registers.size > 0;
+    } else if (decoder->abi->float_registers > 0) {
+        found = next_on_stack(walk, &bits);
+    } else {
+        found = next_integer(walk, sizeof bits, &bits);
     }
-    return next_on_stack(walk, FLOAT_WORD, &bits) ? value_float(decoder->arena, bits, FLOAT_WORD)
-                                                  : NULL;
+    return found ? value_float(decoder->arena, bits, sizeof bits) : NULL;
 }
 
 static struct value *next_number(struct variadic *walk, size_t size, unsigned traits)

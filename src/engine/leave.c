@@ -12,8 +12,6 @@
 /* For a task that is stuck in the kernel. */
 #define PATIENCE (3 * SECOND)
 
-enum { SIGNALS_AT_ONCE = 32 };
-
 static bool is_vfork_parent(const struct task *task)
 {
     enum duty duty = task_duty(task);
@@ -40,26 +38,6 @@ static bool is_at_rest(const struct task *task)
     return is_out_of_reach(task);
 }
 
-/* An interrupt stop is reported ahead of a breakpoint's signal, which must not stay behind. */
-static bool has_trap_pending(const struct task *task)
-{
-    struct __ptrace_peeksiginfo_args range = {.nr = SIGNALS_AT_ONCE};
-    siginfo_t pending[SIGNALS_AT_ONCE];
-    uint64_t blocked = 0;
-    long count;
-
-    ptrace(PTRACE_GETSIGMASK, task->thread.tid, sizeof blocked, &blocked);
-    if (blocked & signal_bit(SIGTRAP))
-        return false;
-    while ((count = ptrace(PTRACE_PEEKSIGINFO, task->thread.tid, &range, pending)) > 0) {
-        for (long i = 0; i < count; i++)
-            if (pending[i].si_signo == SIGTRAP)
-                return true;
-        range.off += (uint64_t)count;
-    }
-    return false;
-}
-
 /* A sandbox would see the skipped call as number -1, and might kill the task for it. There the
  * call goes ahead, and is restarted if our interrupt breaks it. */
 static void put_off_syscall(struct task *task)
@@ -80,7 +58,8 @@ static void put_off_syscall(struct task *task)
 void task_bring_to_rest(struct task *task, int status, int signal)
 {
     if (stop_event(status) == PTRACE_EVENT_STOP) {
-        if (task->engine->extension && has_trap_pending(task))
+        /* A breakpoint's signal must not stay behind. */
+        if (task->engine->extension && task_has_trap_pending(task))
             ptrace_request(PTRACE_SYSCALL, task, 0);
         else
             task->parked = true;
@@ -102,7 +81,7 @@ static void begin_leaving(struct engine *engine)
         task_hide(task);
     engine->state = ENGINE_LEAVING;
     engine->leave_deadline = clock_now() + PATIENCE;
-    engine_end_holds(engine, INT64_MAX);
+    engine_end_holds(engine, UNTIL_RELEASED);
     if (engine->filtered && !extension)
         return;
     map_each(struct task, task, &engine->tasks) {

@@ -159,26 +159,36 @@ static bool can_release(const struct task *task, int event)
 
 static void go_on(struct task *task, int status, int signal)
 {
+    const struct extension *extension = task->engine->extension;
+
     if (task->engine->state == ENGINE_LEAVING)
         task_bring_to_rest(task, status, signal);
     else if (can_release(task, stop_event(status)))
         task_detach(task);
+    else if (extension && task->engine->state == ENGINE_TRACING && !extension->may_go_on(task, signal))
+        task->hold = (struct hold){UNTIL_RELEASED, status, signal};
     else
         task_resume(task, signal);
 }
 
-/* A hold is only ever at a syscall stop, where no task is released, so the table stays as it is. */
+void task_release(struct task *task)
+{
+    if (task->hold.until == 0)
+        return;
+    task->hold.until = 0;
+    go_on(task, task->hold.status, task->hold.signal);
+}
+
+/* No task that is held would be detached, so the table stays as it is. */
 void engine_end_holds(struct engine *engine, nanoseconds time)
 {
-    if (engine->options.injections.count == 0)
+    if (engine->options.injections.count == 0 && time != UNTIL_RELEASED)
         return;
     map_each(struct task, task, &engine->tasks) {
-        if (task->hold.until > time) {
+        if (task->hold.until <= time)
+            task_release(task);
+        else if (task->hold.until != UNTIL_RELEASED)
             engine_wake_by(engine, task->hold.until);
-        } else if (task->hold.until != 0) {
-            task->hold.until = 0;
-            go_on(task, task->hold.status, task->hold.signal);
-        }
     }
 }
 

@@ -112,6 +112,8 @@ static int on_entry(struct task *task, const struct __ptrace_syscall_info *info)
     enum duty duty = task_duty(task);
     if (duty == DUTY_RESTART_SYSCALL)
         call->resumes = task->interrupted_call;
+    if (task->engine->extension)
+        call->depth = task->engine->extension->syscall_entered(task);
     if (is_selected(task)) {
         signal = tamper_on_entry(task);
         task->call_open = true;

@@ -87,6 +87,26 @@ bool task_was_killed(const struct task *task)
            stop.si_code >> 8 == PTRACE_EVENT_EXIT;
 }
 
+bool task_has_trap_pending(const struct task *task)
+{
+    enum { SIGNALS_AT_ONCE = 32 };
+    struct __ptrace_peeksiginfo_args range = {.nr = SIGNALS_AT_ONCE};
+    siginfo_t pending[SIGNALS_AT_ONCE];
+    uint64_t blocked = 0;
+    long count;
+
+    ptrace(PTRACE_GETSIGMASK, task->thread.tid, sizeof blocked, &blocked);
+    if (blocked & signal_bit(SIGTRAP))
+        return false;
+    while ((count = ptrace(PTRACE_PEEKSIGINFO, task->thread.tid, &range, pending)) > 0) {
+        for (long i = 0; i < count; i++)
+            if (pending[i].si_signo == SIGTRAP)
+                return true;
+        range.off += (uint64_t)count;
+    }
+    return false;
+}
+
 static bool needs_every_syscall(const struct task *task)
 {
     const struct engine *engine = task->engine;

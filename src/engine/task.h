@@ -35,9 +35,11 @@ struct tampering {
     const struct injection *injection; /* into the call that is running, or NULL */
 };
 
+#define UNTIL_RELEASED INT64_MAX
+
 /* A stop that has been handled, at which the task stays for a time. */
 struct hold {
-    nanoseconds until; /* 0 if there is none */
+    nanoseconds until; /* 0 if there is none; UNTIL_RELEASED */
     int status, signal;
 };
 
@@ -89,10 +91,16 @@ struct extension {
     void (*task_interrupted)(struct task *task);
     void (*task_creating)(struct task *task); /* at the entry of a fork or clone */
     void (*task_execed)(struct task *task);
+
+    /* At each entry that stops, before it is reported. Returns how many calls it is inside. */
+    unsigned (*syscall_entered)(struct task *task);
     void (*watched_syscall_returned)(struct task *task);
 
     /* Returns true if the signal was the extension's own, and is not to be delivered. */
     bool (*claim_signal)(struct task *task, const siginfo_t *signal);
+
+    /* After each stop while tracing lasts. If not, the task is held until task_release. */
+    bool (*may_go_on)(struct task *task, int signal);
 
     /* Ends the calls that it has reported for the task, which may be running or dead. */
     void (*end_calls)(struct task *task, enum call_state state);
@@ -116,6 +124,12 @@ void task_report(struct task *task, struct event event);
 
 /* Asks for an interrupt stop before the task runs any more of the program. */
 void task_interrupt(struct task *task);
+
+/* Asks again whether a task that the extension has held may go on. */
+void task_release(struct task *task);
+
+/* An interrupt stop is reported ahead of a breakpoint's signal. */
+bool task_has_trap_pending(const struct task *task);
 
 /* Explains a failure: a task that is killed leaves its stop at once. */
 bool task_was_killed(const struct task *task);

@@ -18,7 +18,8 @@ enum {
 enum call_state {
     CALL_RUNNING,
     CALL_RETURNED,
-    CALL_UNFINISHED, /* its thread ended, or left it by a jump; or its return cannot be seen */
+    CALL_UNFINISHED, /* its thread ended, or its return cannot be seen */
+    CALL_UNWOUND,    /* an exception or a jump left it */
     CALL_DETACHED,   /* it was still running when tracing ended */
 };
 
@@ -29,9 +30,19 @@ struct call {
     const struct abi *abi;
     const struct call_desc *desc; /* NULL when nothing describes it */
     const char *name;
-    const char *library; /* NULL for a syscall */
     const char *resumes; /* for restart_syscall: the interrupted call, if known */
     uint64_t number;
+    unsigned depth; /* how many library calls it is inside */
+
+    /* Of a library call. */
+    const char *library; /* NULL for a syscall */
+    const char *symbol;  /* its name before demangling */
+    const char *caller;  /* the object that made it, or NULL */
+    remote_addr entry;   /* where the thread stands when the call is reported to begin */
+    nanoseconds nested_time; /* in the library calls inside it */
+    bool is_recursive;       /* it is inside a call of the same function */
+    bool is_entry;           /* it is shown because every entry into the function is */
+    bool is_handler;         /* of a signal, so its result is not seen */
 
     uint64_t registers[MAX_REGISTER_ARGUMENTS];
     unsigned register_count;

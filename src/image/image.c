@@ -208,6 +208,18 @@ static void read_dynamic(struct reader *reader, uint64_t size)
     vector_sort(&image->got, compare_names);
 }
 
+/* A static program applies its ifuncs' relocations itself, and only a section says where they are. */
+static void read_static_relocations(struct reader *reader)
+{
+    GElf_Shdr header;
+
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(reader->elf, section));)
+        if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_ALLOC) &&
+            (header.sh_type == SHT_RELA || header.sh_type == SHT_REL))
+            read_relocations(reader, header.sh_addr, header.sh_size,
+                             header.sh_type == SHT_RELA ? ELF_T_RELA : ELF_T_REL);
+}
+
 static struct error *read_elf(struct reader *reader)
 {
     struct image *image = reader->image;
@@ -238,6 +250,8 @@ static struct error *read_elf(struct reader *reader)
     }
     if (image->dynamic)
         read_dynamic(reader, dynamic_size);
+    else
+        read_static_relocations(reader);
     return NULL;
 }
 

@@ -78,7 +78,7 @@ static void add_signal_member(struct json_sink *json, struct buffer *out, const 
 static const struct value *result_of(struct json_sink *json, const struct call *call,
                                      const struct decoded_call *decoded)
 {
-    if (call->state != CALL_RETURNED || is_restart_error(call->error))
+    if (call->state != CALL_RETURNED || is_restart_error(call->error) || call->is_handler)
         return NULL;
     if (decoded->returns_address)
         return call->error ? NULL : value_address(&json->scratch, decoded->result->number);
@@ -95,6 +95,8 @@ static const char *status_of(const struct call *call, const struct decoded_call 
         return "detached";
     if (call->state == CALL_UNFINISHED)
         return "unfinished";
+    if (call->state == CALL_UNWOUND)
+        return "unwound";
     if (is_restart_error(call->error))
         return "interrupted";
     return decoded->failed ? "failed" : "successful";
@@ -135,6 +137,10 @@ static void write_call(struct json_sink *json, const struct event *event,
     add_bytes_member(json, out, "name", call->name);
     if (call->library)
         add_bytes_member(json, out, "lib", call->library);
+    if (call->symbol && call->symbol != call->name)
+        add_bytes_member(json, out, "symbol", call->symbol);
+    if (call->library || call->depth > 0)
+        json_add_number_member(out, "depth", call->depth);
     if (call->abi != abis)
         json_add_text_member(out, "abi", call->abi->name);
     add_location(json, out, call);

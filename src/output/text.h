@@ -16,6 +16,7 @@ enum tid_style {
 struct text_options {
     struct text_style style;
     size_t result_column;
+    size_t indent; /* for each call that a call is inside */
 
     /* Before each line. */
     enum tid_style tid;

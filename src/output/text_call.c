@@ -188,7 +188,7 @@ static void write_end(struct text_sink *text, const struct event *event)
     if (call->state == CALL_RETURNED)
         add_result(text, line.out, call, view->decoded);
     else
-        buffer_add_char(line.out, '?');
+        buffer_add(line.out, call->state == CALL_UNWOUND ? "? (unwound)" : "?");
     paint(text, line.out, COLOR_PLAIN);
     line_end(line);
     text_dump_transfer(text, event);

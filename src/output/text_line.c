@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { NANOSECOND_DIGITS = 9 };
+enum { NANOSECOND_DIGITS = 9, MAX_INDENTS = 60 };
 
 static void add_fraction(struct buffer *out, nanoseconds time, unsigned digits)
 {
@@ -99,6 +99,8 @@ void text_add_prefix(struct text_sink *text, struct buffer *out, const struct th
                      !call->library);
     else
         add_location(options, out, thread->location, thread->location.abi != NULL);
+    if (call)
+        buffer_add_repeated(out, ' ', options->indent * MIN(call->depth, MAX_INDENTS));
 }
 
 struct line line_continue(struct log *log)

@@ -4,73 +4,30 @@
  * the stack. It gets a breakpoint, and the stack pointer tells which call has returned. */
 #include "probe/state.h"
 
-#include "desc/lookup.h"
-#include "proc/memory.h"
+/* Beyond this many on one stack, a call's return is not awaited. */
+enum { MAX_FRAMES = 200000, MAX_TAIL_CALLS_SEARCHED = 64 };
 
-/* Beyond this many in one thread, a call's return is not awaited. */
-enum { MAX_FRAMES = 100000 };
-
-struct frame {
-    struct call call;
-    struct call_frame where;
-    enum target_kind kind;
-    remote_addr entry;
-    remote_addr function; /* the entry; for a stub, 0 until the call has reached the function */
-};
-
-static void add_resolved(struct probed *probed, const struct frame *frame, remote_addr resolved)
+static void add_resolved(struct probed *probed, const struct frame *frame)
 {
-    const struct breakpoint *resolver = breakpoint_find(probed->space, frame->entry);
+    const struct breakpoint *resolver = breakpoint_find(probed->space, frame->call.entry);
+    remote_addr resolved = frame->call.result;
 
-    for (size_t i = 0; resolver && resolved != frame->entry && i < resolver->targets.count; i++) {
+    for (size_t i = 0; resolver && resolved != frame->call.entry && i < resolver->targets.count; i++) {
         struct target target = resolver->targets.items[i];
-        if (target.kind == TARGET_RESOLVER) {
-            target.kind = TARGET_EXPORT;
+        if (target.is_resolver) {
+            target.is_resolver = false;
             targets_add(probed, resolved, target);
         }
     }
 }
 
-static void end_frame(struct probed *probed, size_t index, enum call_state state, uint64_t result)
+/* The rest of the register is garbage. */
+static uint64_t cut_result(const struct call *call, uint64_t result)
 {
-    struct frame *frame = probed->frames.items[index];
+    const struct type *type = call->desc ? call->desc->signature->result : NULL;
 
-    vector_remove(&probed->frames, index);
-    frame->call.state = state;
-    frame->call.result = result;
-    frame->call.ended = clock_now();
-    if (frame->kind != TARGET_RESOLVER)
-        task_report(probed->task, (struct event){.kind = EVENT_CALL_END,
-                                                 .time = frame->call.ended,
-                                                 .call = &frame->call});
-    else if (state == CALL_RETURNED)
-        add_resolved(probed, frame, extend(result, frame->call.abi->word_size, false));
-    free(frame);
-}
-
-void calls_end_all(struct probed *probed, enum call_state state)
-{
-    while (probed->frames.count > 0)
-        end_frame(probed, probed->frames.count - 1, state, 0);
-}
-
-/* A frame below the current one was left by a jump, or else is on another coroutine's stack. Only
- * its witness can tell. */
-static bool is_abandoned(const struct probed *probed, struct call_frame frame,
-                         struct call_frame current)
-{
-    if (frame.stack_pointer == current.stack_pointer)
-        return frame.return_address != current.return_address;
-    return frame.stack_pointer < current.stack_pointer && frame.witness_address &&
-           memory_read_word(probed->task->thread.tid, frame.witness_address,
-                            probed->space->abi->word_size) != frame.witness;
-}
-
-static void end_abandoned(struct probed *probed, struct call_frame current)
-{
-    while (probed->frames.count > 0 &&
-           is_abandoned(probed, (*vector_last(&probed->frames))->where, current))
-        end_frame(probed, probed->frames.count - 1, CALL_UNFINISHED, 0);
+    return type ? extend(result, type->size, type->traits & TYPE_SIGNED)
+                : extend(result, call->abi->word_size, false);
 }
 
 static bool is_same_frame(struct call_frame a, struct call_frame b)
@@ -78,69 +35,99 @@ static bool is_same_frame(struct call_frame a, struct call_frame b)
     return a.return_address == b.return_address && a.stack_pointer == b.stack_pointer;
 }
 
-static void on_return(struct probed *probed, remote_addr address, const struct registers *registers)
+static void on_return(struct probed *probed, struct call_stack *stack, remote_addr address,
+                      const struct registers *registers)
 {
     const struct abi *abi = probed->space->abi;
-    uint64_t result = arch_function_result(abi, registers);
-    size_t index = probed->frames.count;
+    struct frame **frames = stack->frames.items;
+    size_t index = stack->frames.count;
 
-    while (index > 0 &&
-           !(probed->frames.items[index - 1]->where.return_address == address &&
-             arch_returned_from(abi, probed->frames.items[index - 1]->where, registers)))
+    while (index > 0 && !(frames[index - 1]->where.return_address == address &&
+                          arch_returned_from(abi, frames[index - 1]->where, registers)))
         index--;
     if (index == 0)
         return;
 
     /* Tail calls share their caller's frame, and return with it. */
-    struct call_frame returned = probed->frames.items[index - 1]->where;
-    if (index < probed->frames.count)
-        end_abandoned(probed, returned);
-    for (; index > 0 && is_same_frame(probed->frames.items[index - 1]->where, returned); index--)
-        end_frame(probed, index - 1, CALL_RETURNED, result);
+    struct call_frame returned = frames[index - 1]->where;
+    if (index < stack->frames.count)
+        frames_end_abandoned(stack, returned);
+    for (; index > 0 && is_same_frame(frames[index - 1]->where, returned); index--) {
+        struct frame *frame = frames[index - 1];
+        frame->call.result = cut_result(&frame->call, arch_function_result(abi, registers));
+        if (frame->target.is_resolver)
+            add_resolved(probed, frame);
+        frames_end(stack, index - 1, frame->never_returns ? CALL_UNWOUND : CALL_RETURNED);
+    }
 }
 
-static bool has_name(const struct breakpoint *breakpoint, const char *name)
+static bool has_symbol(const struct breakpoint *breakpoint, const char *symbol)
 {
     vector_each(target, &breakpoint->targets)
-        if (target->name == name)
+        if (target->symbol == symbol)
             return true;
     return false;
 }
 
+static struct jumps jumps_of(const struct space *space, const struct frame *frame)
+{
+    struct breakpoint *entry = breakpoint_find(space, frame->function);
+
+    return entry ? callers_find_jumps(space, entry) : (struct jumps){0};
+}
+
+static bool may_jump_to(const struct space *space, const struct frame *frame, remote_addr target)
+{
+    struct jumps jumps = jumps_of(space, frame);
+
+    if (target == frame->function)
+        return jumps.to_start;
+    for (size_t i = 0; i < jumps.exit_count; i++)
+        if (frame->function + (uint64_t)jumps.exits[i] == target)
+            return true;
+    return jumps.indirect;
+}
+
 /* Looks at the calls in progress that have this very frame. Returns whether the hit is only one
  * of them going on its way. */
-static bool continues_call(struct probed *probed, const struct breakpoint *breakpoint,
-                           const struct target *target, struct call_frame where)
+static bool continues_call(struct call_stack *stack, struct breakpoint *breakpoint,
+                           const struct call_site *site, struct call_frame where)
 {
-    size_t count = probed->frames.count, first = count;
+    const struct space *space = stack->runner->space;
+    struct frame **frames = stack->frames.items;
+    size_t count = stack->frames.count, first = count;
 
-    while (first > 0 && is_same_frame(probed->frames.items[first - 1]->where, where))
+    while (first > 0 && count - first < MAX_TAIL_CALLS_SEARCHED && is_same_frame(frames[first - 1]->where, where))
         first--;
     for (size_t i = first; i < count; i++) {
-        if (probed->frames.items[i]->entry != breakpoint->address &&
-            probed->frames.items[i]->function != breakpoint->address)
+        if (frames[i]->call.entry != breakpoint->address &&
+            frames[i]->function != breakpoint->address)
             continue;
-        if (callers_find_jumps(probed->space, breakpoint->address, target->name).to_start)
-            return true;
 
-        /* The same call is being made again, so the earlier one was left by a jump. */
-        while (probed->frames.count > i)
-            end_frame(probed, probed->frames.count - 1, CALL_UNFINISHED, 0);
+        /* A loop, or functions that tail-call each other. */
+        if (may_jump_to(space, frames[count - 1], breakpoint->address))
+            return frames[count - 1]->function == breakpoint->address || !site->is_entry;
+
+        /* The same call is being made anew, so the earlier one was left by a jump. */
+        while (stack->frames.count > i)
+            frames_end(stack, stack->frames.count - 1, CALL_UNWOUND);
         return false;
     }
     if (first == count)
         return false;
 
-    struct frame *latest = *vector_last(&probed->frames);
-    if (!latest->function && has_name(breakpoint, latest->call.name)) {
+    struct frame *latest = frames[count - 1];
+    if (!latest->function && (latest->target.symbol == site->target.symbol ||
+                              has_symbol(breakpoint, latest->target.symbol))) {
         latest->function = breakpoint->address;
         return true;
     }
 
     /* A tail call. It is the library's own, unless the library jumped out to a callback. */
-    return target->kind == TARGET_IMPORT ||
-           (target->kind == TARGET_EXPORT && latest->call.library == target->library &&
-            !callers_find_jumps(probed->space, latest->function, latest->call.name).indirect);
+    return !site->is_entry &&
+           (site->target.kind == TARGET_IMPORT ||
+            (site->target.kind == TARGET_EXPORT && latest->call.library == site->target.library &&
+             !jumps_of(space, latest).indirect));
 }
 
 /* Anything else on top of the stack could point into the middle of an instruction. */
@@ -149,65 +136,115 @@ static bool watch_return(struct space *space, remote_addr address)
     enum { LONGEST_CALL = 8 };
     struct breakpoint *breakpoint = breakpoint_find(space, address);
 
-    if (!(breakpoint && breakpoint->is_return) &&
-        !arch_ends_with_call(space->abi,
-                             space_read_code(space, address - LONGEST_CALL, LONGEST_CALL)))
+    if (breakpoint && breakpoint->is_return)
+        return breakpoint->planted;
+    if (!arch_ends_with_call(space->abi,
+                             space_read_code(space, address - LONGEST_CALL, LONGEST_CALL)) ||
+        !(breakpoint = breakpoint_plant(space, address)))
         return false;
-    breakpoint = breakpoint_plant(space, address);
-    if (breakpoint)
-        breakpoint->is_return = true;
-    return breakpoint;
+    breakpoint->is_return = true;
+    return true;
 }
 
 /* The code after a call of these is often where the exception or the jump lands. */
-static bool never_returns(const char *name)
+static bool leaves_by_jump(const char *name)
 {
-    static const char *const names[] = {"__cxa_throw", "__cxa_rethrow", "_Unwind_Resume"};
+    static const char *const names[] = {
+        "__cxa_throw", "__cxa_rethrow", "_Unwind_Resume", "longjmp",
+        "_longjmp",    "siglongjmp",    "__longjmp_chk",
+    };
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0)
             return true;
-    return strstr(name, "longjmp");
+    return false;
 }
 
-static void on_entry(struct probed *probed, const struct breakpoint *breakpoint,
+static void on_entry(struct probed *probed, struct breakpoint *breakpoint,
                      const struct registers *registers)
 {
     struct space *space = probed->space;
-    struct call call = {.abi = space->abi};
+    struct call call = {.abi = space->abi, .entry = breakpoint->address};
     struct call_frame where = arch_enter_function(&call, probed->task->thread.tid, registers);
-    const struct target *target = callers_choose_target(space, breakpoint, where.return_address);
 
-    if (!target)
+    if (where.witness == 0) /* perhaps the stack could not be read */
+        traps_give_up_if_forbidden(probed);
+
+    const struct call_site *site =
+        space->withdrawn ? NULL : callers_find_site(probed, breakpoint, where.return_address);
+    if (!site)
         return;
-    end_abandoned(probed, where);
-    if (continues_call(probed, breakpoint, target, where))
+
+    struct call_stack *stack = frames_of(probed, registers, site->in_go);
+    frames_end_abandoned(stack, where);
+    if (continues_call(stack, breakpoint, site, where))
         return;
+
+    call.desc = site->desc;
+    call.name = site->name;
+    call.symbol = site->target.symbol;
+    call.library = site->target.library;
+    call.caller = site->caller;
+    call.is_entry = site->is_entry;
+    call.is_handler = site->is_handler;
+    call.return_address = where.return_address;
 
     struct frame *frame = NEW(struct frame);
-    *frame = (struct frame){call, where, target->kind, breakpoint->address,
-                            target->kind == TARGET_STUB ? 0 : breakpoint->address};
-    frame->call.name = target->name;
-    frame->call.library = target->library;
-    frame->call.desc = abi_function(space->abi, target->library, target->name);
-    vector_push(&probed->frames, frame);
+    *frame = (struct frame){call, where, site->target,
+                            site->target.kind == TARGET_STUB ? 0 : breakpoint->address,
+                            callers_find_jumps(space, breakpoint).never_returns};
 
-    bool awaited = probed->frames.count <= MAX_FRAMES && !never_returns(target->name) &&
-                   watch_return(space, where.return_address);
-    frame->call.began = clock_now();
-    if (frame->kind != TARGET_RESOLVER)
-        task_report(probed->task, (struct event){.kind = EVENT_CALL_BEGIN,
-                                                 .time = frame->call.began,
-                                                 .call = &frame->call});
+    bool jumps = leaves_by_jump(call.symbol);
+    bool awaited = !jumps && stack->frames.count < MAX_FRAMES &&
+                   (site->is_handler || watch_return(space, where.return_address) || frame->never_returns);
+    frames_push(stack, frame);
     if (!awaited)
-        end_frame(probed, probed->frames.count - 1, CALL_UNFINISHED, 0);
+        frames_end(stack, stack->frames.count - 1, jumps ? CALL_UNWOUND : CALL_UNFINISHED);
+    frames_tidy(stack);
 }
 
-void calls_on_breakpoint(struct probed *probed, const struct breakpoint *breakpoint,
+void calls_on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
                          const struct registers *registers)
 {
-    if (breakpoint->is_return)
-        on_return(probed, breakpoint->address, registers);
+    if (breakpoint->is_return) {
+        const struct space *space = probed->space;
+        const struct object *object =
+            space->goroutines.count > 0 ? space_object_at(space, breakpoint->address) : NULL;
+        struct call_stack *stack = frames_of(probed, registers, object && object->is_go);
+
+        on_return(probed, stack, breakpoint->address, registers);
+        frames_tidy(stack);
+    }
     if (breakpoint->targets.count > 0)
         on_entry(probed, breakpoint, registers);
+}
+
+/* A handler returns to code that makes this syscall at once, and that must have no breakpoint. */
+static void end_handlers(struct call_stack *stack, remote_addr stack_pointer)
+{
+    while (stack->frames.count > 0) {
+        const struct frame *frame = *vector_last(&stack->frames);
+        if (!frame->call.is_handler ||
+            stack_pointer - frame->where.stack_pointer > 2 * (size_t)frame->call.abi->word_size)
+            return;
+        frames_end(stack, stack->frames.count - 1, CALL_RETURNED);
+    }
+}
+
+/* vfork takes its return address off the stack for the time of the syscall. */
+void calls_end_below(struct probed *probed, remote_addr stack_pointer)
+{
+    struct call_frame current = {.stack_pointer = stack_pointer - probed->space->abi->word_size};
+
+    frames_end_abandoned(&probed->stack, current);
+}
+
+unsigned calls_on_syscall(struct probed *probed, const struct call *syscall)
+{
+    if (probed->stack.frames.count == 0)
+        return 0;
+    if (strstr(syscall->name, "sigreturn"))
+        end_handlers(&probed->stack, syscall->stack_pointer);
+    calls_end_below(probed, syscall->stack_pointer);
+    return frames_depth_at(&probed->stack, syscall->stack_pointer - syscall->abi->word_size);
 }

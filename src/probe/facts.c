@@ -25,10 +25,10 @@ static bool find_in_executable(const struct object *object, int64_t *offset)
 {
     const struct image *image = object->image;
 
-    if (!object->symbols || !object->symbols->errno_variable.name || image->tls_size == 0)
+    if (!object->has_errno || image->tls_size == 0)
         return false;
     *offset = arch_executable_tls_offset(image->tls_size, image->tls_alignment) +
-              (int64_t)object->symbols->errno_variable.address;
+              (int64_t)object->errno_offset;
     return true;
 }
 

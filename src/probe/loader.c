@@ -2,7 +2,6 @@
  * calls a hook after each change to the list, and before the constructors of new objects run. */
 #include "probe/state.h"
 
-#include "proc/maps.h"
 #include "proc/memory.h"
 
 #include <elf.h>
@@ -71,6 +70,15 @@ static struct object *add_object(struct probed *probed, const struct maps *maps,
     return vector_last(&probed->space->objects);
 }
 
+static void select_object(struct probed *probed, struct object *object, const char *path,
+                          const char *asked_for)
+{
+    struct object_names names = {object->name, path, asked_for,
+                                 .is_executable = object == probed->space->objects.items};
+
+    object->selection = rulebook_select(&probed->probes->rules, &names);
+}
+
 static void load_object(struct probed *probed, const struct maps *maps, remote_addr link)
 {
     struct space *space = probed->space;
@@ -96,22 +104,13 @@ static void load_object(struct probed *probed, const struct maps *maps, remote_a
     }
 
     struct object *object = add_object(probed, maps, loaded, mapping);
-    bool is_executable = space->objects.count == 1;
     memory_peek(space->memory, read_field(space, link, LINK_NAME), asked_for, sizeof asked_for - 1);
-    object->selected = !is_executable && !object->end &&
-                       targets_select(probed->probes, object->name, mapping->path, asked_for);
-    if (error && (object->selected || (is_executable && probed->probes->options.imports)))
+    if (!object->end)
+        select_object(probed, object, mapping->path, asked_for);
+    if (error && object->selection.ways != 0)
         engine_notice(probed->task->engine, "cannot trace the calls of %s: %s", mapping->path,
                       error->message);
     error_free(error);
-}
-
-static struct object *find_object(const struct space *space, remote_addr dynamic)
-{
-    vector_each(object, &space->objects)
-        if (object->dynamic == dynamic)
-            return object;
-    return NULL;
 }
 
 typedef VECTOR(remote_addr) link_list;
@@ -140,7 +139,7 @@ static void forget_unlisted(struct space *space, const link_list *links)
     vector_each(object, &space->objects)
         object->listed = false;
     vector_each(link, links) {
-        struct object *object = find_object(space, read_field(space, *link, LINK_DYNAMIC));
+        struct object *object = space_find_object(space, read_field(space, *link, LINK_DYNAMIC));
         if (object)
             object->listed = true;
     }
@@ -149,27 +148,26 @@ static void forget_unlisted(struct space *space, const link_list *links)
             space_forget_object(space, i);
 }
 
-static void load_new_objects(struct probed *probed, const link_list *links)
+static void load_new_objects(struct probed *probed, const link_list *links, const struct maps *maps)
 {
     struct space *space = probed->space;
-    auto_maps struct maps maps = maps_read(probed->task->thread.tid);
 
     vector_each(link, links)
-        if (!find_object(space, read_field(space, *link, LINK_DYNAMIC)))
-            load_object(probed, &maps, *link);
+        if (!space_find_object(space, read_field(space, *link, LINK_DYNAMIC)))
+            load_object(probed, maps, *link);
 }
 
 /* Until the first sync, the only object is a stand-in that lets the loader's hook be planted.
  * The list brings the same file again, in its proper place. */
-static void replace_stand_in(struct probed *probed, const link_list *links)
+static void replace_stand_in(struct probed *probed, const link_list *links, const struct maps *maps)
 {
     struct space *space = probed->space;
     struct object stand_in = space->objects.items[0];
 
     space->objects.count = 0;
-    load_new_objects(probed, links);
+    load_new_objects(probed, links, maps);
 
-    struct object *loader = find_object(space, stand_in.dynamic);
+    struct object *loader = space_find_object(space, stand_in.dynamic);
     if (!loader) {
         vector_push(&space->objects, stand_in);
         return;
@@ -184,17 +182,16 @@ void loader_sync(struct probed *probed)
     link_list links = {0};
 
     if (list_links(space, &links)) {
+        auto_maps struct maps maps = maps_read(probed->task->thread.tid);
         size_t first_new = 0;
         if (space->synced) {
             forget_unlisted(space, &links);
             first_new = space->objects.count;
-            load_new_objects(probed, &links);
+            load_new_objects(probed, &links, &maps);
         } else {
-            replace_stand_in(probed, &links);
+            replace_stand_in(probed, &links, &maps);
         }
-        targets_plant_exports(probed, first_new);
-        if (!space->synced && probed->probes->options.imports)
-            targets_plant_imports(probed);
+        targets_plant(probed, first_new, &maps);
         space->synced = true;
     }
     vector_free(&links);
@@ -243,22 +240,31 @@ static struct error *hook_loader(struct probed *probed)
         if (!loader.image)
             return error;
     }
-    loader.dynamic = loader.bias + loader.image->dynamic;
-    add_object(probed, &maps, loader, NULL);
+    loader.dynamic = loader.bias + (loader.image->dynamic ?: loader.image->entry);
+
+    const struct mapping *mapping = object_mapping(&loader, &maps);
+    struct object *object = add_object(probed, &maps, loader, mapping);
     space->r_debug = address_of(&loader, "_r_debug");
     space->loader_hook = address_of(&loader, "_dl_debug_state");
-    if (!space->loader_hook)
-        return base ? error_new("its loader has no interface for debuggers") : NULL;
+    if (!space->loader_hook && base)
+        return error_new("its loader has no interface for debuggers");
+    if (!space->loader_hook) {
+        select_object(probed, object, mapping ? mapping->path : "", "");
+        targets_plant(probed, 0, &maps);
+        return NULL;
+    }
     if (!breakpoint_plant(space, space->loader_hook))
         return error_new("its memory cannot be written");
     loader_sync(probed);
     return NULL;
 }
 
-void loader_start(struct probed *probed)
+void loader_start(struct probed *probed, bool at_exec)
 {
-    struct error *error = hook_loader(probed);
+    probed->space->is_unrelocated = at_exec;
 
+    struct error *error = hook_loader(probed);
+    probed->space->is_unrelocated = false;
     if (error && !task_was_killed(probed->task))
         engine_notice(probed->task->engine, "cannot trace the library calls of process %d: %s",
                       probed->task->thread.pid, error->message);

@@ -5,13 +5,7 @@
 
 const char *probes_intern(struct probes *probes, const char *text)
 {
-    char *kept = dict_get(&probes->strings, text);
-
-    if (!kept) {
-        kept = arena_copy(&probes->strings.arena, text, strlen(text));
-        dict_put(&probes->strings, text, kept);
-    }
-    return kept;
+    return dict_intern(&probes->strings, text);
 }
 
 static struct probed *sibling_of(const struct probes *probes, const struct task *task)
@@ -45,7 +39,7 @@ static void task_started(struct extension *extension, struct task *task, struct 
         origin.creator ? origin.creator->extension_state : sibling_of(probes, task);
     struct probed *probed = NEW(struct probed);
 
-    *probed = (struct probed){.probes = probes, .task = task};
+    *probed = (struct probed){.probes = probes, .task = task, .stack.runner = probed};
     task->extension_state = probed;
     task->live.library_fact = facts_find;
     map_put(&probes->threads, (uintptr_t)probed, probed);
@@ -71,18 +65,20 @@ static void note_first_stop(struct probed *probed, struct probed *loader)
     probed->unstopped = false;
     if (--probed->space->unstopped == 0 && loader && loader->task->shown &&
         loader->space == probed->space)
-        loader_start(loader);
+        loader_start(loader, false);
 }
 
 static void leave_space(struct probed *probed)
 {
-    calls_end_all(probed, CALL_UNFINISHED);
+    frames_end_all(probed, CALL_UNFINISHED);
+    gate_leave(probed);
     if (probed->unstopped)
         note_first_stop(probed, sibling_of(probed->probes, probed->task));
     space_release(probed->space);
     probed->space = NULL;
     probed->deferred.count = 0;
-    probed->seen_changes = 0;
+    probed->seen_changes = probed->interrupted_at = 0;
+    probed->has_inner_stack = false;
 }
 
 static void task_execed(struct task *task)
@@ -94,7 +90,7 @@ static void task_execed(struct task *task)
     if (!task->shown)
         return;
     probed->space = space_new(task->thread.tid);
-    loader_start(probed);
+    loader_start(probed, true);
     task_interrupt(task); /* to learn its signal settings */
 }
 
@@ -105,7 +101,6 @@ static void task_ended(struct task *task)
     leave_space(probed);
     sigtrap_release(probed);
     map_remove(&probed->probes->threads, (uintptr_t)probed);
-    vector_free(&probed->frames);
     vector_free(&probed->deferred);
     free(probed);
 }
@@ -114,8 +109,11 @@ static void end_calls(struct task *task, enum call_state state)
 {
     struct probed *probed = task->extension_state;
     struct probes *probes = probed->probes;
+    struct registers registers;
 
-    calls_end_all(probed, state);
+    if (task->exiting && probed->stack.frames.count > 0 && registers_read(task->thread.tid, &registers))
+        calls_end_below(probed, registers_sp(&registers));
+    frames_end_all(probed, state);
     if (task->creating && !task->fresh && state == CALL_UNFINISHED) {
         space_release(probes->orphan_origin);
         probes->orphan_origin = space_share(probed->space);
@@ -152,8 +150,13 @@ static void task_interrupted(struct task *task)
         return;
     }
     note_first_stop(probed, probed);
-    traps_resume_deferred(probed);
+    traps_after_signal(probed);
     sigtrap_refresh(probed);
+}
+
+static unsigned syscall_entered(struct task *task)
+{
+    return calls_on_syscall(task->extension_state, &task->syscall);
 }
 
 static void watched_syscall_returned(struct task *task)
@@ -183,7 +186,7 @@ static bool needs_stop(struct task *task)
     return space->has_volunteer = true;
 }
 
-struct extension *probes_new(const struct probe_options *options)
+struct extension *probes_new(const rule_list *rules, struct prototypes *prototypes)
 {
     static const char *const watched[] = {"rt_sigaction",   "sigaction",   "signal",
                                           "rt_sigprocmask", "sigprocmask", "ssetmask",
@@ -196,6 +199,8 @@ struct extension *probes_new(const struct probe_options *options)
         .task_interrupted = task_interrupted,
         .task_creating = task_creating,
         .task_execed = task_execed,
+        .syscall_entered = syscall_entered,
+        .may_go_on = gate_may_go_on,
         .watched_syscall_returned = watched_syscall_returned,
         .claim_signal = traps_claim_signal,
         .end_calls = end_calls,
@@ -204,8 +209,8 @@ struct extension *probes_new(const struct probe_options *options)
         .needs_stop = needs_stop,
         .withdraw = withdraw,
     };
-    probes->options = *options;
-    probes->matched = xcalloc(options->library_count, sizeof(bool));
+    probes->prototypes = prototypes;
+    rulebook_init(&probes->rules, rules);
     return &probes->extension;
 }
 
@@ -216,7 +221,11 @@ void probes_free(struct extension *extension)
     space_release(probes->orphan_origin);
     map_free(&probes->threads);
     dict_free(&probes->strings);
-    vector_free(&probes->library_names);
-    free(probes->matched);
+    rulebook_free(&probes->rules);
     free(probes);
+}
+
+struct error *probes_next_unmatched(struct extension *extension)
+{
+    return rulebook_next_unmatched(&CONTAINER_OF(extension, struct probes, extension)->rules);
 }

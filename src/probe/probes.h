@@ -3,14 +3,31 @@
 #define PROBE_PROBES_H
 
 #include "engine/engine.h"
+#include "prototype/prototypes.h"
 
-struct probe_options {
-    const char *const *libraries; /* patterns */
-    size_t library_count;
-    bool imports; /* of the executable */
+/* The ways in which a call can be selected. */
+enum scope_of_rule {
+    RULE_EXPORTS = 1 << 0, /* calls from outside a library, into what it exports */
+    RULE_IMPORTS = 1 << 1, /* calls that an object makes to what it imports */
+    RULE_ENTRIES = 1 << 2, /* every entry into a function that has a name */
 };
 
-struct extension *probes_new(const struct probe_options *options);
+/* For each way, the last rule that matches a function decides. A pattern is a glob, or an extended
+ * regular expression between slashes. */
+struct rule {
+    unsigned ways;
+    bool excludes;
+    const char *function; /* its name, mangled or not; NULL for all */
+    const char *object;   /* a name, soname or path; MAIN_OBJECT; or NULL for all */
+    const char *spelling; /* of the option, for saying that it matched nothing */
+};
+
+#define MAIN_OBJECT "MAIN"
+
+typedef VECTOR(struct rule) rule_list;
+
+/* The rules and the prototypes must outlast the probes. */
+struct extension *probes_new(const rule_list *rules, struct prototypes *prototypes);
 void probes_free(struct extension *extension);
 
 /* Each call gives one more thing that was asked for and never found; then NULL. */

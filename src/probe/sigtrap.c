@@ -22,7 +22,7 @@ void sigtrap_inherit(struct probed *probed, const struct probed *from, bool shar
 
     if (!from || !shared) {
         *action = from ? *from->trap_action : (struct trap_action){.stale = true};
-        action->references = 0;
+        action->references = action->users = 0;
     }
     action->references++;
     sigtrap_release(probed);
@@ -71,6 +71,9 @@ void sigtrap_refresh(struct probed *probed)
     struct trap_action *action = probed->trap_action;
     struct proc_status status;
 
+    /* It has met a breakpoint, whose damage will be repaired at its next stop. */
+    if ((probed->trap_blocked || action->ignored) && task_has_trap_pending(probed->task))
+        return;
     probed->trap_blocked = read_mask(probed) & signal_bit(SIGTRAP);
     if (!action->stale || !probed->space->abi || probed->space->withdrawn ||
         !proc_read_status(probed->task->thread.tid, &status))
@@ -82,16 +85,22 @@ void sigtrap_refresh(struct probed *probed)
         exchange_action(probed, false);
 }
 
+bool sigtrap_is_in_sigaction(const struct task *task)
+{
+    const struct call *call = &task->syscall;
+
+    return task->in_syscall && (int)call->registers[0] == SIGTRAP &&
+           (strstr(call->name, "sigaction") || strcmp(call->name, "signal") == 0);
+}
+
 void sigtrap_on_syscall(struct probed *probed)
 {
-    const struct call *call = &probed->task->syscall;
-
-    if (!strstr(call->name, "sigaction") && strcmp(call->name, "signal") != 0) {
+    if (!sigtrap_is_in_sigaction(probed->task)) {
         probed->trap_blocked = read_mask(probed) & signal_bit(SIGTRAP);
-    } else if ((int)call->registers[0] == SIGTRAP) {
-        probed->trap_action->stale = true;
-        task_interrupt(probed->task);
+        return;
     }
+    probed->trap_action->stale = true;
+    task_interrupt(probed->task);
 }
 
 void sigtrap_repair(struct probed *probed)

@@ -1,6 +1,5 @@
 #include "probe/space.h"
 
-#include "proc/maps.h"
 #include "proc/memory.h"
 
 struct space *space_new(pid_t tid)
@@ -19,8 +18,18 @@ struct space *space_share(struct space *space)
     return space;
 }
 
+void breakpoint_forget_sites(struct breakpoint *breakpoint)
+{
+    map_each(struct call_site, site, &breakpoint->sites)
+        free(site);
+    map_free(&breakpoint->sites);
+    breakpoint->sites = (struct map){0};
+}
+
 static void breakpoint_free(struct breakpoint *breakpoint)
 {
+    breakpoint_forget_sites(breakpoint);
+    free(breakpoint->jumps);
     vector_free(&breakpoint->targets);
     free(breakpoint->displaced);
     free(breakpoint);
@@ -36,6 +45,7 @@ void space_release(struct space *space)
         image_release(object->image);
     map_free(&space->breakpoints);
     map_free(&space->slots);
+    map_free(&space->goroutines);
     vector_free(&space->objects);
     vector_free(&space->areas);
     vector_free(&space->free_slots);
@@ -59,6 +69,21 @@ struct object *space_object_at(const struct space *space, remote_addr address)
         if (object_has_code_at(object, address))
             return object;
     return NULL;
+}
+
+struct object *space_find_object(const struct space *space, remote_addr dynamic)
+{
+    vector_each(object, &space->objects)
+        if (object->dynamic == dynamic)
+            return object;
+    return NULL;
+}
+
+const struct mapping *object_mapping(const struct object *object, const struct maps *maps)
+{
+    const struct segment *first = object->image->segments.items;
+
+    return first ? maps_find(maps, object->bias + first->address) : NULL;
 }
 
 struct breakpoint *breakpoint_find(const struct space *space, remote_addr address)
@@ -145,9 +170,11 @@ void space_forget_object(struct space *space, size_t index)
 {
     VECTOR(struct breakpoint *) gone = {0};
 
-    map_each(struct breakpoint, breakpoint, &space->breakpoints)
+    map_each(struct breakpoint, breakpoint, &space->breakpoints) {
+        breakpoint_forget_sites(breakpoint);
         if (object_has_code_at(&space->objects.items[index], breakpoint->address))
             vector_push(&gone, breakpoint);
+    }
     vector_each(breakpoint, &gone) {
         const struct displaced *displaced = (*breakpoint)->displaced;
         if (displaced && displaced->slot) {
@@ -187,6 +214,8 @@ static void copy_breakpoint(struct space *child, const struct breakpoint *origin
     vector_each(target, &original->targets)
         vector_push(&copy->targets, *target);
     copy->displaced = NULL;
+    copy->sites = (struct map){0};
+    copy->jumps = NULL;
     if (original->displaced && original->changed_at <= changes) {
         copy->displaced = NEW(struct displaced);
         *copy->displaced = *original->displaced;
@@ -209,6 +238,7 @@ struct space *space_fork(const struct space *parent, pid_t tid, uint64_t changes
     child->debug_pointer = parent->debug_pointer;
     child->r_debug = parent->r_debug;
     child->synced = parent->synced;
+    child->has_coroutines = parent->has_coroutines;
     child->withdrawn = parent->withdrawn;
     vector_each(object, &parent->objects) {
         vector_push(&child->objects, *object);

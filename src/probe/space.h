@@ -4,33 +4,53 @@
 
 #include "base/map.h"
 #include "engine/task.h"
-#include "image/symbols.h"
+#include "image/image.h"
+#include "probe/rules.h"
+#include "proc/maps.h"
 
 /* A loaded ELF file. */
 struct object {
     remote_addr dynamic; /* its identity */
     remote_addr bias;
-    struct image *image;           /* NULL for the vDSO, and for a file that cannot be read */
-    const struct symbols *symbols; /* NULL unless functions are selected by name */
+    struct image *image; /* NULL for the vDSO, and for a file that cannot be read */
     const char *name;
     remote_addr start, end;       /* of the vDSO */
     remote_addr slack, slack_end; /* unused bytes after its code, for slots */
-    bool selected;                /* by --lib */
-    bool listed;                  /* seen in the latest walk of the loader's list */
+    struct selection selection;
+    bool listed; /* seen in the latest walk of the loader's list */
+
+    /* From its full symbol table, if that was read. */
+    unsigned families; /* of the libraries that are linked into it */
+    bool is_go, has_errno;
+    uint64_t errno_offset; /* among its thread-local variables */
 };
 
 enum target_kind {
-    TARGET_EXPORT,   /* the entry of a function of a selected library */
-    TARGET_STUB,     /* a PLT stub of the executable */
-    TARGET_IMPORT,   /* the entry of a function that the executable calls through its GOT */
-    TARGET_RESOLVER, /* of an ifunc: what it returns is an export */
+    TARGET_EXPORT, /* the entry of a function, for calls from outside its library */
+    TARGET_ENTRY,  /* the entry of a function, for every call */
+    TARGET_STUB,   /* a PLT stub */
+    TARGET_IMPORT, /* the entry of a function, for the calls that one object makes through its GOT */
 };
 
 /* A reason to stop at an address. Its strings outlive every space. */
 struct target {
     enum target_kind kind;
-    const char *name, *library;
-    remote_addr owner; /* the object that exports it */
+    bool is_resolver; /* of an ifunc: what it returns is the real target */
+    bool is_local;
+    const char *symbol, *library;
+    remote_addr owner, importer; /* the objects that define it and, if it matters, import it */
+    uint64_t size;               /* of the function; 0 unless its code is known to start there */
+};
+
+/* What a breakpoint's hit means when it comes from one place. */
+struct call_site {
+    bool is_wanted;
+    struct target target;
+    const char *name, *caller;
+    const struct call_desc *desc;
+    bool is_entry;   /* tail calls count too */
+    bool is_handler; /* it is the kernel that calls, for a signal */
+    bool in_go;
 };
 
 struct breakpoint {
@@ -41,6 +61,10 @@ struct breakpoint {
     uint64_t changed_at; /* the space's change count when it or its slot was last written */
     VECTOR(struct target) targets;
     struct displaced *displaced; /* NULL until the first hit */
+
+    /* Worked out when first needed. */
+    struct map sites;    /* by return address */
+    struct jumps *jumps; /* of the function that begins here */
 };
 
 /* How a thread gets past a breakpoint. */
@@ -61,6 +85,9 @@ struct space {
     remote_addr loader_hook;       /* called whenever the loader's list changes */
     remote_addr debug_pointer, r_debug;
     bool synced; /* the loader has had a consistent list */
+    bool is_unrelocated; /* a static program that has not begun */
+    bool has_coroutines;
+    struct map goroutines; /* struct call_stack, of those that have calls in progress */
 
     struct map breakpoints;         /* by address */
     struct map slots;               /* struct breakpoint, by the address of its slot */
@@ -83,6 +110,12 @@ void space_release(struct space *space);
 /* The object whose code contains the address, or NULL. */
 struct object *space_object_at(const struct space *space, remote_addr address);
 
+/* By its identity; NULL if there is none. */
+struct object *space_find_object(const struct space *space, remote_addr dynamic);
+
+/* One of those of its file, or NULL. */
+const struct mapping *object_mapping(const struct object *object, const struct maps *maps);
+
 /* Drops an object that has been unmapped, without touching the memory where it was. */
 void space_forget_object(struct space *space, size_t index);
 
@@ -91,6 +124,8 @@ struct breakpoint *breakpoint_find(const struct space *space, remote_addr addres
 /* Plants a breakpoint or finds the one that is there. Other threads may be running. Returns NULL
  * outside the code of known objects, since other code can be rewritten at any time. */
 struct breakpoint *breakpoint_plant(struct space *space, remote_addr address);
+
+void breakpoint_forget_sites(struct breakpoint *breakpoint);
 
 /* For good: it will not be planted again. */
 void breakpoint_lift(struct space *space, struct breakpoint *breakpoint);

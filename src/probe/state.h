@@ -2,19 +2,14 @@
 #ifndef PROBE_STATE_H
 #define PROBE_STATE_H
 
-#include "base/dict.h"
-#include "probe/probes.h"
-#include "probe/space.h"
+#include "probe/frames.h"
 
 struct probes {
     struct extension extension;
-    struct probe_options options;
+    struct rulebook rules;
+    struct prototypes *prototypes;
     struct map threads; /* struct probed, by its own address */
     struct dict strings;
-    VECTOR(const char *) library_names; /* of all that were seen, for suggestions */
-    bool *matched;                      /* for each pattern */
-    bool imports_found;
-    size_t next_unmatched;
     struct space *orphan_origin; /* of the latest task to be killed in the middle of a fork */
 };
 
@@ -24,6 +19,8 @@ struct trap_action {
     bool stale;
     bool custom, ignored;
     uint8_t raw[32]; /* the kernel's struct sigaction, if custom */
+    size_t users; /* threads that are waiting to use it, or using it */
+    bool is_releasing;
 };
 
 /* Where a thread was taken out of a slot for a signal handler. It has been reported there. */
@@ -38,10 +35,14 @@ struct probed {
     struct space *space;   /* NULL if nothing is probed in it */
     uint64_t seen_changes; /* of the space, when the task last began a fork */
     bool unstopped;
-    VECTOR(struct frame *) frames; /* of calls in progress, oldest first */
+    struct call_stack stack;
+    remote_addr interrupted_at; /* the stack pointer at a signal, until its handler has begun */
+    bool has_inner_stack; /* a handler has run above the code that it interrupted */
     VECTOR(struct deferred_step) deferred;
     struct trap_action *trap_action;
     bool trap_blocked;
+    enum { TRAP_UNUSED, TRAP_AWAITED, TRAP_IN_USE } trap_use;
+    bool is_held;
 };
 
 /* probes.c */
@@ -52,7 +53,10 @@ const char *probes_intern(struct probes *probes, const char *text);
 /* traps.c */
 bool traps_claim_signal(struct task *task, const siginfo_t *signal);
 
-/* After a handler has returned, or a signal turned out to have none. */
+/* At the interrupt stop that follows a signal: its handler, if it has one, is about to begin. */
+void traps_after_signal(struct probed *probed);
+
+/* After a handler has returned. */
 void traps_resume_deferred(struct probed *probed);
 
 /* Lifts every breakpoint of the space; and if all_quiet, gives back its slots. */
@@ -62,34 +66,39 @@ void traps_give_up_if_forbidden(struct probed *probed);
 /* loader.c */
 
 /* Finds the loader of a new or newly attached space, and whatever it has loaded so far. */
-void loader_start(struct probed *probed);
+void loader_start(struct probed *probed, bool at_exec);
 void loader_sync(struct probed *probed);
 
 /* targets.c */
 
-/* path is where the kernel says that the file is; asked_for is what the loader was asked for. */
-bool targets_select(struct probes *probes, const char *name, const char *path,
-                    const char *asked_for);
-
 /* Plants what is wanted in the objects from this index on. */
-void targets_plant_exports(struct probed *probed, size_t first_new);
-void targets_plant_imports(struct probed *probed);
+void targets_plant(struct probed *probed, size_t first_new, const struct maps *maps);
 void targets_add(struct probed *probed, remote_addr address, struct target target);
+
+/* families.c. A set of families is a mask. */
+unsigned families_marked_by(const char *symbol);
+
+/* The soname of the one among them that describes the function, or NULL. */
+const char *families_find(unsigned present, const struct abi *abi, const char *symbol);
 
 /* callers.c */
 
-/* Which of a breakpoint's targets a call with this return address is for; NULL if none applies. */
-const struct target *callers_choose_target(const struct space *space,
-                                           const struct breakpoint *breakpoint,
-                                           remote_addr return_address);
+/* NULL if a call with this return address is not wanted. It lasts until the targets change. */
+const struct call_site *callers_find_site(struct probed *probed, struct breakpoint *breakpoint,
+                                          remote_addr return_address);
 
-/* Of the exported function at the address; none if there is no such function. */
-struct jumps callers_find_jumps(const struct space *space, remote_addr function, const char *name);
+/* Of the function that begins at the breakpoint; none if its extent is unknown. */
+struct jumps callers_find_jumps(const struct space *space, struct breakpoint *breakpoint);
 
 /* calls.c */
-void calls_on_breakpoint(struct probed *probed, const struct breakpoint *breakpoint,
+void calls_on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
                          const struct registers *registers);
-void calls_end_all(struct probed *probed, enum call_state state);
+
+/* At the entry. Returns how many calls the syscall is inside. */
+unsigned calls_on_syscall(struct probed *probed, const struct call *syscall);
+
+/* Ends the calls that a jump has left, given where the thread's stack now ends. */
+void calls_end_below(struct probed *probed, remote_addr stack_pointer);
 
 /* facts.c */
 bool facts_find(struct live_source *live, enum fact fact, struct buffer *out);
@@ -101,8 +110,15 @@ void sigtrap_release(struct probed *probed);
 /* At an interrupt stop. */
 void sigtrap_refresh(struct probed *probed);
 void sigtrap_on_syscall(struct probed *probed);
+bool sigtrap_is_in_sigaction(const struct task *task);
 
 /* Undoes what the kernel did to deliver a breakpoint's signal. */
 void sigtrap_repair(struct probed *probed);
+
+/* gate.c */
+bool gate_may_go_on(struct task *task, int signal);
+
+/* The thread is about to stop sharing its action for SIGTRAP. */
+void gate_leave(struct probed *probed);
 
 #endif

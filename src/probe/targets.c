@@ -1,84 +1,10 @@
 /* Decides where breakpoints go. */
 #include "probe/state.h"
 
-#include "base/spelling.h"
-#include "proc/maps.h"
+#include "image/symbols.h"
 #include "proc/memory.h"
 
 #include <fnmatch.h>
-
-/* "libc" is libc.so.6 or libc-2.31.so, but not libcrypto.so. */
-static bool name_matches(const char *pattern, const char *name)
-{
-    static const char *const endings[] = {"", ".*", "-[0-9]*.so*"};
-
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        auto_free char *glob = xasprintf("%s%s", pattern, endings[i]);
-        if (fnmatch(glob, name, 0) == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool pattern_matches(const char *pattern, const char *name, const char *path,
-                            const char *asked_for)
-{
-    if (!strchr(pattern, '/'))
-        return name_matches(pattern, name) || name_matches(pattern, basename(path)) ||
-               name_matches(pattern, basename(asked_for));
-
-    auto_free char *resolved = realpath(pattern, NULL);
-    return name_matches(pattern, path) || name_matches(pattern, asked_for) ||
-           (resolved && strcmp(resolved, path) == 0);
-}
-
-static void remember_library(struct probes *probes, const char *name)
-{
-    auto_free char *stem = xasprintf("%.*s", (int)strcspn(name, "."), name);
-    const char *kept = probes_intern(probes, stem);
-
-    vector_each(known, &probes->library_names)
-        if (*known == kept)
-            return;
-    vector_push(&probes->library_names, kept);
-}
-
-bool targets_select(struct probes *probes, const char *name, const char *path,
-                    const char *asked_for)
-{
-    bool selected = false;
-
-    remember_library(probes, name);
-    for (size_t i = 0; i < probes->options.library_count; i++)
-        if (pattern_matches(probes->options.libraries[i], name, path, asked_for))
-            selected = probes->matched[i] = true;
-    return selected;
-}
-
-struct error *probes_next_unmatched(struct extension *extension)
-{
-    struct probes *probes = CONTAINER_OF(extension, struct probes, extension);
-    const struct probe_options *options = &probes->options;
-
-    while (probes->next_unmatched < options->library_count) {
-        size_t index = probes->next_unmatched++;
-        struct spelling spelling = {.typed = options->libraries[index]};
-
-        if (probes->matched[index])
-            continue;
-        vector_each(name, &probes->library_names)
-            spelling_consider(&spelling, *name);
-        if (spelling.nearest)
-            return error_new("no library matched '%s'; did you mean '%s'?", spelling.typed,
-                             spelling.nearest);
-        return error_new("no library matched '%s'%s", spelling.typed,
-                         probes->library_names.count > 0 ? "" : ": no shared library was loaded");
-    }
-    if (!options->imports || probes->imports_found)
-        return NULL;
-    probes->imports_found = true;
-    return error_new("--plt matched nothing: the executable imports no functions");
-}
 
 void targets_add(struct probed *probed, remote_addr address, struct target target)
 {
@@ -86,15 +12,28 @@ void targets_add(struct probed *probed, remote_addr address, struct target targe
 
     if (!breakpoint) {
         if (!task_was_killed(probed->task))
-            engine_notice(probed->task->engine, "cannot put a breakpoint in %s@%s", target.name,
+            engine_notice(probed->task->engine, "cannot put a breakpoint in %s@%s", target.symbol,
                           target.library);
         return;
     }
-    target.name = probes_intern(probed->probes, target.name);
+    target.symbol = probes_intern(probed->probes, target.symbol);
     vector_each(other, &breakpoint->targets)
-        if (other->kind == target.kind && other->name == target.name)
+        if (other->kind == target.kind && other->symbol == target.symbol &&
+            other->importer == target.importer && other->is_resolver == target.is_resolver)
             return;
     vector_push(&breakpoint->targets, target);
+    breakpoint_forget_sites(breakpoint);
+}
+
+static struct target target_for(enum target_kind kind, const struct object *owner,
+                                const struct symbol *symbol)
+{
+    return (struct target){.kind = kind,
+                           .symbol = symbol->name,
+                           .library = owner->name,
+                           .owner = owner->dynamic,
+                           .size = symbol->is_ifunc ? 0 : symbol->size,
+                           .is_local = symbol->is_local};
 }
 
 static remote_addr read_got(const struct space *space, const struct object *object,
@@ -105,19 +44,18 @@ static remote_addr read_got(const struct space *space, const struct object *obje
 
 /* An ifunc picks code of its own library, or of the vDSO. An entry that points anywhere else is
  * not bound yet, or is bound to another library's function of that name. */
-static void add_resolved(struct probed *probed, const struct object *library,
-                         const struct symbol *ifunc, remote_addr address)
+static void add_resolved(struct probed *probed, const struct object *library, struct target target,
+                         remote_addr address)
 {
     const struct object *holder = space_object_at(probed->space, address);
 
     if (holder && (holder == library || holder->end))
-        targets_add(probed, address,
-                    (struct target){TARGET_EXPORT, ifunc->name, library->name, library->dynamic});
+        targets_add(probed, address, target);
 }
 
 /* Resolvers that ran before we could see them have left their answers in GOTs. */
 static void plant_resolved_ifuncs(struct probed *probed, const struct object *library,
-                                  const struct symbol *ifunc)
+                                  const struct symbol *ifunc, struct target target)
 {
     const struct space *space = probed->space;
 
@@ -125,109 +63,187 @@ static void plant_resolved_ifuncs(struct probed *probed, const struct object *li
         if (entry->name[0] != '\0')
             break;
         if (entry->use == GOT_IFUNC && entry->addend == ifunc->address)
-            add_resolved(probed, library, ifunc, read_got(space, library, entry));
+            add_resolved(probed, library, target, read_got(space, library, entry));
     }
     vector_each(user, &space->objects) {
         const struct got_entry *entry =
             user->image ? image_got_entry(user->image, ifunc->name) : NULL;
         if (entry && (user != library || entry->use == GOT_ADDRESS))
-            add_resolved(probed, library, ifunc, read_got(space, user, entry));
+            add_resolved(probed, library, target, read_got(space, user, entry));
     }
 }
 
-void targets_plant_exports(struct probed *probed, size_t first_new)
+static void plant_function(struct probed *probed, const struct object *owner,
+                           const struct symbol *symbol, struct target target)
 {
+    enum { LONGEST_STACK_CHECK = 32 };
     const struct space *space = probed->space;
+    remote_addr address = owner->bias + symbol->address;
 
-    for (size_t i = first_new; i < space->objects.count; i++) {
-        const struct object *library = &space->objects.items[i];
-        if (!library->selected || !library->image)
-            continue;
-        vector_each(symbol, &library->image->exports) {
-            if (!symbol->is_function)
-                continue;
-            targets_add(probed, library->bias + symbol->address,
-                        (struct target){symbol->is_ifunc ? TARGET_RESOLVER : TARGET_EXPORT,
-                                        symbol->name, library->name, library->dynamic});
-            if (symbol->is_ifunc)
-                plant_resolved_ifuncs(probed, library, symbol);
+    /* Go starts a function again when it has grown the stack, but goes past the check only once. */
+    size_t check = owner->is_go ? arch_go_stack_check_length(space->abi, space_read_code(space, address, LONGEST_STACK_CHECK)) : 0;
+    if (check > 0)
+        target.size = 0;
+
+    /* The GOT of a program that has not begun holds only what its file does. */
+    if (symbol->is_ifunc && !space->is_unrelocated)
+        plant_resolved_ifuncs(probed, owner, symbol, target);
+    target.is_resolver = symbol->is_ifunc;
+    targets_add(probed, address + check, target);
+}
+
+static bool is_wanted(const struct probed *probed, const struct object *object, unsigned way,
+                      const char *symbol)
+{
+    return rulebook_wants(&probed->probes->rules, object->selection, way, symbol);
+}
+
+static void plant_exports(struct probed *probed, const struct object *library)
+{
+    vector_each(symbol, &library->image->exports)
+        if (symbol->is_function && is_wanted(probed, library, RULE_EXPORTS, symbol->name))
+            plant_function(probed, library, symbol, target_for(TARGET_EXPORT, library, symbol));
+}
+
+/* The cold part of a function is jumped into, and unwinders know sigreturn by its code. */
+static bool is_ever_called(const char *name)
+{
+    return fnmatch("*.cold?(.*)", name, FNM_EXTMATCH) != 0 && strcmp(name, "__restore_rt") != 0 &&
+           strcmp(name, "__restore") != 0;
+}
+
+/* What a function's name says about the rest of its object. */
+static void note_symbol(struct space *space, struct object *object, const char *name)
+{
+    object->families |= families_marked_by(name);
+    object->is_go |= strcmp(name, "runtime.newstack") == 0;
+    space->has_coroutines |= object == space->objects.items && strcmp(name, "makecontext") == 0;
+}
+
+static void plant_entries(struct probed *probed, struct object *object, const struct maps *maps)
+{
+    pid_t tid = probed->task->thread.tid;
+    const struct mapping *mapping = object_mapping(object, maps);
+    auto_close int fd = mapping ? mapping_open(tid, mapping) : -1;
+    struct symbols symbols = {0};
+    struct error *error =
+        symbols_read(&symbols, object->image, fd, tid, mapping ? mapping->path : object->name);
+
+    if (error)
+        engine_notice(probed->task->engine, "%s", error->message);
+    error_free(error);
+    object->has_errno = symbols.errno_variable.name != NULL;
+    object->errno_offset = symbols.errno_variable.address;
+    vector_each(symbol, &symbols.functions)
+        note_symbol(probed->space, object, symbol->name);
+    vector_each(symbol, &symbols.functions) {
+        if (is_wanted(probed, object, RULE_ENTRIES, symbol->name) && is_ever_called(symbol->name))
+            plant_function(probed, object, symbol, target_for(TARGET_ENTRY, object, symbol));
+    }
+    symbols_free(&symbols);
+}
+
+/* The loader binds a name to the first object that has it. NULL if none does. */
+static const struct symbol *find_import(const struct space *space, const struct object *importer,
+                                        const struct got_entry *entry, const struct object **owner)
+{
+    vector_each(object, &space->objects) {
+        const struct symbol *symbol = object->image ? image_export(object->image, entry->name) : NULL;
+        if (symbol && !(object == importer && entry->is_import)) {
+            *owner = object;
+            return symbol;
         }
     }
+    return NULL;
 }
 
-/* The loader binds a name to the first object that has it. */
-static bool find_import(const struct space *space, const struct got_entry *entry,
-                        enum target_kind kind, struct target *target)
+static void plant_stub(struct probed *probed, const struct object *importer,
+                       const struct got_entry *entry, remote_addr address)
 {
-    for (size_t i = 1; entry->is_import && i < space->objects.count; i++) {
-        const struct object *library = &space->objects.items[i];
-        const struct symbol *symbol =
-            library->image ? image_export(library->image, entry->name) : NULL;
-        if (symbol) {
-            *target = (struct target){kind, entry->name, library->name, library->dynamic};
-            return symbol->is_function || kind == TARGET_STUB;
-        }
-    }
-    *target = (struct target){kind, entry->name, "?", 0};
-    return entry->is_import && kind == TARGET_STUB;
+    const struct object *owner;
+    const struct symbol *symbol = find_import(probed->space, importer, entry, &owner);
+    struct target target = {.kind = TARGET_STUB, .symbol = entry->name, .library = "?"};
+
+    if (symbol)
+        target = target_for(TARGET_STUB, owner, symbol);
+    target.importer = importer->dynamic;
+    targets_add(probed, address, target);
 }
 
-static void plant_stubs(struct probed *probed, const struct segment *segment,
-                        const struct map *stub_entries)
+static void plant_stubs(struct probed *probed, const struct object *importer,
+                        const struct segment *segment, const struct map *entries,
+                        const struct maps *maps)
 {
     const struct space *space = probed->space;
-    const struct object *executable = &space->objects.items[0];
-    remote_addr start = executable->bias + segment->address;
-    auto_maps struct maps maps = maps_read(probed->task->thread.tid);
-    const struct mapping *mapping = maps_find(&maps, start);
+    remote_addr start = importer->bias + segment->address;
+    const struct mapping *mapping = maps_find(maps, start);
     size_t size = mapping ? MIN(segment->file_size, mapping->end - start) : 0;
     auto_free uint8_t *bytes = xcalloc(size, 1);
     struct text text = {space->abi, bytes, memory_peek(space->memory, start, bytes, size),
-                        segment->address, executable->image->plt_got};
-    struct target target;
+                        segment->address, importer->image->plt_got};
     struct stub stub;
 
     for (size_t offset = 0; arch_next_stub(&text, &offset, &stub);) {
-        const struct got_entry *entry = map_get(stub_entries, stub.got_entry);
-        if (entry && find_import(space, entry, TARGET_STUB, &target)) {
-            targets_add(probed, executable->bias + stub.jump, target);
-            probed->probes->imports_found = true;
-        }
+        const struct got_entry *entry = map_get(entries, stub.got_entry);
+        if (entry)
+            plant_stub(probed, importer, entry, importer->bias + stub.jump);
     }
 }
 
 /* Code can load a GOT entry into a register and call it anywhere, so the function's own entry is
  * the one place that sees every such call. */
-static void plant_direct_import(struct probed *probed, const struct got_entry *entry)
+static void plant_direct_import(struct probed *probed, const struct object *importer,
+                                const struct got_entry *entry)
 {
     const struct space *space = probed->space;
-    const struct object *executable = &space->objects.items[0];
-    remote_addr address = read_got(space, executable, entry);
-    const struct object *holder = space_object_at(space, address);
-    struct target target;
+    const struct object *owner;
+    const struct symbol *symbol = find_import(space, importer, entry, &owner);
 
-    if (holder && holder != executable && find_import(space, entry, TARGET_IMPORT, &target)) {
+    if (!symbol || !symbol->is_function || !is_wanted(probed, importer, RULE_IMPORTS, entry->name))
+        return;
+
+    remote_addr address = read_got(space, importer, entry);
+    const struct object *holder = space_object_at(space, address);
+    struct target target = target_for(TARGET_IMPORT, owner, symbol);
+    target.importer = importer->dynamic;
+    if (!holder) /* dlopen tells of an object before it relocates it */
+        plant_function(probed, owner, symbol, target);
+    else if (holder != importer)
         targets_add(probed, address, target);
-        probed->probes->imports_found = true;
-    }
 }
 
-void targets_plant_imports(struct probed *probed)
+static void plant_imports(struct probed *probed, const struct object *importer,
+                          const struct maps *maps)
 {
-    const struct space *space = probed->space;
-    const struct image *image = space->objects.count > 0 ? space->objects.items[0].image : NULL;
     struct map stub_entries = {0};
 
-    if (!image)
-        return;
-    vector_each(entry, &image->got) {
-        if (entry->use == GOT_STUB)
+    vector_each(entry, &importer->image->got) {
+        if (entry->use == GOT_ADDRESS && entry->is_import)
+            plant_direct_import(probed, importer, entry);
+        else if (entry->use == GOT_STUB && is_wanted(probed, importer, RULE_IMPORTS, entry->name))
             map_put(&stub_entries, entry->address, entry);
-        else if (entry->use == GOT_ADDRESS)
-            plant_direct_import(probed, entry);
     }
-    vector_each(segment, &image->segments)
+    vector_each(segment, &importer->image->segments)
         if (segment->executable && stub_entries.count > 0)
-            plant_stubs(probed, segment, &stub_entries);
+            plant_stubs(probed, importer, segment, &stub_entries, maps);
     map_free(&stub_entries);
+}
+
+void targets_plant(struct probed *probed, size_t first_new, const struct maps *maps)
+{
+    struct space *space = probed->space;
+
+    for (size_t i = first_new; i < space->objects.count; i++) {
+        struct object *object = &space->objects.items[i];
+        if (!object->image)
+            continue;
+        space->has_coroutines |= image_got_entry(object->image, "makecontext") ||
+                                 image_got_entry(object->image, "make_fcontext");
+        if (object->selection.ways & RULE_ENTRIES)
+            plant_entries(probed, object, maps);
+        if (object->selection.ways & RULE_EXPORTS)
+            plant_exports(probed, object);
+        if (object->selection.ways & RULE_IMPORTS)
+            plant_imports(probed, object, maps);
+    }
 }

@@ -27,6 +27,7 @@ static void defer_step(struct probed *probed)
 
     if (!registers_read(tid, &registers))
         return;
+    probed->interrupted_at = registers_sp(&registers);
 
     enum slot_position position = step_out_of_slot(probed->space, &registers);
     if (position == NOT_IN_SLOT)
@@ -54,6 +55,16 @@ void traps_resume_deferred(struct probed *probed)
         registers_set_pc(&registers, breakpoint->displaced->slot);
         registers_write(tid, &registers);
     }
+}
+
+void traps_after_signal(struct probed *probed)
+{
+    struct registers registers;
+
+    if (probed->interrupted_at != 0 && registers_read(probed->task->thread.tid, &registers))
+        probed->has_inner_stack |= registers_sp(&registers) > probed->interrupted_at;
+    probed->interrupted_at = 0;
+    traps_resume_deferred(probed);
 }
 
 void traps_remove_all(struct probed *probed, bool stopped, bool all_quiet)
@@ -95,7 +106,7 @@ static void warn_lifted(struct probed *probed, const struct breakpoint *breakpoi
     else if (breakpoint->targets.count > 0)
         engine_notice(engine,
                       "further calls of %s@%s are not shown: a breakpoint cannot stay there",
-                      breakpoint->targets.items[0].name, breakpoint->targets.items[0].library);
+                      breakpoint->targets.items[0].symbol, breakpoint->targets.items[0].library);
     else
         engine_notice(engine, "some results are not shown: a breakpoint cannot stay at %#llx",
                       (unsigned long long)breakpoint->address);
@@ -108,7 +119,6 @@ static void on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
     struct task *task = probed->task;
 
     sigtrap_repair(probed);
-    traps_give_up_if_forbidden(probed);
 
     /* A record of this point is from a handler that never returned. */
     take_deferred(probed, breakpoint->address, registers_sp(registers));

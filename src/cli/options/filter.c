@@ -24,14 +24,6 @@ static struct error *apply_expression(struct options *options, struct argument e
     return syscall_set_parse(&options->engine.syscalls, expression.text, true);
 }
 
-static struct error *add_library(struct options *options, struct argument pattern)
-{
-    if (*pattern.text == '\0')
-        return error_new("--lib needs the name of a library, such as libssl");
-    vector_push(&options->libraries, pattern.text);
-    return NULL;
-}
-
 static struct error *add_path(struct options *options, struct argument path)
 {
     vector_push(&options->subjects.paths, xstrdup(path.text));
@@ -83,8 +75,6 @@ static struct error *want_failed(struct options *options, struct argument none)
 static const struct option_row rows[] = {
     {'e', NULL, "SET", "only these syscalls; open also means openat, and so on", .apply = apply_expression},
     {0, "trace", "SET", "exactly these. Any --NAME SET is also -e NAME=SET", .apply = set_syscalls, .qualifiers = "trace t"},
-    {'l', "lib", "PATTERN", "calls into matching libraries; repeatable", .apply = add_library},
-    {0, "plt", NULL, "calls that the executable makes to its imports", FLAG(imports)},
     {'P', "trace-path", "PATH", "only syscalls on this file; repeatable", .apply = add_path},
     {0, "trace-fds", "SET", "only syscalls on these descriptors", .apply = set_fds, .qualifiers = "trace-fds trace-fd fds fd"},
     {'z', "successful-only", NULL, "only calls that succeed", .apply = want_successful},
@@ -94,4 +84,4 @@ static const struct option_row rows[] = {
 };
 /* clang-format on */
 
-const struct option_group filter_options = {"Calls", rows, COUNT_OF(rows)};
+const struct option_group filter_options = {"Syscalls and signals", rows, COUNT_OF(rows)};

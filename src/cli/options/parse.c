@@ -141,6 +141,7 @@ struct error *options_parse(struct options *options, int argc, char **argv)
         .statuses = STATUS_ANY,
         .decoding.string_limit = 32,
         .text.result_column = 40,
+.text.indent = 2,
         .summary.order = MEASURE_TOTAL,
     };
     build_syntax(&syntax);
@@ -168,5 +169,7 @@ void options_free(struct options *options)
     vector_free(&options->text.dump_writes.listed);
     vector_free(&options->pids);
     vector_free(&options->environment);
-    vector_free(&options->libraries);
+    vector_free(&options->rules);
+    vector_free(&options->prototype_files);
+    arena_free(&options->strings);
 }

@@ -77,6 +77,16 @@ static struct error *check_target(const struct options *options)
     return NULL;
 }
 
+static struct error *check_rules(const struct options *options)
+{
+    if (options->rules.count > 0 && options->rules.items[0].excludes)
+        return error_new("--func '!%s' only leaves functions out; select some with --func, --lib or --plt",
+                         options->rules.items[0].spelling);
+    if (options->rules.count == 0 && options->prototype_files.count > 0)
+        return error_new("--prototypes describes library calls; select some with --func, --lib or --plt");
+    return NULL;
+}
+
 static struct error *check_output(const struct options *options)
 {
     bool summarizes = options->hide_log || options->summarize;
@@ -268,7 +278,7 @@ static void settle_outputs(struct options *options)
 
 struct error *options_settle(struct options *options)
 {
-    struct error *error = check_target(options) ?: check_levels(options);
+    struct error *error = check_target(options) ?: check_levels(options) ?: check_rules(options);
 
     if (error)
         return error;

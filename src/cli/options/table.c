@@ -29,7 +29,7 @@ static const struct option_row other_rows[] = {
 static const struct option_group other_options = {"Other", other_rows, COUNT_OF(other_rows)};
 
 static const struct option_group *const groups[] = {
-    &target_options,  &filter_options,    &output_options, &time_options,
+    &target_options,  &filter_options, &library_options,    &output_options, &time_options,
     &summary_options, &injection_options, &other_options,
 };
 

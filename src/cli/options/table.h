@@ -39,7 +39,7 @@ struct option_group {
     size_t count;
 };
 
-extern const struct option_group target_options, filter_options, output_options, time_options,
+extern const struct option_group target_options, filter_options, library_options, output_options, time_options,
     summary_options, injection_options;
 
 /* Each row in turn, from 0; NULL after the last. */
@@ -47,7 +47,7 @@ const struct option_row *option_row_at(size_t index);
 
 static inline bool option_argument_is_optional(const struct option_row *row)
 {
-    return row->argument && row->argument[0] == '[';
+    return row->argument && strncmp(row->argument, "[=", 2) == 0;
 }
 
 /* target.c */

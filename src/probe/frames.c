@@ -1,0 +1,208 @@
+#include "probe/state.h"
+
+#include "proc/memory.h"
+
+/* The kernel keeps this much free under the main stack, which grows into it. */
+enum { MIN_STACK_GAP = 128 << 20 };
+
+/* A goroutine's record begins with the bounds of its stack. */
+static bool read_go_bounds(const struct probed *probed, remote_addr goroutine, uint64_t bounds[2])
+{
+    return goroutine != 0 &&
+           memory_read(probed->task->thread.tid, goroutine, bounds, 2 * sizeof *bounds);
+}
+
+static void move_stack(struct call_stack *stack, remote_addr bottom, remote_addr top)
+{
+    for (size_t i = 0; top != stack->top && i < stack->frames.count; i++) {
+        struct call_frame *where = &stack->frames.items[i]->where;
+        where->stack_pointer += top - stack->top;
+        where->witness_address += where->witness_address ? top - stack->top : 0;
+    }
+    stack->bottom = bottom;
+    stack->top = top;
+    stack->is_located = true;
+}
+
+struct call_stack *frames_of(struct probed *probed, const struct registers *registers, bool in_go)
+{
+    struct space *space = probed->space;
+    remote_addr goroutine = in_go ? arch_goroutine(space->abi, registers) : 0;
+    uint64_t bounds[2];
+
+    /* The runtime's assembly, and C, have other uses for that register. */
+    if (!read_go_bounds(probed, goroutine, bounds) || registers_sp(registers) < bounds[0] ||
+        registers_sp(registers) > bounds[1])
+        return &probed->stack;
+
+    struct call_stack *stack = map_get(&space->goroutines, goroutine);
+    if (!stack) {
+        stack = NEW(struct call_stack);
+        stack->goroutine = goroutine;
+        map_put(&space->goroutines, goroutine, stack);
+    }
+    stack->runner = probed;
+    move_stack(stack, bounds[0], bounds[1]);
+    return stack;
+}
+
+static void free_stack(struct call_stack *stack)
+{
+    vector_free(&stack->frames);
+    map_free(&stack->active);
+}
+
+void frames_tidy(struct call_stack *stack)
+{
+    if (stack->goroutine == 0 || stack->frames.count > 0)
+        return;
+    map_remove(&stack->runner->space->goroutines, stack->goroutine);
+    free_stack(stack);
+    free(stack);
+}
+
+/* The newest of the frames before this index that a call with this stack pointer is inside. Those
+ * below it have been left by a jump, or are on a coroutine's stack. */
+static struct frame *find_parent(const struct call_stack *stack, size_t index,
+                                 remote_addr stack_pointer)
+{
+    while (index-- > 0) {
+        struct frame *frame = stack->frames.items[index];
+        if (frame->where.stack_pointer >= stack_pointer && !frame->target.is_resolver)
+            return frame;
+    }
+    return NULL;
+}
+
+unsigned frames_depth_at(const struct call_stack *stack, remote_addr stack_pointer)
+{
+    const struct frame *parent = find_parent(stack, stack->frames.count, stack_pointer);
+
+    return parent ? parent->call.depth + 1 : 0;
+}
+
+/* Returns the new count. */
+static uintptr_t count_active(struct call_stack *stack, const struct call *call, int change)
+{
+    uint64_t key = (uintptr_t)call->name;
+    uintptr_t count = (uintptr_t)map_get(&stack->active, key) + (uintptr_t)change;
+
+    if (count > 0)
+        map_put(&stack->active, key, (void *)count);
+    else
+        map_remove(&stack->active, key);
+    return count;
+}
+
+static void report(const struct call_stack *stack, struct frame *frame, enum event_kind kind,
+                   nanoseconds time)
+{
+    if (!frame->target.is_resolver)
+        task_report(stack->runner->task,
+                    (struct event){.kind = kind, .time = time, .call = &frame->call});
+}
+
+void frames_push(struct call_stack *stack, struct frame *frame)
+{
+    frame->call.depth = frames_depth_at(stack, frame->where.stack_pointer);
+    frame->call.is_recursive = count_active(stack, &frame->call, 1) > 1;
+    frame->call.began = clock_now();
+    vector_push(&stack->frames, frame);
+    report(stack, frame, EVENT_CALL_BEGIN, frame->call.began);
+}
+
+void frames_end(struct call_stack *stack, size_t index, enum call_state state)
+{
+    struct frame *frame = stack->frames.items[index];
+    struct frame *parent = find_parent(stack, index, frame->where.stack_pointer);
+
+    vector_remove(&stack->frames, index);
+    count_active(stack, &frame->call, -1);
+    frame->call.state = state;
+    frame->call.ended = clock_now();
+    if (parent && !frame->target.is_resolver)
+        parent->call.nested_time += frame->call.ended - frame->call.began;
+    report(stack, frame, EVENT_CALL_END, frame->call.ended);
+    free(frame);
+}
+
+/* The C library puts a thread's stack between a guard page and the thread's own record. */
+static void locate_thread_stack(struct call_stack *stack)
+{
+    const struct task *task = stack->runner->task;
+    auto_maps struct maps maps = maps_read(task->thread.tid);
+    struct registers registers;
+    remote_addr record = registers_read(task->thread.tid, &registers)
+                             ? arch_thread_pointer(stack->runner->space->abi, task->thread.tid, &registers)
+                             : 0;
+
+    stack->is_located = true;
+    for (size_t i = 1; i < maps.mappings.count; i++) {
+        const struct mapping *mapping = &maps.mappings.items[i], *below = mapping - 1;
+        if (strcmp(mapping->path, "[stack]") == 0 && task->thread.tid == task->thread.pid) {
+            stack->bottom = mapping->start - MIN(mapping->start - below->end, MIN_STACK_GAP);
+            stack->top = mapping->end;
+        } else if (record >= mapping->start && record < mapping->end && !below->readable &&
+                   below->end == mapping->start && task->thread.tid != task->thread.pid) {
+            stack->bottom = mapping->start;
+            stack->top = record;
+        }
+    }
+}
+
+/* A program can carve other stacks out of a thread's, for coroutines or for signal handlers. */
+static bool are_on_same_stack(struct call_stack *stack, remote_addr lower, remote_addr upper)
+{
+    if (!stack->goroutine && (stack->runner->space->has_coroutines || stack->runner->has_inner_stack))
+        return false;
+    if (!stack->is_located)
+        locate_thread_stack(stack);
+    return lower >= stack->bottom && upper <= stack->top;
+}
+
+static bool is_abandoned(struct call_stack *stack, struct call_frame frame,
+                         struct call_frame current)
+{
+    const struct probed *probed = stack->runner;
+
+    if (frame.stack_pointer == current.stack_pointer)
+        return current.return_address != 0 && frame.return_address != current.return_address;
+    if (frame.stack_pointer > current.stack_pointer)
+        return false;
+    return (frame.witness_address &&
+            memory_read_word(probed->task->thread.tid, frame.witness_address,
+                             probed->space->abi->word_size) != frame.witness) ||
+           are_on_same_stack(stack, frame.stack_pointer, current.stack_pointer);
+}
+
+void frames_end_abandoned(struct call_stack *stack, struct call_frame current)
+{
+    while (stack->frames.count > 0 &&
+           is_abandoned(stack, (*vector_last(&stack->frames))->where, current))
+        frames_end(stack, stack->frames.count - 1, CALL_UNWOUND);
+}
+
+static void end_stack(struct call_stack *stack, enum call_state state)
+{
+    while (stack->frames.count > 0)
+        frames_end(stack, stack->frames.count - 1, state);
+}
+
+void frames_end_all(struct probed *probed, enum call_state state)
+{
+    VECTOR(struct call_stack *) goroutines = {0};
+
+    end_stack(&probed->stack, state);
+    free_stack(&probed->stack);
+    probed->stack = (struct call_stack){.runner = probed};
+    if (!probed->space)
+        return;
+    map_each(struct call_stack, stack, &probed->space->goroutines)
+        if (stack->runner == probed)
+            vector_push(&goroutines, stack);
+    vector_each(stack, &goroutines) {
+        end_stack(*stack, state);
+        frames_tidy(*stack);
+    }
+    vector_free(&goroutines);
+}
