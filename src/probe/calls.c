@@ -194,8 +194,9 @@ static void on_entry(struct probed *probed, struct breakpoint *breakpoint,
                             site->target.kind == TARGET_STUB ? 0 : breakpoint->address,
                             callers_find_jumps(space, breakpoint).never_returns};
 
+    /* All of a program would be inside __libc_start_main, which never returns. */
     bool jumps = leaves_by_jump(call.symbol);
-    bool awaited = !jumps && stack->frames.count < MAX_FRAMES &&
+    bool awaited = !jumps && strcmp(call.symbol, "__libc_start_main") != 0 && stack->frames.count < MAX_FRAMES &&
                    (site->is_handler || watch_return(space, where.return_address) || frame->never_returns);
     frames_push(stack, frame);
     if (!awaited)

@@ -124,7 +124,7 @@ marks_with() {
 @test "a throw is not shown as returning" {
     need "$BIN/torture/lib-exception"
     trace -o log --plt "$BIN/torture/lib-exception"
-    [[ $(grep -cE '^__cxa_throw@libstdc\+\+\.so\.6\(\.\.\.\) += \?$' log) == 30 ]]
+    [[ $(grep -cE '^__cxa_throw@libstdc\+\+\.so\.6\(\.\.\.\) += \? \(unwound\)$' log) == 30 ]]
 }
 
 @test "a program that hides its memory from an ordinary user is let be, and we say so" {
