@@ -81,7 +81,7 @@ static void probe_sigsys(void)
         details[sizeof(long) / sizeof(int) + 1] = (int)arches[i / 2];
         probe_info(SIGSYS, 0, 1, details);
     }
-#ifdef __x86_64__
+#ifdef __LP64__
     probe_info(SIGSYS, 0, 1, (int[8]){0, 0, __X32_SYSCALL_BIT | SYS_gettid, AUDIT_ARCH_X86_64});
 #endif
 }
@@ -119,7 +119,7 @@ static void probe_handlers(void)
     action.flags = -1L;
     for (action.handler = 0; action.handler <= 2; action.handler++)
         PROBE(0, SYS_rt_sigaction, DIRTY(SIGINT), NULL, &action, action.handler);
-#ifdef __x86_64__ /* the oracles do not know a 32-bit SIG_ERR */
+#ifdef __LP64__ /* the oracles do not know a 32-bit SIG_ERR */
     action.handler = -1L;
 #endif
     PROBE(-EINVAL, SYS_rt_sigaction, 0, &action, &action, SET_SIZE);

@@ -40,7 +40,7 @@ static void probe_queues(const void *bytes)
     PROBE(0, SYS_mq_timedsend, 0, bytes, 5, DIRTY(-1), bytes);
     PROBE(3, SYS_mq_timedreceive, 0, bytes, 5, bytes, bytes);
     PROBE(-EAGAIN, SYS_mq_timedreceive, 0, bytes, 5, bytes, bytes);
-#ifdef __x86_64__
+#ifdef __LP64__
     PROBE(0, SYS_semop, 1, bytes, DIRTY(3));
     PROBE(0, SYS_semtimedop, 1, bytes, 40, bytes);
 #else
