@@ -1,5 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)
-AM_CFLAGS = -std=gnu17 -pthread -Wall -Wextra $(WERROR)
+# Unlike GCC, clang warns of the omitted fields of a struct inside a designated initializer.
+AM_CFLAGS = -std=gnu17 -pthread -Wall -Wextra -Wno-missing-field-initializers $(WERROR)
 
 bin_PROGRAMS = trace
 trace_SOURCES = src/cli/main.c

@@ -12,7 +12,8 @@ protected_aarch64 = -mbranch-protection=standard
 
 tracee_cc = $(CC)
 tracee_pie = -fPIE -pie
-tracee_common = -O2 -g -Wall -Wextra -Wno-unused-parameter $(WERROR) -D_GNU_SOURCE \
+tracee_common = -O2 -g -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
+	-Wno-gnu-variable-sized-type-not-at-end $(WERROR) -D_GNU_SOURCE \
 	-U_FORTIFY_SOURCE $(unprotected_$(host_cpu)) -pthread -Wl,-z,lazy
 tracee_build = $(AM_V_CC)mkdir -p $(@D) && $(tracee_cc) $(tracee_common) $(tracee_flags) -o $@
 torture_headers = $(wildcard $(torture_in)/*.h)

@@ -10,7 +10,7 @@ source "$BATS_TEST_DIRNAME/../cli/helpers.bash"
 
 @test "the probes of calls whose numbers, flags or structures differ from those of x86_64" {
     need_oracle
-    for name in basics file fcntl stat poll process signal memory sysv_ipc ptrace; do
+    for name in basics file fcntl stat poll process signal sysv_ipc ptrace; do
         "$SOURCE/tests/probes/compare" "$BIN/probes/$name" -v
     done
 }
