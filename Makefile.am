@@ -67,10 +67,7 @@ include syscalls/process/files.am
 include syscalls/network/files.am
 include syscalls/kernel/files.am
 include syscalls/ioctl/files.am
-
-prototypes = \
-	prototypes/libc.def \
-	prototypes/libssl.def
+include prototypes/files.am
 
 compiler_sources = src/desc/compiler/emit.c src/desc/compiler/emit.h src/desc/compiler/main.c
 
@@ -87,7 +84,7 @@ CLEANFILES = compile-descriptions descriptions.c descriptions.c.new
 EXTRA_DIST = $(compiler_sources) $(abi_descriptions) $(descriptions) LICENSE \
 	bench docs scripts tests/cli tests/differential tests/guest \
 	tests/probes tests/programs tests/programs.mk tests/run \
-	tests/torture
+	tests/prototypes tests/torture
 
 # Tests.
 
@@ -117,6 +114,7 @@ EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
 -include $(srcdir)/tests/programs.mk
 -include $(srcdir)/tests/programs/stacks/rules.mk
 -include $(srcdir)/tests/differential/rules.mk
+-include $(srcdir)/tests/prototypes/rules.mk
 
 .PHONY: test-programs
 test-programs: trace $(check_PROGRAMS) tracees
