@@ -7,6 +7,7 @@
 #include "output/text.h"
 #include "probe/probes.h"
 #include "report/summary.h"
+#include "stack/unwinder.h"
 
 enum action { ACTION_TRACE, ACTION_HELP, ACTION_VERSION };
 
@@ -65,6 +66,8 @@ struct options {
     enum { COLORED_ON_TERMINAL, COLORED_ALWAYS, COLORED_NEVER } colored;
     struct decode_options decoding;
     struct syscall_set abbreviated_calls, deep_calls, raw_calls;
+    bool stacks;
+    struct unwinder_options unwinding;
     struct text_options text;
     struct summary_options summary;
     nanoseconds summary_interval; /* 0 for none */

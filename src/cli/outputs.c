@@ -127,6 +127,20 @@ static struct sink *new_summary(struct outputs *outputs, nanoseconds interval)
     return summary_sink_new(&outputs->logs.shared, &summary);
 }
 
+static void on_warning(void *outputs, const char *text)
+{
+    outputs_notice(outputs, text);
+}
+
+static struct unwinder *new_unwinder(struct outputs *outputs)
+{
+    struct unwinder_options options = outputs->options->unwinding;
+
+    options.warn = on_warning;
+    options.context = outputs;
+    return unwinder_new(&options);
+}
+
 struct error *outputs_open(struct outputs *outputs, const struct options *options)
 {
     *outputs = (struct outputs){
@@ -139,6 +153,8 @@ struct error *outputs_open(struct outputs *outputs, const struct options *option
         return error;
     if (!options->hide_log)
         outputs->log = new_log(outputs);
+    if (outputs->log && options->stacks)
+        outputs->unwinder = new_unwinder(outputs);
     if (options->summarize)
         outputs->summary = new_summary(outputs, 0);
     if (options->summary_interval)
@@ -230,13 +246,42 @@ static bool is_unwanted_signal(const struct options *options, const struct event
     return event->kind == EVENT_STOP && !number_set_has(&options->signals, event->stop_signal);
 }
 
+/* A call's stack is taken as it begins, which is right for exec and exit too, and lets one that is
+ * blocked show it. */
+static void log_with_stack(struct outputs *outputs, struct event event)
+{
+    const struct thread *thread = event.thread;
+    auto_free struct stack *spent = NULL;
+
+    if (event.kind == EVENT_CALL_BEGIN) {
+        struct call *call = event.call;
+        call->stack = call->is_launch ? NULL : unwinder_capture(outputs->unwinder, thread, call->entry);
+        call->began = clock_now(); /* reading a file's symbols is no part of the call's time */
+    } else if (event.kind == EVENT_CALL_END) {
+        spent = event.call->stack;
+    } else if (event.kind == EVENT_SIGNAL || event.kind == EVENT_STOP) {
+        event.stack = spent = unwinder_capture(outputs->unwinder, thread, 0);
+    } else if (event.kind != EVENT_START && thread->tid == thread->pid) {
+        unwinder_forget(outputs->unwinder, thread->pid);
+    }
+    outputs->log->handle(outputs->log, &event);
+}
+
+static void log_event(struct outputs *outputs, const struct event *event)
+{
+    if (outputs->unwinder)
+        log_with_stack(outputs, *event);
+    else
+        outputs->log->handle(outputs->log, event);
+}
+
 void outputs_handle(struct outputs *outputs, const struct event *event)
 {
     if (is_unwanted_signal(outputs->options, event))
         return;
     announce(outputs, event);
     if (outputs->log && !is_missed(outputs, event))
-        outputs->log->handle(outputs->log, event);
+        log_event(outputs, event);
     if (outputs->summary)
         outputs->summary->handle(outputs->summary, event);
     if (outputs->period)
@@ -264,6 +309,8 @@ struct error *outputs_close(struct outputs *outputs)
         summary_sink_discard(outputs->period);
     if (outputs->summary)
         outputs->summary->finish(outputs->summary);
+    if (outputs->unwinder)
+        unwinder_free(outputs->unwinder);
     logs_free(&outputs->logs);
     map_free(&outputs->abis);
     return stream_set_close(&outputs->streams);

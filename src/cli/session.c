@@ -87,6 +87,8 @@ static void on_event(struct engine_client *client, const struct event *event)
     struct session *session = session_of(client);
 
     outputs_handle(&session->outputs, event);
+    if (event->kind == EVENT_CALL_BEGIN && event->call->stack)
+        engine_wake_by(session->engine, event->time + BLOCKED_AFTER);
     if (event->kind == EVENT_CALL_END && session->options->call_limit)
         count_call(session, event->call);
     if (event->kind == EVENT_EXEC && event->thread->pid == session->program_pid)
@@ -112,7 +114,11 @@ static void on_notice(struct engine_client *client, const char *text)
 static void keep_time(struct session *session)
 {
     nanoseconds now = clock_now(), interval = session->options->summary_interval;
+    nanoseconds next_stack =
+        session->outputs.unwinder ? logs_show_trailers(&session->outputs.logs) : 0;
 
+    if (next_stack)
+        engine_wake_by(session->engine, next_stack);
     if (session->period_end && now >= session->period_end) {
         outputs_end_period(&session->outputs);
         session->period_end += ((now - session->period_end) / interval + 1) * interval;

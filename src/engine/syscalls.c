@@ -54,6 +54,7 @@ static void record_syscall(struct task *task, const struct __ptrace_syscall_info
 
     *call = (struct call){.abi = abi,
                           .number = extend(info->entry.nr, abi->word_size, false),
+                          .is_launch = task->before_exec,
                           .register_count = SYSCALL_ARGUMENTS,
                           .stack_pointer = info->stack_pointer,
                           .return_address = info->instruction_pointer,

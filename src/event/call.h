@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "desc/desc.h"
+#include "event/stack.h"
 
 enum { MAX_REGISTER_ARGUMENTS = 8, SYSCALL_ARGUMENTS = 6 };
 
@@ -32,13 +33,14 @@ struct call {
     const char *name;
     const char *resumes; /* for restart_syscall: the interrupted call, if known */
     uint64_t number;
+    bool is_launch; /* the exec that starts the program, so its stack is ours */
     unsigned depth; /* how many library calls it is inside */
 
     /* Of a library call. */
-    const char *library; /* NULL for a syscall */
-    const char *symbol;  /* its name before demangling */
-    const char *caller;  /* the object that made it, or NULL */
-    remote_addr entry;   /* where the thread stands when the call is reported to begin */
+    const char *library;     /* NULL for a syscall */
+    const char *symbol;      /* its name before demangling */
+    const char *caller;      /* the object that made it, or NULL */
+    remote_addr entry;       /* where the thread stands when the call is reported to begin */
     nanoseconds nested_time; /* in the library calls inside it */
     bool is_recursive;       /* it is inside a call of the same function */
     bool is_entry;           /* it is shown because every entry into the function is */
@@ -57,6 +59,7 @@ struct call {
     nanoseconds began, ended;
     nanoseconds system_time; /* of a syscall, when asked for */
 
+    struct stack *stack; /* at its beginning, if the user wants it */
     void *view; /* the output's, from the event that begins the call to the one that ends it */
 };
 

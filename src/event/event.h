@@ -44,6 +44,7 @@ struct event {
     enum event_kind kind;
     nanoseconds time;
     const struct thread *thread;
+    const struct stack *stack; /* at a signal, if the user wants it */
     union {
         struct {
             enum start_cause cause;

@@ -20,7 +20,7 @@ enum stack_end {
     STACK_BROKEN,   /* the next frame could not be found */
 };
 
-/* One allocation, for free. Its strings last as long as the unwinder that made it. */
+/* One allocation, for free, which holds its strings too. */
 struct stack {
     enum stack_end end;
     size_t count;

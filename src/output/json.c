@@ -117,6 +117,41 @@ static void add_tampering(struct buffer *out, unsigned tampered)
     buffer_add_char(out, ']');
 }
 
+static struct value *text_or_null(struct arena *arena, const char *text)
+{
+    return text ? value_bytes(arena, text, strlen(text)) : value_address(arena, 0);
+}
+
+static struct value *frame_value(struct arena *arena, const struct stack_frame *frame)
+{
+    struct value *value = value_new(arena, VALUE_STRUCT);
+
+    value_add(value, "pc", value_address(arena, frame->pc));
+    value_add(value, "module", text_or_null(arena, frame->module));
+    if (frame->module)
+        value_add(value, "offset", value_integer(arena, frame->offset, 0));
+    value_add(value, "function", text_or_null(arena, frame->function));
+    if (frame->function)
+        value_add(value, "function_offset", value_integer(arena, frame->function_offset, 0));
+    if (frame->source) {
+        value_add(value, "source", text_or_null(arena, frame->source));
+        value_add(value, "line", value_integer(arena, frame->line, 0));
+    }
+    return value;
+}
+
+static void add_stack(struct json_sink *json, struct buffer *out, const struct stack *stack)
+{
+    if (!stack)
+        return;
+
+    struct value *frames = value_new(&json->scratch, VALUE_ARRAY);
+    for (size_t i = 0; i < stack->count; i++)
+        value_add(frames, NULL, frame_value(&json->scratch, &stack->frames[i]));
+    frames->traits = stack->end == STACK_COMPLETE ? 0 : VALUE_TRUNCATED;
+    json_add_value_member(&json->writer, out, "stack", frames);
+}
+
 static void add_location(struct json_sink *json, struct buffer *out, const struct call *call)
 {
     if (json->options.syscall_numbers && !call->library)
@@ -159,6 +194,7 @@ static void write_call(struct json_sink *json, const struct event *event,
         json_add_number_member(out, "duration_ns", call->ended - call->began);
     else
         json_add_text_member(out, "duration_ns", NULL);
+    add_stack(json, out, call->stack);
     end_event(json, event);
 }
 
@@ -210,6 +246,7 @@ static void write_thread_event(struct json_sink *json, const struct event *event
     } else if (event->kind == EVENT_EXIT) {
         add_exit_members(json, out, event->wait_status);
     }
+    add_stack(json, out, event->stack);
     end_event(json, event);
 }
 

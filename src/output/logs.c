@@ -2,11 +2,51 @@
 
 #include <errno.h>
 
+void log_end_line(struct log *log)
+{
+    buffer_add_char(&log->stream->buffer, '\n');
+    if (log->trailer.length > 0)
+        buffer_add_bytes(&log->stream->buffer, log->trailer.bytes, log->trailer.length);
+    log->trailer.length = 0;
+    log->open = (struct open_line){0};
+}
+
 void log_break_line(struct log *log)
 {
-    if (log->open.tid != 0)
-        buffer_add(&log->stream->buffer, " <unfinished ...>\n");
-    log->open = (struct open_line){0};
+    if (log->open.tid == 0)
+        return;
+    buffer_add(&log->stream->buffer, " <unfinished ...>");
+    log_end_line(log);
+}
+
+static void show_trailer(struct log *log, nanoseconds now, nanoseconds *next)
+{
+    nanoseconds due = log->open.since + BLOCKED_AFTER;
+
+    if (log->trailer.length == 0)
+        return;
+    if (now < due) {
+        *next = MIN(*next ?: due, due);
+        return;
+    }
+    log_break_line(log);
+    stream_commit(log->stream);
+}
+
+nanoseconds logs_show_trailers(struct logs *logs)
+{
+    nanoseconds now = clock_now(), next = 0;
+
+    show_trailer(&logs->shared, now, &next);
+    map_each(struct log, log, &logs->by_tid)
+        show_trailer(log, now, &next);
+    return next;
+}
+
+static void log_free(struct log *log)
+{
+    buffer_free(&log->trailer);
+    free(log);
 }
 
 struct log *logs_get(struct logs *logs, pid_t tid)
@@ -38,12 +78,13 @@ void logs_forget(struct logs *logs, pid_t tid)
         return;
     map_remove(&logs->by_tid, (uint64_t)tid);
     stream_close(log->stream);
-    free(log);
+    log_free(log);
 }
 
 void logs_free(struct logs *logs)
 {
     map_each(struct log, log, &logs->by_tid)
-        free(log);
+        log_free(log);
+    buffer_free(&logs->shared.trailer);
     map_free(&logs->by_tid);
 }

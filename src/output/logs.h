@@ -2,6 +2,7 @@
 #ifndef OUTPUT_LOGS_H
 #define OUTPUT_LOGS_H
 
+#include "base/clock.h"
 #include "base/map.h"
 #include "output/stream.h"
 
@@ -10,13 +11,17 @@ struct open_line {
     pid_t tid; /* 0 if there is none */
     const struct text_call *call;
     size_t column;
+    nanoseconds since;
 };
 
 struct log {
     struct stream *stream;
     bool fresh; /* nothing has been written to it */
     struct open_line open;
+    struct buffer trailer; /* lines that follow the open one, however that ends */
 };
+
+void log_end_line(struct log *log);
 
 /* Marks an open line as unfinished, and ends it. */
 void log_break_line(struct log *log);
@@ -30,6 +35,12 @@ struct logs {
 
 /* If a thread's file cannot be made, the set fails, and this gives the shared log. */
 struct log *logs_get(struct logs *logs, pid_t tid);
+
+/* A call that has run this long counts as blocked. */
+#define BLOCKED_AFTER (500 * MILLISECOND)
+
+/* Breaks the lines of blocked calls whose trailers are waiting. Returns when to ask again, or 0. */
+nanoseconds logs_show_trailers(struct logs *logs);
 
 /* The thread will have no more events. */
 void logs_forget(struct logs *logs, pid_t tid);

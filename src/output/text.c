@@ -32,6 +32,7 @@ static void on_signal(struct text_sink *text, const struct event *event)
         arena_reset(&text->scratch);
     }
     buffer_add(line.out, " ---");
+    text_add_stack(&line.log->trailer, event->stack);
     line_end(line);
 }
 

@@ -51,7 +51,7 @@ void text_on_call_begin(struct text_sink *text, const struct event *event)
 
     struct line line = line_new(text, event->thread->tid);
     add_beginning(text, line.out, event);
-    line_leave_open(text, line, event->thread->tid, view);
+    line_leave_open(text, line, event->thread->tid, event->call);
 }
 
 static struct line show_held(struct text_sink *text, const struct text_call *view, pid_t tid)
@@ -67,7 +67,7 @@ void text_release_call(struct text_sink *text, const struct call *call, pid_t ti
     struct text_call *view = call->view;
 
     if (view->held.length > 0 && (text->statuses & STATUS_DETACHED))
-        line_leave_open(text, show_held(text, view, tid), tid, view);
+        line_leave_open(text, show_held(text, view, tid), tid, call);
     view->held.length = 0;
 }
 
@@ -190,6 +190,11 @@ static void write_end(struct text_sink *text, const struct event *event)
     else
         buffer_add(line.out, call->state == CALL_UNWOUND ? "? (unwound)" : "?");
     paint(text, line.out, COLOR_PLAIN);
+
+    /* A stack follows its call's first line, and the last too if that is long after. */
+    if (view->held.length > 0 ||
+        (line.log->open.call != view && call->ended - call->began >= BLOCKED_AFTER))
+        text_add_stack(&line.log->trailer, call->stack);
     line_end(line);
     text_dump_transfer(text, event);
 }

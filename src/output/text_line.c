@@ -135,16 +135,16 @@ size_t line_column(const struct text_sink *text, struct line line)
 }
 
 void line_leave_open(const struct text_sink *text, struct line line, pid_t tid,
-                     const struct text_call *call)
+                     const struct call *call)
 {
-    line.log->open = (struct open_line){tid, call, line_column(text, line)};
+    line.log->open = (struct open_line){tid, call->view, line_column(text, line), call->began};
+    text_add_stack(&line.log->trailer, call->stack);
     stream_commit(line.log->stream);
 }
 
 void line_end(struct line line)
 {
-    buffer_add_char(line.out, '\n');
-    line.log->open = (struct open_line){0};
+    log_end_line(line.log);
     stream_commit(line.log->stream);
 }
 

@@ -3,6 +3,7 @@
 #define OUTPUT_TEXT_SINK_H
 
 #include "output/text.h"
+#include "output/text_stack.h"
 
 struct text_sink {
     struct sink sink;
@@ -37,7 +38,7 @@ struct line line_begin(struct text_sink *text, const struct event *event);
 struct line line_continue(struct log *log);
 size_t line_column(const struct text_sink *text, struct line line);
 void line_leave_open(const struct text_sink *text, struct line line, pid_t tid,
-                     const struct text_call *call);
+                     const struct call *call);
 void line_end(struct line line);
 
 /* Ends the thread's open line, if it has one, since its call will not be resumed under that id. */

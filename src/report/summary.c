@@ -90,8 +90,12 @@ static void handle(struct sink *sink, const struct event *event)
     nanoseconds wall = MAX(call->ended - call->began - overhead, 0);
     nanoseconds time =
         call->library || summary->options.wall_clock ? wall : MAX(call->system_time - overhead, 0);
-    tally_add(&find_row(summary, call)->tally,
-              &(struct tally){1, failed, {time, time, time}, {wall, wall, wall}});
+    tally_add(&find_row(summary, call)->tally, &(struct tally){1,
+                                                               failed,
+                                                               {time, time, time},
+                                                               {wall, wall, wall},
+                                                               MAX(time - call->nested_time, 0),
+                                                               call->is_recursive ? time : 0});
 }
 
 static void finish(struct sink *sink)

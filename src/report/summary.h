@@ -10,6 +10,7 @@
 enum measure {
     MEASURE_SHARE,
     MEASURE_TOTAL,
+    MEASURE_SELF, /* of a library call: without the library calls inside it */
     MEASURE_SHORTEST,
     MEASURE_LONGEST,
     MEASURE_AVERAGE,
@@ -26,7 +27,7 @@ enum measure {
 
 struct summary_options {
     enum measure order, columns[MEASURES];
-    size_t column_count;
+    size_t column_count;  /* 0 for the usual ones */
     bool wall_clock;      /* for syscalls, instead of system time; library calls always use it */
     nanoseconds overhead; /* to take off each call's time */
     nanoseconds interval; /* how long it counts for, if not the whole run; otherwise 0 */

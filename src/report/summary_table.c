@@ -13,6 +13,7 @@ static const struct {
 } columns[] = {
     [MEASURE_SHARE] = {"% time", 6, UNIT_PERCENT},
     [MEASURE_TOTAL] = {"seconds", 11, UNIT_SECONDS},
+    [MEASURE_SELF] = {"self", 11, UNIT_SECONDS},
     [MEASURE_SHORTEST] = {"shortest", 8, UNIT_SECONDS},
     [MEASURE_LONGEST] = {"longest", 8, UNIT_SECONDS},
     [MEASURE_AVERAGE] = {"usecs/call", 11, UNIT_MICROSECONDS},
@@ -36,22 +37,27 @@ void tally_add(struct tally *sum, const struct tally *more)
 {
     timing_add(&sum->time, &more->time, sum->calls == 0);
     timing_add(&sum->wall, &more->wall, sum->calls == 0);
+    sum->self += more->self;
+    sum->repeated += more->repeated;
     sum->calls += more->calls;
     sum->errors += more->errors;
 }
 
+/* Each moment counts once, though several functions were running. */
 static void add_rows(struct tally *sum, const table *rows)
 {
     vector_each(row, rows)
         tally_add(sum, &(*row)->tally);
+    sum->repeated = sum->time.total - sum->self;
 }
 
 static int64_t measure_of(const struct tally *tally, enum measure measure)
 {
     int64_t calls = (int64_t)MAX(tally->calls, 1);
     const int64_t values[MEASURES] = {
-        [MEASURE_SHARE] = tally->time.total,
-        [MEASURE_TOTAL] = tally->time.total,
+        [MEASURE_SHARE] = tally->time.total - tally->repeated,
+        [MEASURE_TOTAL] = tally->time.total - tally->repeated,
+        [MEASURE_SELF] = tally->self,
         [MEASURE_SHORTEST] = tally->time.shortest,
         [MEASURE_LONGEST] = tally->time.longest,
         [MEASURE_AVERAGE] = tally->time.total / calls,
@@ -84,7 +90,7 @@ void table_sort(table *rows, enum measure order)
 }
 
 struct layout {
-    const enum measure *measures;
+    enum measure measures[MEASURES];
     size_t count;
     int widths[MEASURES]; /* by measure */
     struct row total;
@@ -92,7 +98,7 @@ struct layout {
 
 static char *cell_text(const struct layout *layout, const struct row *row, enum measure measure)
 {
-    int64_t value = measure_of(&row->tally, measure), whole = layout->total.tally.time.total;
+    int64_t value = measure_of(&row->tally, measure), whole = layout->total.tally.self;
 
     switch (columns[measure].unit) {
     case UNIT_PERCENT:
@@ -147,10 +153,19 @@ static void write_rule(struct buffer *out, const struct layout *layout)
     }
 }
 
-static void write_table(struct buffer *out, const table *rows, const char *kind,
+static void write_table(struct buffer *out, const table *rows, bool of_functions,
                         const struct summary_options *options)
 {
-    struct layout layout = {options->columns, options->column_count, .total.label = "total"};
+    static const enum measure usual[] = {MEASURE_SHARE,   MEASURE_TOTAL, MEASURE_SELF,
+                                         MEASURE_AVERAGE, MEASURE_CALLS, MEASURE_ERRORS,
+                                         MEASURE_NAME};
+    const char *kind = of_functions ? "function" : "syscall";
+    struct layout layout = {.count = options->column_count, .total.label = "total"};
+
+    memcpy(layout.measures, options->columns, sizeof layout.measures);
+    for (size_t i = 0; options->column_count == 0 && i < COUNT_OF(usual); i++)
+        if (of_functions || usual[i] != MEASURE_SELF)
+            layout.measures[layout.count++] = usual[i];
 
     add_rows(&layout.total.tally, rows);
     widen_for(&layout, &layout.total);
@@ -192,7 +207,7 @@ void tables_write_text(struct buffer *out, const table tables[TABLES],
         if (i > 0 && i < abi_count)
             buffer_add_format(out, "System call usage summary for %u bit mode:\n",
                               8 * abis[i].word_size);
-        write_table(out, &tables[i], i == LIBRARY_TABLE ? "function" : "syscall", options);
+        write_table(out, &tables[i], i == LIBRARY_TABLE, options);
     }
     if (options->interval)
         buffer_add_char(out, '\n');
@@ -202,7 +217,7 @@ static void write_json_counts(struct buffer *out, const struct tally *tally)
 {
     json_add_number_member(out, "calls", (int64_t)tally->calls);
     json_add_number_member(out, "errors", (int64_t)tally->errors);
-    json_add_number_member(out, "total_ns", tally->time.total);
+    json_add_number_member(out, "total_ns", measure_of(tally, MEASURE_TOTAL));
 }
 
 static void write_json_row(struct buffer *out, const struct row *row)
@@ -215,6 +230,8 @@ static void write_json_row(struct buffer *out, const struct row *row)
     else if (row->abi != abis)
         json_add_text_member(out, "abi", row->abi->name);
     write_json_counts(out, &row->tally);
+    if (row->library)
+        json_add_number_member(out, "self_ns", row->tally.self);
     json_add_number_member(out, "min_ns", row->tally.time.shortest);
     json_add_number_member(out, "max_ns", row->tally.time.longest);
     buffer_add_char(out, '}');

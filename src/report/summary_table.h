@@ -11,6 +11,8 @@ struct timing {
 struct tally {
     uint64_t calls, errors;
     struct timing time, wall;
+    nanoseconds self;
+    nanoseconds repeated; /* of the total, what an outer call of the same function has too */
 };
 
 void tally_add(struct tally *sum, const struct tally *more);

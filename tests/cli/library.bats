@@ -51,7 +51,7 @@ marks_with() {
 }
 
 @test "a function with no prototype shows no arguments, and its raw result" {
-    trace -o log --lib libmark "$BIN/torture/lib-lazy"
+    trace -o log --lib libmark "$BIN/torture/lib-stripped"
     [[ $(sed -n 6p log) == 'mark@libmark.so(...)                    = 0x10' ]]
 }
 
@@ -72,7 +72,7 @@ marks_with() {
     trace -o log --plt -e open cat /dev/null
     run grep -A 2 '^open@libc' log
     [[ ${lines[0]} == 'open@libc.so.6("/dev/null", O_RDONLY <unfinished ...>' ]]
-    [[ ${lines[1]} == 'openat(AT_FDCWD, "/dev/null", O_RDONLY) = '[0-9]* ]]
+    [[ ${lines[1]} == '  openat(AT_FDCWD, "/dev/null", O_RDONLY) = '[0-9]* ]]
     [[ ${lines[2]} == '<... open@libc.so.6 resumed>)           = '[0-9]* ]]
 }
 
@@ -124,7 +124,7 @@ marks_with() {
 @test "a throw is not shown as returning" {
     need "$BIN/torture/lib-exception"
     trace -o log --plt "$BIN/torture/lib-exception"
-    [[ $(grep -cE '^__cxa_throw@libstdc\+\+\.so\.6\(\.\.\.\) += \? \(unwound\)$' log) == 30 ]]
+    [[ $(grep -cE '^ *__cxa_throw@libstdc\+\+\.so\.6\(\.\.\.\) += \? \(unwound\)$' log) == 30 ]]
 }
 
 @test "a program that hides its memory from an ordinary user is let be, and we say so" {

@@ -161,6 +161,25 @@ static struct error *set_quiet(struct options *options, struct argument set)
     return parse_mask(set.text ?: "attach,personality", "quiet", messages, &options->quiet);
 }
 
+static struct error *set_stacks(struct options *options, struct argument detail)
+{
+    static const struct choice details[] = {{"symbol", false}, {"source", true}, {0}};
+    int sources = options->unwinding.sources;
+    struct error *error = detail.text ? parse_choice(detail, details, &sources) : NULL;
+
+    /* -kk */
+    options->unwinding.sources = sources || (options->stacks && !detail.text);
+    options->stacks = true;
+    return error;
+}
+
+static struct error *set_frame_limit(struct options *options, struct argument limit)
+{
+    struct error *error = parse_size(limit, INT_MAX, &options->unwinding.frame_limit);
+
+    return error || options->unwinding.frame_limit > 0 ? error : invalid_argument(limit);
+}
+
 SETTER(want_comm, decoding.pids, options->decoding.pids | SHOW_PID_COMM)
 SETTER(want_our_ids, decoding.pids, options->decoding.pids | SHOW_PID_OURS)
 
@@ -191,6 +210,8 @@ static const struct option_row rows[] = {
     {'N', "arg-names", NULL, "the name of each argument", FLAG(text.style.argument_names)},
     {'n', "syscall-number", NULL, "the number of each syscall", FLAG(text.syscall_numbers)},
     {'i', "instruction-pointer", NULL, "the address that each call was made from", FLAG(text.addresses)},
+    {'k', "stack-trace stack-traces", "[=symbol|source]", "the stack of each call; -kk: with files and lines", .apply = set_stacks},
+    {0, "stack-trace-frame-limit", "N", "frames to show of a stack (256)", .apply = set_frame_limit},
     {0, "always-show-pid", NULL, "the thread's id, even if it is the only one", FLAG(given.always_show_pid)},
     {'a', "columns", "N", "the column of results (40)", .apply = set_column},
     {'q', NULL, NULL, "no attach messages; -qq: no exit lines; -qqq: none at all", COUNT(given.quiet.letters)},

@@ -80,10 +80,12 @@ static struct error *check_target(const struct options *options)
 static struct error *check_rules(const struct options *options)
 {
     if (options->rules.count > 0 && options->rules.items[0].excludes)
-        return error_new("--func '!%s' only leaves functions out; select some with --func, --lib or --plt",
-                         options->rules.items[0].spelling);
+        return error_new(
+            "--func '!%s' only leaves functions out; select some with --func, --lib or --plt",
+            options->rules.items[0].spelling);
     if (options->rules.count == 0 && options->prototype_files.count > 0)
-        return error_new("--prototypes describes library calls; select some with --func, --lib or --plt");
+        return error_new(
+            "--prototypes describes library calls; select some with --func, --lib or --plt");
     return NULL;
 }
 
@@ -118,6 +120,9 @@ static void warn_of_no_effect(const struct options *options)
     } cases[] = {
         {options->given.sort_order && !summarizes, "-S/--summary-sort-by", "without " SUMMARY},
         {counts && text->addresses, "-i/--instruction-pointer", with_counts},
+        {options->unwinding.frame_limit && !options->stacks, "--stack-trace-frame-limit",
+         "without -k/--stack-trace"},
+        {counts && options->stacks, "-k/--stack-trace", with_counts},
         {counts && text->syscall_numbers, "-n/--syscall-number", with_counts},
         {counts && text->style.argument_names, "-N/--arg-names", with_counts},
         {counts && text->relative_time, "-r/--relative-timestamps", with_counts},
@@ -258,9 +263,6 @@ static enum tid_style tid_style(const struct options *options)
 
 static void settle_outputs(struct options *options)
 {
-    static const enum measure usual[] = {MEASURE_SHARE, MEASURE_TOTAL,  MEASURE_AVERAGE,
-                                         MEASURE_CALLS, MEASURE_ERRORS, MEASURE_NAME};
-
     options->separate_files &= options->output_path != NULL;
     options->decoding.all_fields = options->decoding.verbose;
     options->decoding.constants = options->json ? CONSTANTS_NAMED : options->text.style.constants;
@@ -270,10 +272,6 @@ static void settle_outputs(struct options *options)
     options->text.fatal_signals = options->signals;
     options->summary.json = options->json;
     options->summary.statuses = options->statuses;
-    if (options->summary.column_count == 0) {
-        memcpy(options->summary.columns, usual, sizeof usual);
-        options->summary.column_count = COUNT_OF(usual);
-    }
 }
 
 struct error *options_settle(struct options *options)

@@ -4,6 +4,7 @@
 static const struct choice measures[] = {
     {"time-percent time_percent time", MEASURE_SHARE},
     {"total-time total_time time-total time_total", MEASURE_TOTAL},
+    {"self-time self_time self", MEASURE_SELF},
     {"min-time min_time time-min time_min shortest", MEASURE_SHORTEST},
     {"max-time max_time time-max time_max longest", MEASURE_LONGEST},
     {"avg-time avg_time time-avg time_avg", MEASURE_AVERAGE},

@@ -22,15 +22,14 @@ static const struct option_row other_rows[] = {
     {0, "tips", "[=TIP]", .apply = refuse},
     {0, "kvm", "WHAT", .apply = refuse, .qualifiers = "kvm"},
     {0, "secontext", "[=FORMAT]", .apply = refuse, .qualifiers = "secontext"},
-    {'k', "stack-trace stack-traces stack-trace-frame-limit", "[=WHAT]", .apply = refuse},
 };
 /* clang-format on */
 
 static const struct option_group other_options = {"Other", other_rows, COUNT_OF(other_rows)};
 
 static const struct option_group *const groups[] = {
-    &target_options,  &filter_options, &library_options,    &output_options, &time_options,
-    &summary_options, &injection_options, &other_options,
+    &target_options, &filter_options,  &library_options,   &output_options,
+    &time_options,   &summary_options, &injection_options, &other_options,
 };
 
 const struct option_row *option_row_at(size_t index)
