@@ -14,6 +14,7 @@ struct function_identity {
     pid_t tid;           /* a stopped thread that has it mapped */
     remote_addr address; /* of its entry there; 0 if unknown, so no DWARF */
     remote_addr bias;    /* of its object */
+    bool is_local;       /* its symbol is, so the optimizer may have known every caller */
 };
 
 struct prototypes *prototypes_new(void (*warn)(void *context, const char *message), void *context);

@@ -13,7 +13,8 @@ static const char description[] =
     "type either(k) = switch k { 0, 1: in item(k) default: ptr }\n"
     "func f(a: shade, b: either(a & 1), c: inout timespec, d: out bytes[ret]) -> int\n"
     "    fails ret < 0 @errno\n"
-    "library \"lib*\" { func g, \"g.1\"(a: in sockaddr(n), n: u8, f: printf_format, ...) -> f64 }\n";
+    "library \"lib*\" { func g, \"g.1\"(a: in sockaddr(n), n: u8, f: printf_format, ...) -> f64 "
+    "}\n";
 
 static const char ltrace_config[] =
     "typedef node = struct;\n"

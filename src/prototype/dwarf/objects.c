@@ -115,17 +115,22 @@ static const struct definition *find_definition(struct dwarf_object *object, uin
 }
 
 static const struct call_desc *describe(struct dwarf_object *object, uint64_t entry,
-                                        const char *symbol)
+                                        const struct function_identity *identity)
 {
     struct reading *reading = &object->reading;
+    const char *symbol = identity->name;
     const struct definition *definition = find_definition(object, entry, symbol);
 
     if (!definition)
         return NULL;
 
-    const struct unit *unit = definition->unit;
-    struct dwarf_function function = {definition->die, entry,        symbol,
-                                      unit->producer,  unit->is_cxx, unit->has_types};
+    struct dwarf_function function = {.die = definition->die,
+                                      .entry = entry,
+                                      .symbol = symbol,
+                                      .producer = definition->unit->producer,
+                                      .is_local = identity->is_local,
+                                      .is_cxx = definition->unit->is_cxx,
+                                      .unit_has_types = definition->unit->has_types};
     struct call_desc call = {.name = arena_copy(&reading->arena, symbol, strlen(symbol)),
                              .signature = signature_from_dwarf(reading, &function)};
     if (!call.signature || reading->is_damaged)
@@ -175,7 +180,7 @@ struct error *dwarf_objects_find(struct dwarf_objects *objects,
     uint64_t entry = function->address - function->bias;
     auto_free char *key = xasprintf("%llx %s", (unsigned long long)entry, function->name);
     *found = dict_get(&object->calls, key);
-    if (!*found && (*found = describe(object, entry, function->name)))
+    if (!*found && (*found = describe(object, entry, function)))
         dict_put(&object->calls, key, (void *)*found);
     if (object->reading.is_damaged)
         return error_new("the debug information of %s is damaged or incomplete", function->library);

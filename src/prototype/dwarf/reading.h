@@ -89,7 +89,7 @@ struct dwarf_function {
     uint64_t entry;
     const char *symbol;
     const char *producer;
-    bool is_cxx;
+    bool is_local, is_cxx;
     bool unit_has_types; /* which -g1 leaves out */
 };
 

@@ -78,17 +78,23 @@ static bool list_parameters(struct reading *reading, Dwarf_Die *function,
     return same;
 }
 
+static bool is_optimized_by_clang(struct dwarf_function *function)
+{
+    return strstr(function->producer, "clang") &&
+           (dwarf_hasattr(&function->die, DW_AT_call_all_calls) ||
+            dwarf_hasattr(&function->die, DW_AT_GNU_all_call_sites));
+}
+
 /* gcc renames a function whose parameters or result it changes, as in f.isra.0. clang does not. */
 static bool is_rewritten(struct dwarf_function *function)
 {
     Dwarf_Die *die = &function->die;
     uint64_t convention;
-    bool is_optimized =
-        dwarf_hasattr(die, DW_AT_call_all_calls) || dwarf_hasattr(die, DW_AT_GNU_all_call_sites);
 
     return strchr(function->symbol, '.') ||
            (die_number(die, DW_AT_calling_convention, &convention) && convention != DW_CC_normal) ||
-           (is_optimized && !die_flag(die, DW_AT_external) && strstr(function->producer, "clang"));
+           (is_optimized_by_clang(function) &&
+            (function->is_local || !die_flag(die, DW_AT_external)));
 }
 
 /* How many words come before the first parameter, or -1 if that is uncertain. */
@@ -191,6 +197,13 @@ static void place(const struct abi *abi, struct dwarf_function *function, bool i
         parameters->has_more = true;
     }
     place_by_location(parameters);
+
+    /* Even where it keeps a parameter that is never used, clang has callers pass nothing in it. */
+    for (size_t i = 0; i < parameters->count && is_optimized_by_clang(function); i++) {
+        struct parameter *parameter = &parameters->items[i];
+        if (!parameter->has_instance || !dwarf_hasattr(&parameter->instance, DW_AT_location))
+            parameter->slot.kind = SLOT_UNKNOWN;
+    }
 }
 
 static const struct expr *constant(struct reading *reading, uint64_t number)

@@ -4,20 +4,27 @@
 
 static volatile int seven = 7;
 
-namespace t_space {
+namespace t_space
+{
 
 enum class Mode : unsigned char { quiet, loud = 200 };
 
 /* Small, but its destructor has it returned in memory. */
 struct Handle {
     int fd;
-    ~Handle() { USE(fd); }
+    ~Handle()
+    {
+        USE(fd);
+    }
 };
 
 struct Counter {
     int total;
 
-    TRACED explicit Counter(int start) : total(start) { USE(this); }
+    TRACED explicit Counter(int start) : total(start)
+    {
+        USE(this);
+    }
     int add(int amount, Mode mode);
     static int twice(int number);
     Handle open(int number);
@@ -40,9 +47,10 @@ TRACED Handle Counter::open(int number)
     return Handle{number};
 }
 
-TRACED void refer(const char &letter, int /* unnamed */)
+TRACED void refer(const char &letter, int number)
 {
     USE(&letter);
+    USE(number);
 }
 
 template <typename... Numbers> TRACED int sum(Numbers... numbers)
@@ -52,7 +60,7 @@ template <typename... Numbers> TRACED int sum(Numbers... numbers)
 
 template int sum(int, short);
 
-}
+} // namespace t_space
 
 int main()
 {
