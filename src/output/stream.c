@@ -94,7 +94,7 @@ struct error *stream_set_close(struct stream_set *set)
         stream_close(*vector_last(&set->streams));
     vector_free(&set->streams);
     if (set->failure != 0)
-        error = error_new("cannot write to %s: %s", set->failed_name, strerror(set->failure));
+        error = error_new("%s: %s", set->failed_name, strerror(set->failure));
     free(set->failed_name);
     set->failed_name = NULL;
     return error;

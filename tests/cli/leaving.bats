@@ -98,7 +98,7 @@ engine_of() {
 @test "a full disk is reported, and an attached program is let go" {
     start_worker
     run -1 trace "${EVERYTHING[@]}" -o /dev/full -p "$target"
-    [[ $output == "$TRACE: cannot write to /dev/full: No space left on device" ]]
+    [[ $output == "$TRACE: /dev/full: No space left on device" ]]
     worker_is_unharmed
 }
 
@@ -106,7 +106,7 @@ engine_of() {
     for options in -f "-e open" "--lib libc"; do
         read -ra words <<<"$options"
         run -7 trace "${words[@]}" -o /dev/full sh -c 'sleep 0.1; cat /dev/null && exit 7'
-        [[ $output == "$TRACE: cannot write to /dev/full: No space left on device" ]]
+        [[ $output == "$TRACE: /dev/full: No space left on device" ]]
     done
 }
 

@@ -87,7 +87,7 @@ marks_with() {
 @test "-c counts calls, those that never return too" {
     need "$BIN/torture/lib-exception"
     trace -o log -c --lib libmark "$BIN/torture/lib-exception"
-    [[ $(head -n 1 log) == *function && $(awk '$NF == "mark@libmark.so" { print $4 }' log) == 180 ]]
+    [[ $(head -n 1 log) == *function && $(awk '$NF == "mark@libmark.so" { print $5 }' log) == 180 ]]
 }
 
 @test "ifuncs that were resolved before we attached are found" {
