@@ -81,7 +81,7 @@ static void probe_sigsys(void)
         details[sizeof(long) / sizeof(int) + 1] = (int)arches[i / 2];
         probe_info(SIGSYS, 0, 1, details);
     }
-#ifdef __LP64__
+#ifdef __x86_64__
     probe_info(SIGSYS, 0, 1, (int[8]){0, 0, __X32_SYSCALL_BIT | SYS_gettid, AUDIT_ARCH_X86_64});
 #endif
 }
