@@ -89,7 +89,7 @@ static void streams(void)
     fread(buffer, 1, sizeof buffer, stream);
     fgets(buffer, sizeof buffer, stream);
     getline(&line, &capacity, stream);
-    fputs("x", stream);
+    fwrite("x", 1, 1, stream);
     fclose(stream);
     glob("made/*", GLOB_MARK, NULL, &matches);
 }
@@ -121,6 +121,7 @@ static void process(void)
 {
     struct sigaction action = {.sa_handler = SIG_IGN, .sa_flags = SA_RESTART};
     pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    struct timespec left;
     struct tm date;
 
     sigaddset(&action.sa_mask, SIGTERM);
@@ -130,6 +131,7 @@ static void process(void)
     pthread_mutex_trylock(&mutex);
     pthread_mutex_trylock(&mutex);
     localtime_r(&(time_t){86400}, &date);
+    nanosleep(&(struct timespec){.tv_sec = -1}, &left);
     syscall(SYS_sched_yield);
     dlopen("./missing.so", RTLD_NOW | RTLD_GLOBAL);
     dlsym(RTLD_NEXT, "no_such_symbol");
