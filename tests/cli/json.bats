@@ -99,9 +99,9 @@ ends = socket.socketpair(); ends[0].send(b"hello"); socket.if_nameindex()'
 }
 
 @test "a library call names its library, and one with no prototype has no arguments" {
-    trace --json -o log --lib libmark --plt "$BIN/torture/lib-lazy"
+    trace --json -o log --lib libmark --plt "$BIN/torture/lib-stripped"
     [[ $(last_call mark '[.type, .lib, .args, .ret]') == '["libcall","libmark.so",null,"0x12a"]' ]]
-    [[ $(last_call printf '[.lib, .args, .ret, .truncated]') == '["libc.so.6",{"format":"expect %ld\n"},11,["args"]]' ]]
+    [[ $(last_call printf '[.lib, .args, .ret, .truncated]') == '["libc.so.6",{"format":"expect %ld\n","values":[{"number":100}]},11,null]' ]]
 }
 
 @test "-c gives the summary alone" {

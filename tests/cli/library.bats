@@ -58,7 +58,7 @@ marks_with() {
 @test "a 32-bit program's arguments come from its stack" {
     need "$BIN/torture/lib-m32"
     trace -o log --lib libc "$BIN/torture/lib-m32"
-    grep -q '^printf@libc.so.6("expect %ld\\n", ...) *= 11$' log
+    grep -q '^printf@libc.so.6("expect %ld\\n", 100) *= 11$' log
 }
 
 @test "threads are traced without -f, and children only with it" {
@@ -81,7 +81,7 @@ marks_with() {
     trace -o log --plt -s 4 -T cat file | cat
     grep -qE '^read@libc.so.6\([0-9]+, "abcd"\.\.\., [0-9]+\) += 9 <0\.[0-9]{6}>$' log
     run -1 trace -o log --plt -Z cat missing
-    [[ $(grep @ log) == 'open@libc.so.6("missing", O_RDONLY)     = -1' ]]
+    [[ $(grep @ log) == 'open@libc.so.6("missing", O_RDONLY)     = -1 ENOENT (No such file or directory)' ]]
 }
 
 @test "-c counts calls, those that never return too" {
