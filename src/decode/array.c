@@ -6,10 +6,12 @@ enum { BYTES_AT_ONCE = 4096 };
 struct array_walk array_walk(struct decoder *decoder, struct place place, uint64_t count,
                              size_t element_size)
 {
+    size_t limit = decoder->options->array_limit ?: decoder->options->string_limit;
+
     /* strace compares only the lower half of the count with the limit. */
-    bool whole = decoder->options->verbose || (uint32_t)count <= decoder->options->string_limit;
+    bool whole = decoder->options->verbose || (uint32_t)count <= limit;
     struct array_walk walk = {
-        .limit = whole ? UINT64_MAX : decoder->options->string_limit,
+        .limit = whole ? UINT64_MAX : limit,
         .decoder = decoder,
         .rest = place,
         .element_size = element_size,

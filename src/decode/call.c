@@ -158,19 +158,22 @@ static size_t arguments_size(const struct signature *signature)
 }
 
 /* A syscall that is raw, or that nothing describes, shows its registers. A function shows no
- * arguments at all, since nothing says how many it has. */
-static const struct signature *signature_of(const struct call *call, bool raw,
+ * arguments unless we are told to guess, since nothing says how many it has. */
+static const struct signature *signature_of(const struct call *call,
+                                            const struct decode_options *options,
                                             struct signature *made_up)
 {
-    if (call->desc && !raw)
+    if (call->desc && !options->raw)
         return call->desc->signature;
     *made_up = (struct signature){.result = DESCRIBED(call->abi, xlong)};
+    const struct type *registers = DESCRIBED(call->abi, unknown_arguments);
+    made_up->arguments = registers->members;
     if (call->library) {
-        made_up->variadic = true;
+        made_up->argument_count = options->guessed_arguments;
+        made_up->size = (uint32_t)(options->guessed_arguments * argument_size(call));
+        made_up->variadic = options->guessed_arguments == 0;
     } else {
-        const struct type *registers = DESCRIBED(call->abi, unknown_arguments);
         size_t size = call->desc ? arguments_size(call->desc->signature) : registers->size;
-        made_up->arguments = registers->members;
         made_up->argument_count = (uint32_t)(MIN(size, registers->size) / argument_size(call));
     }
     return made_up;
@@ -183,7 +186,7 @@ struct decoded_call *decode_call_begin(struct decode_pool *pool, const struct ca
     struct signature made_up;
 
     decoding->options = options_for(call, pool->options);
-    const struct signature *signature = signature_of(call, decoding->options.raw, &made_up);
+    const struct signature *signature = signature_of(call, &decoding->options, &made_up);
     decoding->decoded =
         (struct decoded_call){.returns_address = signature->result->kind == TYPE_ADDRESS ||
                                                  (call->library && !call->desc)};

@@ -26,13 +26,15 @@ enum {
 enum { SHOW_PID_COMM = 1 << 0, SHOW_PID_OURS = 1 << 1 };
 
 struct decode_options {
-    size_t string_limit; /* of the bytes of a string, and the elements of an array */
-    bool verbose;        /* whole arrays, environments and directory entries */
-    bool all_fields;     /* of structs, the rarely useful ones too */
-    bool shallow;        /* follow pointers only to strings and buffers */
-    bool raw;            /* nothing but registers, in hex */
-    bool new_namespaces; /* name those that a call enters */
-    unsigned fds, pids;  /* SHOW_FD_ and SHOW_PID_ */
+    size_t string_limit;        /* of the bytes of a string, and the elements of an array */
+    size_t array_limit;         /* of the elements of an array instead, unless it is 0 */
+    unsigned guessed_arguments; /* words to show of a function that has no prototype */
+    bool verbose;               /* whole arrays, environments and directory entries */
+    bool all_fields;            /* of structs, the rarely useful ones too */
+    bool shallow;               /* follow pointers only to strings and buffers */
+    bool raw;                   /* nothing but registers, in hex */
+    bool new_namespaces;        /* name those that a call enters */
+    unsigned fds, pids;         /* SHOW_FD_ and SHOW_PID_ */
 
     /* Where not NULL, these decide for each syscall in place of the settings above. */
     const struct syscall_set *abbreviated_calls, *deep_calls, *raw_calls;

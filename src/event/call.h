@@ -44,6 +44,7 @@ struct call {
     nanoseconds nested_time; /* in the library calls inside it */
     bool is_recursive;       /* it is inside a call of the same function */
     bool is_entry;           /* it is shown because every entry into the function is */
+    bool in_executable;      /* the function is the program's own */
     bool is_handler;         /* of a signal, so its result is not seen */
 
     uint64_t registers[MAX_REGISTER_ARGUMENTS];

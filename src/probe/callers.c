@@ -155,6 +155,7 @@ static void describe(struct probed *probed, remote_addr address, struct call_sit
     site->name = name ? probes_intern(probed->probes, name) : target->symbol;
     site->desc = prototypes_find(probed->probes->prototypes, &function);
     site->in_go = owner && owner->is_go;
+    site->in_executable = owner == space->objects.items;
 }
 
 static struct call_site *make_site(struct probed *probed, const struct breakpoint *breakpoint, remote_addr return_address)

@@ -186,6 +186,7 @@ static void on_entry(struct probed *probed, struct breakpoint *breakpoint,
     call.library = site->target.library;
     call.caller = site->caller;
     call.is_entry = site->is_entry;
+    call.in_executable = site->in_executable;
     call.is_handler = site->is_handler;
     call.return_address = where.return_address;
 

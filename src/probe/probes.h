@@ -17,6 +17,7 @@ enum scope_of_rule {
 struct rule {
     unsigned ways;
     bool excludes;
+    bool begins_chain;    /* it and the rules after it take away nothing that earlier ones select */
     const char *function; /* its name, mangled or not; NULL for all */
     const char *object;   /* a name, soname or path; MAIN_OBJECT; or NULL for all */
     const char *spelling; /* of the option, for saying that it matched nothing */

@@ -164,14 +164,16 @@ static const struct rule *deciding_rule(struct rulebook *book, struct selection 
 {
     struct function_names names = {.symbol = symbol};
     const struct rule *last = NULL;
+    bool is_settled = false;
 
     for (size_t i = 0; object.applies && i < book->rules->count; i++) {
         const struct rule *rule = &book->rules->items[i];
+        is_settled |= rule->begins_chain && last && !last->excludes;
         if (object.applies[i] == '0' || !(rule->ways & way))
             continue;
         if (!rule->function || function_matches(&book->states[i].function, &names)) {
             book->states[i].found_function = true;
-            last = rule;
+            last = is_settled ? last : rule;
         } else {
             consider_spelling(&book->states[i], names.plain ?: symbol);
         }

@@ -50,7 +50,7 @@ struct call_site {
     const struct call_desc *desc;
     bool is_entry;   /* tail calls count too */
     bool is_handler; /* it is the kernel that calls, for a signal */
-    bool in_go;
+    bool in_go, in_executable;
 };
 
 struct breakpoint {
