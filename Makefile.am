@@ -9,7 +9,7 @@ LDADD = libtrace.a
 # At a fixed address, the descriptions' 40,000 pointers need no relocating at each start.
 trace_LDFLAGS = -no-pie
 
-dist_man_MANS = man/trace.1
+dist_man_MANS = man/trace.1 man/trace-ltrace.1
 dist_pkgdata_DATA = docs/trace.schema.json
 
 # Everything but main, so that the unit tests can link it too.

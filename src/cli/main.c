@@ -18,7 +18,7 @@ int main(int argc, char **argv)
     occupy_standard_files();
     bool failed = report_error(options_parse(&options, argc, argv));
     if (!failed && options.action == ACTION_HELP)
-        options_print_help(stdout);
+        options_print_help(&options, stdout);
     else if (!failed && options.action == ACTION_VERSION)
         puts("trace " PACKAGE_VERSION);
     else if (!failed)

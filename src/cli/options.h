@@ -4,6 +4,7 @@
 
 #include "decode/subjects.h"
 #include "engine/engine.h"
+#include "output/ltrace.h"
 #include "output/text.h"
 #include "probe/probes.h"
 #include "report/summary.h"
@@ -40,6 +41,7 @@ struct level {
 
 struct options {
     enum action action;
+    bool as_ltrace;
     char **command; /* NULL if none */
     pid_list pids;
     VECTOR(const char *) environment; /* NAME=VALUE to set, NAME to remove */
@@ -69,6 +71,7 @@ struct options {
     bool stacks;
     struct unwinder_options unwinding;
     struct text_options text;
+    struct ltrace_options ltrace;
     struct summary_options summary;
     nanoseconds summary_interval; /* 0 for none */
 
@@ -76,7 +79,7 @@ struct options {
     struct {
         struct level follow, daemon, quiet, time, hex, fds;
         unsigned old_follow, outcomes;
-        bool pids, syscalls, fds_to_trace, always_show_pid, sort_order;
+        bool pids, syscalls, fds_to_trace, always_show_pid, sort_order, no_imports;
     } given;
 };
 
@@ -84,7 +87,7 @@ struct options {
 struct error *options_parse(struct options *options, int argc, char **argv) MUST_CHECK;
 void options_free(struct options *options);
 
-void options_print_help(FILE *out);
+void options_print_help(const struct options *options, FILE *out);
 
 static inline bool options_trace_libraries(const struct options *options)
 {

@@ -2,6 +2,7 @@
 
 #include "cli/message.h"
 #include "output/json.h"
+#include "report/ltrace_summary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -115,6 +116,8 @@ static struct sink *new_log(struct outputs *outputs)
 
     if (options->json)
         return json_sink_new(&outputs->logs, &json, &options->decoding);
+    if (options->as_ltrace)
+        return ltrace_sink_new(&outputs->logs, &options->ltrace, &text, &options->decoding);
     text.style.colored = is_colored(outputs);
     return text_sink_new(&outputs->logs, &text, &options->decoding, options->statuses);
 }
@@ -123,6 +126,8 @@ static struct sink *new_summary(struct outputs *outputs, nanoseconds interval)
 {
     struct summary_options summary = outputs->options->summary;
 
+    if (outputs->options->as_ltrace)
+        return ltrace_summary_new(&outputs->logs.shared, &outputs->options->ltrace);
     summary.interval = interval;
     return summary_sink_new(&outputs->logs.shared, &summary);
 }
@@ -255,7 +260,8 @@ static void log_with_stack(struct outputs *outputs, struct event event)
 
     if (event.kind == EVENT_CALL_BEGIN) {
         struct call *call = event.call;
-        call->stack = call->is_launch ? NULL : unwinder_capture(outputs->unwinder, thread, call->entry);
+        call->stack =
+            call->is_launch ? NULL : unwinder_capture(outputs->unwinder, thread, call->entry);
         call->began = clock_now(); /* reading a file's symbols is no part of the call's time */
     } else if (event.kind == EVENT_CALL_END) {
         spent = event.call->stack;

@@ -247,9 +247,9 @@ static int conclude(struct session *session)
     if (requests.ending_signal && session->program_status == NO_STATUS)
         return W_EXITCODE(0, requests.ending_signal);
 
-    /* As with strace, a program that -b has let go has no say. */
+    /* As with strace, a program that -b has let go has no say. With ltrace, none has. */
     if (awaits)
-        return options->engine.detach_on_exec && session->program_execs > 1
+        return options->as_ltrace || (options->engine.detach_on_exec && session->program_execs > 1)
                    ? 0
                    : session->program_status;
     if (failure != 0)

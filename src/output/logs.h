@@ -8,8 +8,8 @@
 
 /* For text: a line that a call has begun and not ended. */
 struct open_line {
-    pid_t tid; /* 0 if there is none */
-    const struct text_call *call;
+    pid_t tid;        /* 0 if there is none */
+    const void *call; /* its view */
     size_t column;
     nanoseconds since;
 };

@@ -32,14 +32,17 @@ static void add_hex(struct buffer *out, unsigned char c)
 static void add_escaped(struct buffer *out, unsigned char c, enum hex_style style,
                         bool digit_follows)
 {
-    if (c == '"' || c == '\\' || is_spacing(c)) {
+    bool full = style == HEX_NEVER_FULL_OCTAL;
+    bool has_letter = is_spacing(c) || (full && (c == '\a' || c == '\b'));
+
+    if (c == '"' || c == '\\' || has_letter) {
         buffer_add_char(out, '\\');
-        buffer_add_char(out, is_spacing(c) ? "tnvfr"[c - '\t'] : (char)c);
+        buffer_add_char(out, has_letter ? "abtnvfr"[c - '\a'] : (char)c);
     } else if (style == HEX_ESCAPES) {
         add_hex(out, c);
     } else {
         buffer_add_char(out, '\\');
-        buffer_add_digits(out, c, 8, digit_follows ? 3 : 1);
+        buffer_add_digits(out, c, 8, full || digit_follows ? 3 : 1);
     }
 }
 

@@ -6,8 +6,9 @@
 
 enum hex_style {
     HEX_NEVER,
-    HEX_ESCAPES,   /* in place of octal ones */
-    HEX_IF_BINARY, /* all of a string that has any byte outside ASCII text */
+    HEX_NEVER_FULL_OCTAL, /* \001, but \a and \b */
+    HEX_ESCAPES,          /* in place of octal ones */
+    HEX_IF_BINARY,        /* all of a string that has any byte outside ASCII text */
     HEX_ALWAYS,
 };
 

@@ -5,7 +5,7 @@
 
 #include <sys/wait.h>
 
-static void add_signal(struct buffer *out, int signal)
+void text_add_signal(struct buffer *out, int signal)
 {
     const char *name = signal_name((uint64_t)signal);
 
@@ -22,9 +22,9 @@ static void on_signal(struct text_sink *text, const struct event *event)
     buffer_add(line.out, "--- ");
     if (event->kind == EVENT_STOP) {
         buffer_add(line.out, "stopped by ");
-        add_signal(line.out, event->stop_signal);
+        text_add_signal(line.out, event->stop_signal);
     } else {
-        add_signal(line.out, event->signal->si_signo);
+        text_add_signal(line.out, event->signal->si_signo);
         buffer_add_char(line.out, ' ');
         text_add_value(line.out, &text->options.style,
                        decode_signal(&text->scratch, &text->pool.options, event->signal,
@@ -68,7 +68,7 @@ static void on_thread_exit(struct text_sink *text, const struct event *event)
     if (WIFSIGNALED(status) && number_set_has(&text->options.fatal_signals, WTERMSIG(status))) {
         struct line line = line_begin(text, event);
         buffer_add(line.out, "+++ killed by ");
-        add_signal(line.out, WTERMSIG(status));
+        text_add_signal(line.out, WTERMSIG(status));
         buffer_add(line.out, WCOREDUMP(status) ? " (core dumped) +++" : " +++");
         line_end(line);
     } else if (WIFEXITED(status) && !text->options.hide_exits) {

@@ -178,12 +178,7 @@ static void write_end(struct text_sink *text, const struct event *event)
                            &view->progress);
     else if (!view->progress.complete || view->decoded->expects_note)
         buffer_add(line.out, " <unfinished ...>");
-    buffer_add(line.out, ") ");
-
-    size_t column = line_column(text, line);
-    if (column < text->options.result_column)
-        buffer_add_repeated(line.out, ' ', text->options.result_column - column);
-    buffer_add(line.out, "= ");
+    line_close_arguments(text, line);
     paint(text, line.out, COLOR_RESULT);
     if (call->state == CALL_RETURNED)
         add_result(text, line.out, call, view->decoded);

@@ -26,8 +26,7 @@ void text_add_seconds(struct buffer *out, nanoseconds time, int width, unsigned 
     add_fraction(out, time, digits);
 }
 
-static void add_wall_time(const struct text_options *options, struct buffer *out,
-                          nanoseconds moment)
+void text_add_wall_time(const struct text_options *options, struct buffer *out, nanoseconds moment)
 {
     nanoseconds wall = clock_to_wall(moment);
     time_t seconds = wall / SECOND;
@@ -41,14 +40,20 @@ static void add_wall_time(const struct text_options *options, struct buffer *out
     buffer_add_char(out, ' ');
 }
 
-static void add_relative_time(struct text_sink *text, struct buffer *out, nanoseconds moment)
+nanoseconds text_time_since_line(struct text_sink *text, nanoseconds moment)
 {
     nanoseconds passed = text->previous_line ? MAX(moment - text->previous_line, 0) : 0;
-    bool after_wall_time = text->options.time != TIME_NONE;
 
     text->previous_line = moment;
+    return passed;
+}
+
+static void add_relative_time(struct text_sink *text, struct buffer *out, nanoseconds moment)
+{
+    bool after_wall_time = text->options.time != TIME_NONE;
+
     buffer_add(out, after_wall_time ? "(+" : "");
-    text_add_seconds(out, passed, 6, text->options.relative_digits);
+    text_add_seconds(out, text_time_since_line(text, moment), 6, text->options.relative_digits);
     buffer_add(out, after_wall_time ? ") " : " ");
 }
 
@@ -83,6 +88,12 @@ static void add_location(const struct text_options *options, struct buffer *out,
         buffer_add_format(out, "[%.*s] ", width, "????????????????");
 }
 
+void text_add_indent(const struct text_options *options, struct buffer *out,
+                     const struct call *call)
+{
+    buffer_add_repeated(out, ' ', options->indent * MIN(call->depth, MAX_INDENTS));
+}
+
 void text_add_prefix(struct text_sink *text, struct buffer *out, const struct thread *thread,
                      const struct call *call, nanoseconds moment)
 {
@@ -91,7 +102,7 @@ void text_add_prefix(struct text_sink *text, struct buffer *out, const struct th
     if (options->tid == TID_ALWAYS || (options->tid == TID_IF_SEVERAL && text->thread_count > 1))
         add_tid(text, out, thread);
     if (options->time != TIME_NONE)
-        add_wall_time(options, out, moment);
+        text_add_wall_time(options, out, moment);
     if (options->relative_time)
         add_relative_time(text, out, moment);
     if (call)
@@ -100,7 +111,7 @@ void text_add_prefix(struct text_sink *text, struct buffer *out, const struct th
     else
         add_location(options, out, thread->location, thread->location.abi != NULL);
     if (call)
-        buffer_add_repeated(out, ' ', options->indent * MIN(call->depth, MAX_INDENTS));
+        text_add_indent(options, out, call);
 }
 
 struct line line_continue(struct log *log)
@@ -125,13 +136,23 @@ struct line line_begin(struct text_sink *text, const struct event *event)
     return line;
 }
 
-size_t line_column(const struct text_sink *text, struct line line)
+static size_t line_column(const struct text_sink *text, struct line line)
 {
     size_t length = line.out->length - line.start;
 
     if (text->options.style.colored)
         length = color_visible_length(line.out->bytes + line.start, length);
     return line.log->open.column + length;
+}
+
+void line_close_arguments(const struct text_sink *text, struct line line)
+{
+    buffer_add(line.out, ") ");
+
+    size_t column = line_column(text, line);
+    if (column < text->options.result_column)
+        buffer_add_repeated(line.out, ' ', text->options.result_column - column);
+    buffer_add(line.out, "= ");
 }
 
 void line_leave_open(const struct text_sink *text, struct line line, pid_t tid,

@@ -1,4 +1,4 @@
-/* The text sink's parts, to each other. */
+/* The text sink's parts, to each other and to ltrace's sink. */
 #ifndef OUTPUT_TEXT_SINK_H
 #define OUTPUT_TEXT_SINK_H
 
@@ -16,6 +16,9 @@ struct text_sink {
     nanoseconds previous_line;
 };
 
+/* text.c */
+void text_add_signal(struct buffer *out, int signal);
+
 /* text_line.c */
 
 /* Writing to a log. The bytes of its line from start onwards are still in the buffer. */
@@ -29,6 +32,12 @@ struct line {
 void text_add_prefix(struct text_sink *text, struct buffer *out, const struct thread *thread,
                      const struct call *call, nanoseconds moment);
 void text_add_seconds(struct buffer *out, nanoseconds time, int width, unsigned digits);
+void text_add_wall_time(const struct text_options *options, struct buffer *out, nanoseconds moment);
+void text_add_indent(const struct text_options *options, struct buffer *out,
+                     const struct call *call);
+
+/* Since the moment that it was last asked about. */
+nanoseconds text_time_since_line(struct text_sink *text, nanoseconds moment);
 
 /* An empty line. One that was open is marked unfinished. */
 struct line line_new(struct text_sink *text, pid_t tid);
@@ -36,7 +45,9 @@ struct line line_new(struct text_sink *text, pid_t tid);
 /* A new line with its prefix. */
 struct line line_begin(struct text_sink *text, const struct event *event);
 struct line line_continue(struct log *log);
-size_t line_column(const struct text_sink *text, struct line line);
+
+/* Writes all that stands between the last argument and the result. */
+void line_close_arguments(const struct text_sink *text, struct line line);
 void line_leave_open(const struct text_sink *text, struct line line, pid_t tid,
                      const struct call *call);
 void line_end(struct line line);

@@ -234,6 +234,8 @@ static void write_character(struct writer *writer, char character)
     put(writer, "'");
     if (character == '"' || character == '\'')
         put(writer, character == '"' ? "\"" : "\\'");
+    else if (character == '\0' && writer->style.hex == HEX_NEVER_FULL_OCTAL)
+        put(writer, "\\0");
     else
         quote_bytes(writer->out, &character, 1, writer->style.hex, "");
     put(writer, "'");
@@ -275,8 +277,10 @@ static void write_bare(struct writer *writer, const struct value *value)
         break;
     case VALUE_ADDRESS:
     case VALUE_UNREAD:
-        if (value->number == 0)
+        if (value->number == 0 && !writer->style.nil)
             put(writer, "NULL");
+        else if (value->number == 0 && value->kind == VALUE_UNREAD)
+            put(writer, "nil");
         else
             write_number(writer, value->number, VALUE_HEX);
         break;

@@ -11,6 +11,7 @@ struct text_style {
     enum constant_style constants;
     bool argument_names;
     bool colored;
+    bool nil; /* in place of NULL: nil for a pointer that would be followed, and 0 for an address */
 };
 
 void text_add_value(struct buffer *out, const struct text_style *style, const struct value *value);

@@ -14,7 +14,7 @@ static struct error *apply_expression(struct options *options, struct argument e
     size_t length = strcspn(expression.text, "=");
     const struct option_row *row;
 
-    for (size_t i = 0; expression.text[length] && (row = option_row_at(i)); i++) {
+    for (size_t i = 0; expression.text[length] && (row = option_row_at(&own_table, i)); i++) {
         if (!row->qualifiers || !is_among(expression.text, length, row->qualifiers))
             continue;
         auto_free char *spelled = xasprintf("-e %.*s=", (int)length, expression.text);

@@ -4,8 +4,6 @@
 
 #include <limits.h>
 
-enum { MAX_STRING_LIMIT = INT_MAX / 2 };
-
 static struct error *set_output(struct options *options, struct argument target)
 {
     bool piped = *target.text == '|' || *target.text == '!';
@@ -62,24 +60,14 @@ static struct error *set_hex_style(struct options *options, struct argument name
     return error;
 }
 
-static struct error *parse_size(struct argument argument, size_t highest, size_t *size)
-{
-    uint64_t number;
-
-    if (!parse_number(argument.text, 0, highest, &number))
-        return invalid_argument(argument);
-    *size = (size_t)number;
-    return NULL;
-}
-
 static struct error *set_string_limit(struct options *options, struct argument limit)
 {
-    return parse_size(limit, MAX_STRING_LIMIT, &options->decoding.string_limit);
+    return parse_size(limit, 0, MAX_STRING_LIMIT, &options->decoding.string_limit);
 }
 
 static struct error *set_column(struct options *options, struct argument column)
 {
-    return parse_size(column, USHRT_MAX, &options->text.result_column);
+    return parse_size(column, 0, USHRT_MAX, &options->text.result_column);
 }
 
 static struct error *want_verbose(struct options *options, struct argument none)
@@ -175,9 +163,7 @@ static struct error *set_stacks(struct options *options, struct argument detail)
 
 static struct error *set_frame_limit(struct options *options, struct argument limit)
 {
-    struct error *error = parse_size(limit, INT_MAX, &options->unwinding.frame_limit);
-
-    return error || options->unwinding.frame_limit > 0 ? error : invalid_argument(limit);
+    return parse_size(limit, 1, INT_MAX, &options->unwinding.frame_limit);
 }
 
 SETTER(want_comm, decoding.pids, options->decoding.pids | SHOW_PID_COMM)

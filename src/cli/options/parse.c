@@ -7,6 +7,7 @@ enum { FIRST_LONG_CODE = 256 };
 
 /* The table, as getopt wants it. A long name's code is its row's index, after FIRST_LONG_CODE. */
 struct syntax {
+    const struct option_table *table;
     struct buffer letters;
     VECTOR(struct option) names;
     struct arena arena;
@@ -27,7 +28,7 @@ static void build_syntax(struct syntax *syntax)
     const struct option_row *row;
 
     buffer_add(&syntax->letters, "+:");
-    for (size_t i = 0; (row = option_row_at(i)); i++) {
+    for (size_t i = 0; (row = option_row_at(syntax->table, i)); i++) {
         if (row->letter)
             buffer_add_char(&syntax->letters, row->letter);
         if (row->letter && row->argument && !option_argument_is_optional(row))
@@ -38,13 +39,13 @@ static void build_syntax(struct syntax *syntax)
     vector_push(&syntax->names, (struct option){0});
 }
 
-static const struct option_row *row_of(int code)
+static const struct option_row *row_of(const struct syntax *syntax, int code)
 {
     const struct option_row *row = NULL;
 
     if (code >= FIRST_LONG_CODE)
-        return option_row_at((size_t)(code - FIRST_LONG_CODE));
-    for (size_t i = 0; (row = option_row_at(i)) && row->letter != code; i++)
+        return option_row_at(syntax->table, (size_t)(code - FIRST_LONG_CODE));
+    for (size_t i = 0; (row = option_row_at(syntax->table, i)) && row->letter != code; i++)
         continue;
     return row;
 }
@@ -110,7 +111,7 @@ static struct error *read_options(struct options *options, struct syntax *syntax
         auto_free char *spelled = code < FIRST_LONG_CODE
                                       ? xasprintf("-%c", code)
                                       : xasprintf("--%s", syntax->names.items[index].name);
-        error = apply(options, row_of(code), (struct argument){spelled, optarg});
+        error = apply(options, row_of(syntax, code), (struct argument){spelled, optarg});
     }
     options->command = optind < argc ? argv + optind : NULL;
     return error;
@@ -134,25 +135,26 @@ static struct error *take_stray_pids(struct options *options)
 
 struct error *options_parse(struct options *options, int argc, char **argv)
 {
-    struct syntax syntax = {0};
+    bool asked = argc > 1 && strcmp(argv[1], "--ltrace") == 0;
+    bool named = argc > 0 && strcmp(basename(argv[0]), "ltrace") == 0;
+    struct syntax syntax = {.table = asked || named ? &ltrace_table : &own_table};
 
     *options = (struct options){
         .signals.inverted = true,
         .statuses = STATUS_ANY,
         .decoding.string_limit = 32,
-        .text.result_column = 40,
-.text.indent = 2,
         .summary.order = MEASURE_TOTAL,
     };
+    syntax.table->set_defaults(options);
     build_syntax(&syntax);
 
-    struct error *error = read_options(options, &syntax, argc, argv);
+    struct error *error = read_options(options, &syntax, argc - asked, argv + asked);
     buffer_free(&syntax.letters);
     vector_free(&syntax.names);
     arena_free(&syntax.arena);
     if (error || options->action != ACTION_TRACE)
         return error;
-    return take_stray_pids(options) ?: options_settle(options);
+    return take_stray_pids(options) ?: syntax.table->settle(options);
 }
 
 void options_free(struct options *options)

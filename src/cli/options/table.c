@@ -12,10 +12,17 @@ static struct error *refuse(struct options *options, struct argument argument)
     return error_new("%s is an option of strace that trace does not have", argument.option);
 }
 
+static struct error *refuse_late(struct options *options, struct argument argument)
+{
+    (void)options;
+    return error_new("%s must be the first option, and spelled in full", argument.option);
+}
+
 /* clang-format off */
 static const struct option_row other_rows[] = {
     {0, "seccomp-bpf", NULL, "filter in the kernel even under an inherited filter", .apply = want_filter},
     {0, "no-seccomp-bpf", NULL, "never filter in the kernel", .apply = want_no_filter},
+    {0, "ltrace", NULL, "as the first option: take ltrace's options, and write its lines", .apply = refuse_late},
     {'d', "debug", NULL, "describe each ptrace stop", FLAG(debug)},
     {'h', "help", NULL, "show this help", .apply = want_help},
     {'V', "version", NULL, "show the version", .apply = want_version},
@@ -28,15 +35,38 @@ static const struct option_row other_rows[] = {
 static const struct option_group other_options = {"Other", other_rows, COUNT_OF(other_rows)};
 
 static const struct option_group *const groups[] = {
-    &target_options, &filter_options,  &library_options,   &output_options,
-    &time_options,   &summary_options, &injection_options, &other_options,
+    &target_options,    &filter_options, &library_options,
+    &output_options,    &time_options,   &summary_options,
+    &injection_options, &other_options,  NULL,
 };
 
-const struct option_row *option_row_at(size_t index)
+static void set_defaults(struct options *options)
 {
-    for (size_t i = 0; i < COUNT_OF(groups); index -= groups[i++]->count)
-        if (index < groups[i]->count)
-            return &groups[i]->rows[index];
+    options->text.result_column = 40;
+    options->text.indent = 2;
+}
+
+const struct option_table own_table = {
+    .usage =
+        "Usage: trace [OPTION]... COMMAND [ARGUMENT]...\n"
+        "       trace [OPTION]... -p PID\n"
+        "Shows the syscalls and library calls that a program makes.\n"
+        "\n"
+        "  trace -f -p PID               what is this process doing? Ctrl-C leaves it running\n"
+        "  trace -e open,connect ./app   which files and servers does it use?\n"
+        "  trace -c ./app                where do its calls and their time go?\n"
+        "  trace --lib libssl ./app      what does it send before encryption?\n",
+    .groups = groups,
+    .set_defaults = set_defaults,
+    .settle = options_settle,
+};
+
+const struct option_row *option_row_at(const struct option_table *table, size_t index)
+{
+    for (const struct option_group *const *group = table->groups; *group;
+         index -= (*group++)->count)
+        if (index < (*group)->count)
+            return &(*group)->rows[index];
     return NULL;
 }
 
@@ -54,21 +84,15 @@ static void print_row(FILE *out, const struct option_row *row)
     fprintf(out, "  %-36s %s\n", buffer_text(&names), row->help);
 }
 
-void options_print_help(FILE *out)
+void options_print_help(const struct options *options, FILE *out)
 {
-    fputs("Usage: trace [OPTION]... COMMAND [ARGUMENT]...\n"
-          "       trace [OPTION]... -p PID\n"
-          "Shows the syscalls and library calls that a program makes.\n"
-          "\n"
-          "  trace -f -p PID               what is this process doing? Ctrl-C leaves it running\n"
-          "  trace -e open,connect ./app   which files and servers does it use?\n"
-          "  trace -c ./app                where do its calls and their time go?\n"
-          "  trace --lib libssl ./app      what does it send before encryption?\n",
-          out);
-    for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        fprintf(out, "\n%s:\n", groups[i]->heading);
-        for (size_t row = 0; row < groups[i]->count; row++)
-            if (groups[i]->rows[row].help)
-                print_row(out, &groups[i]->rows[row]);
+    const struct option_table *table = options->as_ltrace ? &ltrace_table : &own_table;
+
+    fputs(table->usage, out);
+    for (const struct option_group *const *group = table->groups; *group; group++) {
+        fprintf(out, "\n%s:\n", (*group)->heading);
+        for (size_t row = 0; row < (*group)->count; row++)
+            if ((*group)->rows[row].help)
+                print_row(out, &(*group)->rows[row]);
     }
 }

@@ -5,6 +5,8 @@
 #include "cli/options.h"
 #include "cli/options/words.h"
 
+enum { MAX_STRING_LIMIT = INT32_MAX / 2 };
+
 struct option_row {
     char letter;       /* 0 if none */
     const char *names; /* long ones, with spaces between; help shows the first. NULL if none. */
@@ -39,11 +41,21 @@ struct option_group {
     size_t count;
 };
 
-extern const struct option_group target_options, filter_options, library_options, output_options, time_options,
-    summary_options, injection_options;
+extern const struct option_group target_options, filter_options, library_options, output_options,
+    time_options, summary_options, injection_options;
+
+/* One command line: trace's own, or ltrace's. */
+struct option_table {
+    const char *usage;
+    const struct option_group *const *groups; /* NULL after the last */
+    void (*set_defaults)(struct options *options);
+    struct error *(*settle)(struct options *options);
+};
+
+extern const struct option_table own_table, ltrace_table;
 
 /* Each row in turn, from 0; NULL after the last. */
-const struct option_row *option_row_at(size_t index);
+const struct option_row *option_row_at(const struct option_table *table, size_t index);
 
 static inline bool option_argument_is_optional(const struct option_row *row)
 {

@@ -77,6 +77,16 @@ static bool parse_time(const char *text, nanoseconds bare_unit, nanoseconds long
     return false;
 }
 
+struct error *parse_size(struct argument argument, size_t lowest, size_t highest, size_t *size)
+{
+    uint64_t number;
+
+    if (!parse_number(argument.text, lowest, highest, &number))
+        return invalid_argument(argument);
+    *size = (size_t)number;
+    return NULL;
+}
+
 bool parse_short_time(const char *text, nanoseconds *time)
 {
     return parse_time(text, MICROSECOND, SECOND, time);

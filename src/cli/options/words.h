@@ -19,6 +19,8 @@ struct error *invalid_argument(struct argument argument) MUST_CHECK;
 bool is_among(const char *word, size_t length, const char *words);
 
 bool parse_number(const char *text, uint64_t lowest, uint64_t highest, uint64_t *number) MUST_CHECK;
+struct error *parse_size(struct argument argument, size_t lowest, size_t highest,
+                         size_t *size) MUST_CHECK;
 
 /* A number of microseconds, or one with a unit up to seconds. */
 bool parse_short_time(const char *text, nanoseconds *time) MUST_CHECK;
