@@ -28,6 +28,10 @@ differential32() {
     differential -q -m 64-y,64-xx
 }
 
+@test "generated calls are split at the same place" {
+    differential -q -m 64-f
+}
+
 @test "generated 32-bit calls" {
     differential32 -m 32,32-v
 }
