@@ -59,18 +59,36 @@ static void hide_sections(Elf *elf, const char *name)
     }
 }
 
-/* Takes over elf, whose descriptor may then be closed. */
+/* libdw has decompressed these by now, and would read on past the end of their last string. */
+static bool strings_are_terminated(Elf *elf)
+{
+    static const char *const names[] = {".debug_str", ".debug_line_str", ".zdebug_str",
+                                        ".zdebug_line_str"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        for (Elf_Scn *section = NULL; (section = next_section(elf, section, names[i]));) {
+            const Elf_Data *data = elf_getdata(section, NULL);
+            if (data && data->d_buf && data->d_size > 0 &&
+                ((const char *)data->d_buf)[data->d_size - 1] != '\0')
+                return false;
+        }
+    return true;
+}
+
+/* Takes over elf, whose descriptor may then be closed. NULL if it is damaged. */
 static Dwarf *begin(Elf *elf)
 {
     hide_sections(elf, ".gnu_debugaltlink");
     hide_sections(elf, ".zgnu_debugaltlink");
 
     Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-    if (dwarf)
+    if (dwarf && strings_are_terminated(elf)) {
         elf_cntl(elf, ELF_C_FDDONE);
-    else
-        elf_end(elf);
-    return dwarf;
+        return dwarf;
+    }
+    dwarf_end(dwarf);
+    elf_end(elf);
+    return NULL;
 }
 
 static void end(Dwarf *dwarf)
@@ -144,9 +162,7 @@ struct error *dwarf_file_open(struct dwarf_file *file, int fd, pid_t tid, const 
         if (debug < 0 || !open_if_present(file, debug, tid, name))
             return NULL;
     }
-    return file->dwarf
-               ? NULL
-               : error_new("the debug information of %s is damaged: %s", path, dwarf_errmsg(-1));
+    return file->dwarf ? NULL : error_new("the debug information of %s is damaged", path);
 }
 
 void dwarf_file_close(struct dwarf_file *file)

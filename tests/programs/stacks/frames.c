@@ -239,6 +239,8 @@ int main(int argc, char **argv)
     CASE(jumping_table);
     CASE(endless_table);
 #endif
+    if (!chosen)
+        return 1;
     chosen();
     return 0;
 }

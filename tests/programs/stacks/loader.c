@@ -11,16 +11,16 @@ int main(int argc, char **argv)
     for (char **step = argv + 1; *step; step++) {
         if (strcmp(*step, "open") == 0)
             library = dlopen(*++step, RTLD_NOW);
-        else if (strcmp(*step, "call") == 0)
-            ((void (*)(void))dlsym(library, "enter"))();
-        else if (strcmp(*step, "close") == 0)
-            dlclose(library);
-        else if (system(*++step) != 0) /* NOLINT(cert-env33-c) */
-            return 1;
         if (!library) {
             fprintf(stderr, "%s\n", dlerror());
             return 1;
         }
+        if (strcmp(*step, "call") == 0)
+            ((void (*)(void))dlsym(library, "enter"))();
+        if (strcmp(*step, "close") == 0)
+            dlclose(library);
+        if (strcmp(*step, "run") == 0 && system(*++step) != 0) /* NOLINT(cert-env33-c) */
+            return 1;
     }
     return 0;
 }
