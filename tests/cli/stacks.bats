@@ -363,6 +363,7 @@ call_plugin() {
     for name in .eh_frame .eh_frame_hdr .symtab .strtab .shstrtab .debug_{info,abbrev,line,line_str}; do
         parts+=("$(section "$STACKS/first.so" "$name")")
     done
+    ASAN_OPTIONS+=:detect_leaks=0 # libelf leaks the section names of some such files
     steps=()
     for ((seed = 0; seed < ${CORRUPTIONS:-240}; seed++)); do
         read -r offset size <<<"${parts[seed % ${#parts[@]}]}"
