@@ -254,6 +254,13 @@ END
     grep -F 't_by_value(101, ???, 303)' shown
 }
 
+@test "so is a result that clang removed at link time" {
+    build clang plain.c -O2 -g -flto
+    calls ./plain >shown
+    grep -E '^t_strings\(.*\) = \?\?\?$' shown
+    grep -E '^t_returns_large\((11|\.\.\.)\)' shown
+}
+
 @test "another language's function gets no signature" {
     need rustc
     echo '#[no_mangle] #[inline(never)] fn t_pair(p: (u8, u64), n: u32) -> u32 { n + p.0 as u32 }

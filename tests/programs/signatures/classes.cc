@@ -10,17 +10,25 @@ namespace t_space
 enum class Mode : unsigned char { quiet, loud = 200 };
 
 /* Small, but its destructor has it returned in memory. */
-struct Handle {
+class Handle
+{
     int fd;
+
+  public:
+    explicit Handle(int number) : fd(number)
+    {
+    }
     ~Handle()
     {
         USE(fd);
     }
 };
 
-struct Counter {
+class Counter
+{
     int total;
 
+  public:
     TRACED explicit Counter(int start) : total(start)
     {
         USE(this);
@@ -68,7 +76,7 @@ int main()
 
     USE(counter.add(seven + 1, t_space::Mode::loud));
     USE(t_space::Counter::twice(seven));
-    USE(counter.open(seven).fd);
+    counter.open(seven);
     t_space::refer('x', seven);
     USE(t_space::sum(int{seven}, short{2}));
 }
