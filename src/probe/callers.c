@@ -143,7 +143,8 @@ static void describe(struct probed *probed, remote_addr address, struct call_sit
                                         ? image_export(owner->image, target->symbol)
                                         : NULL;
     struct function_identity function = {space->abi, target->library, target->symbol,
-                                         .tid = probed->task->thread.tid};
+                                         .tid = probed->task->thread.tid,
+                                         .is_local = target->is_local};
     auto_free char *name = demangle(target->symbol, false);
 
     if (owner) {
