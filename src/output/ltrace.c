@@ -78,7 +78,7 @@ static void add_callee(const struct ltrace_sink *ltrace, struct buffer *out,
         buffer_add(out, "->");
     }
     ltrace_add_name(out, &ltrace->options, call);
-    if (call->is_entry && !call->in_executable) {
+    if (call->library && call->is_entry && !call->in_executable) {
         buffer_add_char(out, '@');
         quote_name(out, call->library);
     }
