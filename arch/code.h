@@ -81,6 +81,18 @@ remote_addr arch_thread_pointer(const struct abi *abi, pid_t tid,
 /* From the thread pointer to an executable's own thread-local variables. */
 int64_t arch_executable_tls_offset(uint64_t size, uint64_t alignment);
 
+/* Whether the code only returns the thread pointer plus an offset, as musl's does for errno. */
+bool arch_thread_offset_returned(const struct abi *abi, struct code code, int64_t *offset);
+
+struct landing {
+    remote_addr pc, stack_pointer;
+};
+
+/* At the entry of longjmp: where it will land if its buffer is plain, and if glibc has scrambled
+ * it. */
+bool arch_read_jump_buffer(const struct call *call, pid_t tid, const struct registers *registers,
+                           struct landing *plain, struct landing *unscrambled) MUST_CHECK;
+
 /* In code that Go compiled, the running goroutine; 0 if the ABI has no register for it. */
 remote_addr arch_goroutine(const struct abi *abi, const struct registers *registers);
 

@@ -4,6 +4,7 @@
 #include "arch/aarch64/encoding.h"
 #include "arch/aarch64/registers.h"
 #include "proc/memory.h"
+#include "proc/procfs.h"
 
 #include <elf.h>
 #include <sys/ptrace.h>
@@ -100,6 +101,34 @@ remote_addr arch_thread_pointer(const struct abi *abi UNUSED, pid_t tid,
 int64_t arch_executable_tls_offset(uint64_t size UNUSED, uint64_t alignment)
 {
     return (int64_t)align_up(2 * sizeof(uint64_t), alignment);
+}
+
+/* mrs x0, tpidr_el0; sub x0, x0, offset; ret. */
+bool arch_thread_offset_returned(const struct abi *abi UNUSED, struct code code, int64_t *offset)
+{
+    uint32_t words[3];
+
+    memcpy(words, code.bytes, sizeof words);
+    *offset = -(int64_t)field(words[1], 10, 12);
+    return matches(words[0], PATTERN(0xffffffff, 0xd53bd040)) &&
+           matches(words[1], PATTERN(0xffc003ff, 0xd1000000)) && matches(words[2], RETURN);
+}
+
+/* glibc xors with the second word of the random bytes that the kernel gave it. */
+bool arch_read_jump_buffer(const struct call *call, pid_t tid,
+                           const struct registers *registers UNUSED, struct landing *plain,
+                           struct landing *unscrambled)
+{
+    enum { SAVED_PC = 11, SAVED_SP = 13 };
+    uint64_t saved[SAVED_SP + 1], guard;
+
+    if (!memory_read(tid, call->registers[0], saved, sizeof saved))
+        return false;
+    guard =
+        memory_read_word(tid, proc_auxv(tid, sizeof guard, AT_RANDOM) + sizeof guard, sizeof guard);
+    *plain = (struct landing){saved[SAVED_PC], saved[SAVED_SP]};
+    *unscrambled = (struct landing){plain->pc ^ guard, plain->stack_pointer ^ guard};
+    return true;
 }
 
 remote_addr arch_goroutine(const struct abi *abi UNUSED, const struct registers *registers)

@@ -119,6 +119,42 @@ static bool begins_with(struct code code, const char *bytes, size_t length)
 
 #define BEGINS_WITH(code, literal) begins_with(code, literal, sizeof(literal) - 1)
 
+/* mov %fs:0, %rax; add $offset, %rax; ret. And the like with %gs and %eax. */
+bool arch_thread_offset_returned(const struct abi *abi, struct code code, int64_t *offset)
+{
+    static const char wide[] = "\x64\x48\x8b\x04\x25\0\0\0\0\x48\x83\xc0";
+    static const char narrow[] = "\x65\xa1\0\0\0\0\x83\xc0";
+    size_t length = (is_64_bit(abi) ? sizeof wide : sizeof narrow) - 1;
+
+    *offset = (int64_t)extend(code.bytes[length], 1, true);
+    return begins_with(code, is_64_bit(abi) ? wide : narrow, length) &&
+           code.bytes[length + 1] == 0xc3;
+}
+
+/* glibc xors with a word of the thread's record, and rotates left. */
+static remote_addr unscramble(uint64_t word, uint64_t guard, size_t size)
+{
+    size_t rotation = 2 * size + 1;
+
+    return extend(word >> rotation | word << (8 * size - rotation), size, false) ^ guard;
+}
+
+bool arch_read_jump_buffer(const struct call *call, pid_t tid, const struct registers *registers,
+                           struct landing *plain, struct landing *unscrambled)
+{
+    enum { GUARD_INDEX = 6 };
+    size_t size = call->abi->word_size, saved_registers = is_64_bit(call->abi) ? 6 : 4;
+    remote_addr saved = call->registers[0] + saved_registers * size;
+    uint64_t guard = memory_read_word(
+        tid, arch_thread_pointer(call->abi, tid, registers) + GUARD_INDEX * size, size);
+
+    plain->stack_pointer = memory_read_word(tid, saved, size);
+    plain->pc = memory_read_word(tid, saved + size, size);
+    *unscrambled = (struct landing){unscramble(plain->pc, guard, size),
+                                    unscramble(plain->stack_pointer, guard, size)};
+    return plain->pc != 0;
+}
+
 /* The number of rt_sigreturn, or after a pop that of sigreturn, and a syscall. */
 bool arch_is_signal_return(const struct abi *abi, struct code code)
 {

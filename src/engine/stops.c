@@ -160,13 +160,14 @@ static bool can_release(const struct task *task, int event)
 static void go_on(struct task *task, int status, int signal)
 {
     const struct extension *extension = task->engine->extension;
+    bool is_leaving = task->engine->state == ENGINE_LEAVING;
 
-    if (task->engine->state == ENGINE_LEAVING)
-        task_bring_to_rest(task, status, signal);
-    else if (can_release(task, stop_event(status)))
+    if (!is_leaving && can_release(task, stop_event(status)))
         task_detach(task);
-    else if (extension && task->engine->state == ENGINE_TRACING && !extension->may_go_on(task, signal))
+    else if (extension && !extension->may_go_on(task, signal, is_leaving))
         task->hold = (struct hold){UNTIL_RELEASED, status, signal};
+    else if (is_leaving)
+        task_bring_to_rest(task, status, signal);
     else
         task_resume(task, signal);
 }

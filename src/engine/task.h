@@ -99,8 +99,9 @@ struct extension {
     /* Returns true if the signal was the extension's own, and is not to be delivered. */
     bool (*claim_signal)(struct task *task, const siginfo_t *signal);
 
-    /* After each stop while tracing lasts. If not, the task is held until task_release. */
-    bool (*may_go_on)(struct task *task, int signal);
+    /* After each stop. If not, the task is held until task_release. While the engine is leaving,
+     * a task that goes on runs no more of the program until withdraw. */
+    bool (*may_go_on)(struct task *task, int signal, bool is_leaving);
 
     /* Ends the calls that it has reported for the task, which may be running or dead. */
     void (*end_calls)(struct task *task, enum call_state state);

@@ -11,6 +11,7 @@ struct caller {
     const struct object *object; /* NULL for generated code */
     bool through_pointer;        /* that is not in its GOT */
     const char *import;          /* that it called, if that leads straight to the breakpoint */
+    remote_addr resolver;        /* of the ifunc of its own that it called */
 };
 
 static struct text text_of(const struct object *object, const struct code *code,
@@ -48,10 +49,14 @@ static struct caller find_caller(const struct space *space, remote_addr function
     uint64_t address = got_entry_called(space, object, callee);
 
     caller.through_pointer = !callee.code && !callee.got_entry;
-    vector_each(entry, &object->image->got)
-        if (entry->address == address && entry->name[0] != '\0' &&
-            space_read_word(space, object->bias + address) == function)
+    vector_each(entry, &object->image->got) {
+        if (entry->address != address || space_read_word(space, object->bias + address) != function)
+            continue;
+        if (entry->use == GOT_IFUNC)
+            caller.resolver = object->bias + entry->addend;
+        else if (entry->name[0] != '\0')
             caller.import = entry->name;
+    }
     return caller;
 }
 
@@ -88,6 +93,7 @@ static int rank(const struct space *space, const struct target *target, const st
     const bool merits[] = {
         target->is_resolver,
         caller->import && strcmp(caller->import, target->symbol) == 0,
+        caller->resolver && caller->resolver == target->resolver,
         imports(caller->object, target),
         caller->through_pointer && is_imported_elsewhere(space, target),
         !target->is_local,
@@ -123,9 +129,12 @@ static bool choose_target(const struct space *space, const struct breakpoint *br
 static bool take_called_name(struct probed *probed, const struct caller *caller,
                              struct target *target)
 {
-    static const unsigned ways[] = {[TARGET_EXPORT] = RULE_EXPORTS, [TARGET_ENTRY] = RULE_ENTRIES,
-                                    [TARGET_STUB] = RULE_IMPORTS, [TARGET_IMPORT] = RULE_IMPORTS};
-    const struct object *subject = space_find_object(probed->space, target->importer ?: target->owner);
+    static const unsigned ways[] = {[TARGET_EXPORT] = RULE_EXPORTS,
+                                    [TARGET_ENTRY] = RULE_ENTRIES,
+                                    [TARGET_STUB] = RULE_IMPORTS,
+                                    [TARGET_IMPORT] = RULE_IMPORTS};
+    const struct object *subject =
+        space_find_object(probed->space, target->importer ?: target->owner);
 
     if (!caller->import || !subject || strcmp(caller->import, target->symbol) == 0)
         return true;
@@ -159,21 +168,24 @@ static void describe(struct probed *probed, remote_addr address, struct call_sit
     site->in_executable = owner == space->objects.items;
 }
 
-static struct call_site *make_site(struct probed *probed, const struct breakpoint *breakpoint, remote_addr return_address)
+static struct call_site *make_site(struct probed *probed, const struct breakpoint *breakpoint,
+                                   remote_addr return_address)
 {
- const struct space *space = probed->space;
-        struct caller caller = find_caller(space, breakpoint->address, return_address);
-        struct call_site *site = NEW(struct call_site);
+    const struct space *space = probed->space;
+    struct caller caller = find_caller(space, breakpoint->address, return_address);
+    struct call_site *site = NEW(struct call_site);
 
-        site->is_wanted = choose_target(space, breakpoint, &caller, site) &&
-                          (site->target.is_resolver || take_called_name(probed, &caller, &site->target));
-        if (site->is_wanted && !site->target.is_resolver)
-            describe(probed, breakpoint->address, site);
+    site->is_wanted =
+        choose_target(space, breakpoint, &caller, site) &&
+        (site->target.is_resolver || take_called_name(probed, &caller, &site->target));
+    if (site->is_wanted && !site->target.is_resolver)
+        describe(probed, breakpoint->address, site);
 
-        const struct object *importer = space_find_object(space, site->target.importer);
-        site->caller = importer ? importer->name : caller.object ? caller.object->name : NULL;
-        site->is_handler = arch_is_signal_return(space->abi, space_read_code(space, return_address, STUB_BYTES));
-return site;
+    const struct object *importer = space_find_object(space, site->target.importer);
+    site->caller = importer ? importer->name : caller.object ? caller.object->name : NULL;
+    site->is_handler =
+        arch_is_signal_return(space->abi, space_read_code(space, return_address, STUB_BYTES));
+    return site;
 }
 
 const struct call_site *callers_find_site(struct probed *probed, struct breakpoint *breakpoint,
@@ -204,10 +216,10 @@ struct jumps callers_find_jumps(const struct space *space, struct breakpoint *br
 
     auto_free uint8_t *bytes = xcalloc(size, 1);
     breakpoint->jumps = NEW(struct jumps);
-    *breakpoint->jumps = arch_find_jumps(&(struct text){
-        .abi = space->abi,
-        .bytes = bytes,
-        .size = space_read_original(space, breakpoint->address, bytes, size)});
+    *breakpoint->jumps = arch_find_jumps(
+        &(struct text){.abi = space->abi,
+                       .bytes = bytes,
+                       .size = space_read_original(space, breakpoint->address, bytes, size)});
     breakpoint->jumps->never_returns &= size < MAX_FUNCTION_BYTES;
     return *breakpoint->jumps;
 }

@@ -12,10 +12,12 @@ static void add_resolved(struct probed *probed, const struct frame *frame)
     const struct breakpoint *resolver = breakpoint_find(probed->space, frame->call.entry);
     remote_addr resolved = frame->call.result;
 
-    for (size_t i = 0; resolver && resolved != frame->call.entry && i < resolver->targets.count; i++) {
+    for (size_t i = 0; resolver && resolved != frame->call.entry && i < resolver->targets.count;
+         i++) {
         struct target target = resolver->targets.items[i];
         if (target.is_resolver) {
             target.is_resolver = false;
+            target.resolver = resolver->address;
             targets_add(probed, resolved, target);
         }
     }
@@ -35,23 +37,74 @@ static bool is_same_frame(struct call_frame a, struct call_frame b)
     return a.return_address == b.return_address && a.stack_pointer == b.stack_pointer;
 }
 
+/* One more than the index of the newest call that has just returned, or 0. */
+static size_t find_returned(const struct call_stack *stack, const struct registers *registers,
+                            remote_addr address)
+{
+    for (size_t index = stack->frames.count; index > 0; index--) {
+        const struct frame *frame = stack->frames.items[index - 1];
+        if (frame->where.return_address == address &&
+            arch_returned_from(frame->call.abi, frame->where, registers))
+            return index;
+    }
+    return 0;
+}
+
+/* A coroutine can be resumed by another thread than the one that made its call. */
+static size_t take_from_other_thread(struct probed *probed, const struct registers *registers,
+                                     remote_addr address)
+{
+    struct call_stack *own = &probed->stack;
+
+    if (probed->space->references == 1 ||
+        (!probed->space->has_inner_stacks && frames_stack_holds(own, registers_sp(registers))))
+        return 0;
+    map_each(struct probed, other, &probed->probes->threads) {
+        struct call_stack *stack = &other->stack;
+        size_t end = other->space == probed->space ? find_returned(stack, registers, address) : 0;
+        size_t first = end;
+
+        while (first > 0 && is_same_frame(stack->frames.items[first - 1]->where,
+                                          stack->frames.items[end - 1]->where))
+            first--;
+        for (size_t i = first; i < end; i++) {
+            stack->frames.items[first]->is_suspended = true;
+            frames_move(stack, first, own);
+        }
+        if (end > 0)
+            return own->frames.count;
+    }
+    return 0;
+}
+
+/* What is newer than a call that has returned, and was not left by a jump, is a coroutine's. */
+static void settle_newer(struct call_stack *stack, size_t index)
+{
+    const struct frame *returned = stack->frames.items[index];
+
+    if (index + 1 == stack->frames.count || returned->is_suspended)
+        return;
+    stack->handlers.count = MIN(stack->handlers.count, returned->handlers);
+    frames_end_newer(stack, index);
+    for (size_t i = index + 1; i < stack->frames.count; i++)
+        stack->frames.items[i]->is_suspended = true;
+}
+
 static void on_return(struct probed *probed, struct call_stack *stack, remote_addr address,
                       const struct registers *registers)
 {
     const struct abi *abi = probed->space->abi;
-    struct frame **frames = stack->frames.items;
-    size_t index = stack->frames.count;
+    size_t index = find_returned(stack, registers, address);
 
-    while (index > 0 && !(frames[index - 1]->where.return_address == address &&
-                          arch_returned_from(abi, frames[index - 1]->where, registers)))
-        index--;
+    if (index == 0 && !stack->goroutine)
+        index = take_from_other_thread(probed, registers, address);
     if (index == 0)
         return;
+    settle_newer(stack, index - 1);
 
     /* Tail calls share their caller's frame, and return with it. */
+    struct frame **frames = stack->frames.items;
     struct call_frame returned = frames[index - 1]->where;
-    if (index < stack->frames.count)
-        frames_end_abandoned(stack, returned);
     for (; index > 0 && is_same_frame(frames[index - 1]->where, returned); index--) {
         struct frame *frame = frames[index - 1];
         frame->call.result = cut_result(&frame->call, arch_function_result(abi, registers));
@@ -97,12 +150,18 @@ static bool continues_call(struct call_stack *stack, struct breakpoint *breakpoi
     struct frame **frames = stack->frames.items;
     size_t count = stack->frames.count, first = count;
 
-    while (first > 0 && count - first < MAX_TAIL_CALLS_SEARCHED && is_same_frame(frames[first - 1]->where, where))
+    while (first > 0 && count - first < MAX_TAIL_CALLS_SEARCHED &&
+           is_same_frame(frames[first - 1]->where, where))
         first--;
     for (size_t i = first; i < count; i++) {
         if (frames[i]->call.entry != breakpoint->address &&
             frames[i]->function != breakpoint->address)
             continue;
+
+        if (frames[i]->is_rewound) {
+            frames[i]->is_rewound = false;
+            return true;
+        }
 
         /* A loop, or functions that tail-call each other. */
         if (may_jump_to(space, frames[count - 1], breakpoint->address))
@@ -160,6 +219,23 @@ static bool leaves_by_jump(const char *name)
     return false;
 }
 
+static void begin_call(struct call_stack *stack, struct frame *frame)
+{
+    const struct call *call = &frame->call;
+    bool jumps = leaves_by_jump(call->symbol);
+
+    /* All of a program would be inside __libc_start_main, which never returns. */
+    bool awaited = !jumps && strcmp(call->symbol, "__libc_start_main") != 0 &&
+                   stack->frames.count < MAX_FRAMES &&
+                   (call->is_handler || watch_return(stack->runner->space, call->return_address) ||
+                    frame->never_returns);
+
+    frames_push(stack, frame);
+    if (!awaited)
+        frames_end(stack, stack->frames.count - 1, jumps ? CALL_UNWOUND : CALL_UNFINISHED);
+    frames_tidy(stack);
+}
+
 static void on_entry(struct probed *probed, struct breakpoint *breakpoint,
                      const struct registers *registers)
 {
@@ -191,17 +267,31 @@ static void on_entry(struct probed *probed, struct breakpoint *breakpoint,
     call.return_address = where.return_address;
 
     struct frame *frame = NEW(struct frame);
-    *frame = (struct frame){call, where, site->target,
-                            site->target.kind == TARGET_STUB ? 0 : breakpoint->address,
-                            callers_find_jumps(space, breakpoint).never_returns};
+    *frame = (struct frame){.call = call,
+                            .where = where,
+                            .target = site->target,
+                            .function = site->target.kind == TARGET_STUB ? 0 : breakpoint->address,
+                            .never_returns = callers_find_jumps(space, breakpoint).never_returns};
+    begin_call(stack, frame);
+}
 
-    /* All of a program would be inside __libc_start_main, which never returns. */
-    bool jumps = leaves_by_jump(call.symbol);
-    bool awaited = !jumps && strcmp(call.symbol, "__libc_start_main") != 0 && stack->frames.count < MAX_FRAMES &&
-                   (site->is_handler || watch_return(space, where.return_address) || frame->never_returns);
-    frames_push(stack, frame);
-    if (!awaited)
-        frames_end(stack, stack->frames.count - 1, jumps ? CALL_UNWOUND : CALL_UNFINISHED);
+static struct call_stack *stack_at(struct probed *probed, const struct registers *registers,
+                                   remote_addr pc)
+{
+    const struct space *space = probed->space;
+    const struct object *object = space->goroutines.count > 0 ? space_object_at(space, pc) : NULL;
+
+    return frames_of(probed, registers, object && object->is_go);
+}
+
+/* Go's handler can preempt the goroutine there, which then goes on by another way. */
+void calls_set_rewound(struct probed *probed, const struct registers *registers, bool is_rewound)
+{
+    struct call_stack *stack = stack_at(probed, registers, registers_pc(registers));
+    struct frame *frame = stack->frames.count > 0 ? *vector_last(&stack->frames) : NULL;
+
+    if (frame && stack->goroutine && frame->function == registers_pc(registers))
+        frame->is_rewound = is_rewound;
     frames_tidy(stack);
 }
 
@@ -209,16 +299,15 @@ void calls_on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
                          const struct registers *registers)
 {
     if (breakpoint->is_return) {
-        const struct space *space = probed->space;
-        const struct object *object =
-            space->goroutines.count > 0 ? space_object_at(space, breakpoint->address) : NULL;
-        struct call_stack *stack = frames_of(probed, registers, object && object->is_go);
+        struct call_stack *stack = stack_at(probed, registers, breakpoint->address);
 
         on_return(probed, stack, breakpoint->address, registers);
         frames_tidy(stack);
     }
     if (breakpoint->targets.count > 0)
         on_entry(probed, breakpoint, registers);
+    if (breakpoint->landmark != LANDMARK_NONE)
+        landmarks_on_hit(probed, breakpoint->landmark, registers);
 }
 
 /* A handler returns to code that makes this syscall at once, and that must have no breakpoint. */
@@ -241,12 +330,32 @@ void calls_end_below(struct probed *probed, remote_addr stack_pointer)
     frames_end_abandoned(&probed->stack, current);
 }
 
+static unsigned depth_in_goroutine(struct probed *probed)
+{
+    struct registers registers;
+
+    if (!registers_read(probed->task->thread.tid, &registers))
+        return 0;
+
+    struct call_stack *stack = stack_at(probed, &registers, registers_pc(&registers));
+    unsigned depth = frames_depth_at(stack, registers_sp(&registers));
+    frames_tidy(stack);
+    return depth;
+}
+
 unsigned calls_on_syscall(struct probed *probed, const struct call *syscall)
 {
-    if (probed->stack.frames.count == 0)
+    struct call_stack *stack = &probed->stack;
+
+    if (!probed->space)
         return 0;
-    if (strstr(syscall->name, "sigreturn"))
-        end_handlers(&probed->stack, syscall->stack_pointer);
+    if (stack->handlers.count > 0 && strstr(syscall->name, "sigreturn")) {
+        end_handlers(stack, syscall->stack_pointer);
+        frames_leave_handlers(stack, syscall->stack_pointer + 1);
+        return frames_depth_at(stack, 0);
+    }
+    if (stack->frames.count == 0)
+        return probed->space->goroutines.count > 0 ? depth_in_goroutine(probed) : 0;
     calls_end_below(probed, syscall->stack_pointer);
-    return frames_depth_at(&probed->stack, syscall->stack_pointer - syscall->abi->word_size);
+    return frames_depth_at(stack, syscall->stack_pointer - syscall->abi->word_size);
 }

@@ -35,10 +35,17 @@ static bool find_in_executable(const struct object *object, int64_t *offset)
 /* From the thread pointer. */
 static bool find_errno(const struct space *space, int64_t *offset)
 {
+    enum { LONGEST_ERRNO_FUNCTION = 24 };
+
     vector_each(object, &space->objects) {
         if (object->image &&
             (object == space->objects.items ? find_in_executable(object, offset)
                                             : find_in_shared_libc(space, object, offset)))
+            return true;
+        if (object->errno_function &&
+            arch_thread_offset_returned(
+                space->abi, space_read_code(space, object->errno_function, LONGEST_ERRNO_FUNCTION),
+                offset))
             return true;
     }
     return false;

@@ -7,9 +7,12 @@ static const struct {
     const char *mark; /* a function that every user of it has */
     const char *soname;
 } families[] = {
-    {"__libc_start_main", "libc.so"}, {"__libc_start_main", "libm.so"},
-    {"SSL_new", "libssl.so"},         {"CRYPTO_malloc", "libcrypto.so"},
-    {"adler32", "libz.so"},           {"curl_easy_init", "libcurl.so"},
+    {"__libc_start_main", "libc.so"},
+    {"__libc_start_main", "libm.so"},
+    {"SSL_new", "libssl.so"},
+    {"CRYPTO_malloc", "libcrypto.so"},
+    {"adler32", "libz.so"},
+    {"curl_easy_init", "libcurl.so"},
     {"sqlite3_open", "libsqlite3.so"},
 };
 
@@ -19,6 +22,16 @@ unsigned families_marked_by(const char *symbol)
 
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (strcmp(symbol, families[i].mark) == 0)
+            found |= 1U << i;
+    return found;
+}
+
+unsigned families_exported_by(const struct image *image)
+{
+    unsigned found = 0;
+
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (image_export(image, families[i].mark))
             found |= 1U << i;
     return found;
 }

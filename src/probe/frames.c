@@ -2,9 +2,6 @@
 
 #include "proc/memory.h"
 
-/* The kernel keeps this much free under the main stack, which grows into it. */
-enum { MIN_STACK_GAP = 128 << 20 };
-
 /* A goroutine's record begins with the bounds of its stack. */
 static bool read_go_bounds(const struct probed *probed, remote_addr goroutine, uint64_t bounds[2])
 {
@@ -49,6 +46,7 @@ struct call_stack *frames_of(struct probed *probed, const struct registers *regi
 static void free_stack(struct call_stack *stack)
 {
     vector_free(&stack->frames);
+    vector_free(&stack->handlers);
     map_free(&stack->active);
 }
 
@@ -64,11 +62,12 @@ void frames_tidy(struct call_stack *stack)
 /* The newest of the frames before this index that a call with this stack pointer is inside. Those
  * below it have been left by a jump, or are on a coroutine's stack. */
 static struct frame *find_parent(const struct call_stack *stack, size_t index,
-                                 remote_addr stack_pointer)
+                                 remote_addr stack_pointer, size_t handlers)
 {
     while (index-- > 0) {
         struct frame *frame = stack->frames.items[index];
-        if (frame->where.stack_pointer >= stack_pointer && !frame->target.is_resolver)
+        if ((frame->where.stack_pointer >= stack_pointer || frame->handlers < handlers) &&
+            !frame->is_suspended && !frame->target.is_resolver)
             return frame;
     }
     return NULL;
@@ -76,7 +75,8 @@ static struct frame *find_parent(const struct call_stack *stack, size_t index,
 
 unsigned frames_depth_at(const struct call_stack *stack, remote_addr stack_pointer)
 {
-    const struct frame *parent = find_parent(stack, stack->frames.count, stack_pointer);
+    const struct frame *parent =
+        find_parent(stack, stack->frames.count, stack_pointer, stack->handlers.count);
 
     return parent ? parent->call.depth + 1 : 0;
 }
@@ -104,6 +104,7 @@ static void report(const struct call_stack *stack, struct frame *frame, enum eve
 
 void frames_push(struct call_stack *stack, struct frame *frame)
 {
+    frame->handlers = stack->handlers.count;
     frame->call.depth = frames_depth_at(stack, frame->where.stack_pointer);
     frame->call.is_recursive = count_active(stack, &frame->call, 1) > 1;
     frame->call.began = clock_now();
@@ -114,72 +115,26 @@ void frames_push(struct call_stack *stack, struct frame *frame)
 void frames_end(struct call_stack *stack, size_t index, enum call_state state)
 {
     struct frame *frame = stack->frames.items[index];
-    struct frame *parent = find_parent(stack, index, frame->where.stack_pointer);
+    struct frame *parent = find_parent(stack, index, frame->where.stack_pointer, frame->handlers);
 
     vector_remove(&stack->frames, index);
     count_active(stack, &frame->call, -1);
     frame->call.state = state;
     frame->call.ended = clock_now();
-    if (parent && !frame->target.is_resolver)
+    if (parent && !frame->target.is_resolver && !frame->is_suspended)
         parent->call.nested_time += frame->call.ended - frame->call.began;
     report(stack, frame, EVENT_CALL_END, frame->call.ended);
     free(frame);
 }
 
-/* The C library puts a thread's stack between a guard page and the thread's own record. */
-static void locate_thread_stack(struct call_stack *stack)
+void frames_move(struct call_stack *from, size_t index, struct call_stack *to)
 {
-    const struct task *task = stack->runner->task;
-    auto_maps struct maps maps = maps_read(task->thread.tid);
-    struct registers registers;
-    remote_addr record = registers_read(task->thread.tid, &registers)
-                             ? arch_thread_pointer(stack->runner->space->abi, task->thread.tid, &registers)
-                             : 0;
+    struct frame *frame = from->frames.items[index];
 
-    stack->is_located = true;
-    for (size_t i = 1; i < maps.mappings.count; i++) {
-        const struct mapping *mapping = &maps.mappings.items[i], *below = mapping - 1;
-        if (strcmp(mapping->path, "[stack]") == 0 && task->thread.tid == task->thread.pid) {
-            stack->bottom = mapping->start - MIN(mapping->start - below->end, MIN_STACK_GAP);
-            stack->top = mapping->end;
-        } else if (record >= mapping->start && record < mapping->end && !below->readable &&
-                   below->end == mapping->start && task->thread.tid != task->thread.pid) {
-            stack->bottom = mapping->start;
-            stack->top = record;
-        }
-    }
-}
-
-/* A program can carve other stacks out of a thread's, for coroutines or for signal handlers. */
-static bool are_on_same_stack(struct call_stack *stack, remote_addr lower, remote_addr upper)
-{
-    if (!stack->goroutine && (stack->runner->space->has_coroutines || stack->runner->has_inner_stack))
-        return false;
-    if (!stack->is_located)
-        locate_thread_stack(stack);
-    return lower >= stack->bottom && upper <= stack->top;
-}
-
-static bool is_abandoned(struct call_stack *stack, struct call_frame frame,
-                         struct call_frame current)
-{
-    const struct probed *probed = stack->runner;
-
-    if (frame.stack_pointer == current.stack_pointer)
-        return current.return_address != 0 && frame.return_address != current.return_address;
-    if (frame.stack_pointer > current.stack_pointer)
-        return false;
-    return (frame.witness_address &&
-            memory_read_word(probed->task->thread.tid, frame.witness_address,
-                             probed->space->abi->word_size) != frame.witness) ||
-           are_on_same_stack(stack, frame.stack_pointer, current.stack_pointer);
-}
-
-void frames_end_abandoned(struct call_stack *stack, struct call_frame current)
-{
-    while (stack->frames.count > 0 &&
-           is_abandoned(stack, (*vector_last(&stack->frames))->where, current))
-        frames_end(stack, stack->frames.count - 1, CALL_UNWOUND);
+    vector_remove(&from->frames, index);
+    count_active(from, &frame->call, -1);
+    vector_push(&to->frames, frame);
+    count_active(to, &frame->call, 1);
 }
 
 static void end_stack(struct call_stack *stack, enum call_state state)

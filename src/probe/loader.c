@@ -5,7 +5,6 @@
 #include "proc/memory.h"
 
 #include <elf.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 
@@ -22,18 +21,6 @@ enum {
 static uint64_t read_field(const struct space *space, remote_addr record, size_t field)
 {
     return space_read_word(space, record + field * space->abi->word_size);
-}
-
-static struct error *read_image(pid_t tid, const struct mapping *mapping, struct image **image)
-{
-    auto_close int fd = mapping ? mapping_open(tid, mapping) : -1;
-
-    *image = NULL;
-    if (fd >= 0)
-        return image_read(fd, image);
-    if (!mapping || errno == ESTALE || errno == ENOENT)
-        return error_new("the file has been replaced or deleted, so only root can read it");
-    return error_new("%m");
 }
 
 /* Code is mapped in whole pages, and nothing uses what follows its end. */
@@ -95,7 +82,7 @@ static void load_object(struct probed *probed, const struct maps *maps, remote_a
         loaded.start = mapping->start;
         loaded.end = mapping->end;
     } else {
-        error = read_image(probed->task->thread.tid, mapping, &loaded.image);
+        error = object_file_read(probed, maps, mapping, &loaded);
     }
     if (loaded.image && loaded.bias + loaded.image->dynamic != loaded.dynamic) {
         image_release(loaded.image);
@@ -236,7 +223,7 @@ static struct error *hook_loader(struct probed *probed)
     if (base) {
         image_release(loader.image);
         loader.bias = base;
-        error = read_image(tid, maps_find(&maps, base), &loader.image);
+        error = object_file_read(probed, &maps, maps_find(&maps, base), &loader);
         if (!loader.image)
             return error;
     }
@@ -262,9 +249,10 @@ static struct error *hook_loader(struct probed *probed)
 void loader_start(struct probed *probed, bool at_exec)
 {
     probed->space->is_unrelocated = at_exec;
+    probed->space->was_running = !at_exec;
 
     struct error *error = hook_loader(probed);
-    probed->space->is_unrelocated = false;
+    probed->space->is_unrelocated = probed->space->was_running = false;
     if (error && !task_was_killed(probed->task))
         engine_notice(probed->task->engine, "cannot trace the library calls of process %d: %s",
                       probed->task->thread.pid, error->message);

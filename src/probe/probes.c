@@ -71,14 +71,14 @@ static void note_first_stop(struct probed *probed, struct probed *loader)
 static void leave_space(struct probed *probed)
 {
     frames_end_all(probed, CALL_UNFINISHED);
-    gate_leave(probed);
     if (probed->unstopped)
         note_first_stop(probed, sibling_of(probed->probes, probed->task));
     space_release(probed->space);
     probed->space = NULL;
+    gate_leave(probed);
     probed->deferred.count = 0;
     probed->seen_changes = probed->interrupted_at = 0;
-    probed->has_inner_stack = false;
+    probed->has_used_action = false;
 }
 
 static void task_execed(struct task *task)
@@ -111,7 +111,8 @@ static void end_calls(struct task *task, enum call_state state)
     struct probes *probes = probed->probes;
     struct registers registers;
 
-    if (task->exiting && probed->stack.frames.count > 0 && registers_read(task->thread.tid, &registers))
+    if (task->exiting && probed->stack.frames.count > 0 &&
+        registers_read(task->thread.tid, &registers))
         calls_end_below(probed, registers_sp(&registers));
     frames_end_all(probed, state);
     if (task->creating && !task->fresh && state == CALL_UNFINISHED) {

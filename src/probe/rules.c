@@ -201,8 +201,9 @@ bool rulebook_excludes(struct rulebook *book, struct selection object, unsigned 
 
 static struct error *no_object(const struct rulebook *book, const char *pattern)
 {
-    struct error *error = error_new("no library matched '%s'%s", pattern,
-                                    book->libraries.count > 0 ? "" : ": no shared library was loaded");
+    struct error *error =
+        error_new("no library matched '%s'%s", pattern,
+                  book->libraries.count > 0 ? "" : ": no shared library was loaded");
     struct spelling spelling = {.typed = pattern};
 
     vector_each(name, &book->libraries)
@@ -219,7 +220,8 @@ static struct error *no_function(const struct rule *rule, const struct rule_stat
     struct error *error = error_new("no function matched '%s'", rule->spelling);
     if (state->nearest)
         return error_suggest(error, "did you mean '%s'?", state->nearest);
-    return rule->ways & RULE_ENTRIES ? error_suggest(error, "it may be inlined, or stripped") : error;
+    return rule->ways & RULE_ENTRIES ? error_suggest(error, "it may be inlined, or stripped")
+                                     : error;
 }
 
 struct error *rulebook_next_unmatched(struct rulebook *book)

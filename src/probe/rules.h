@@ -25,7 +25,7 @@ struct object_names {
 
 /* The rules that are about one object. It lasts as long as the rulebook. */
 struct selection {
-    unsigned ways;      /* in which something may be selected */
+    unsigned ways;       /* in which something may be selected */
     const char *applies; /* for each rule, '1' or '0' */
 };
 

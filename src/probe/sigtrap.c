@@ -23,6 +23,7 @@ void sigtrap_inherit(struct probed *probed, const struct probed *from, bool shar
     if (!from || !shared) {
         *action = from ? *from->trap_action : (struct trap_action){.stale = true};
         action->references = action->users = 0;
+        action->is_changing = action->is_releasing = false;
     }
     action->references++;
     sigtrap_release(probed);
@@ -71,10 +72,15 @@ void sigtrap_refresh(struct probed *probed)
     struct trap_action *action = probed->trap_action;
     struct proc_status status;
 
-    /* It has met a breakpoint, whose damage will be repaired at its next stop. */
-    if ((probed->trap_blocked || action->ignored) && task_has_trap_pending(probed->task))
+    /* One that has met a breakpoint has done damage, which is repaired at its next stop. */
+    if (!probed->has_used_action && (probed->trap_blocked || action->ignored) &&
+        task_has_trap_pending(probed->task))
         return;
     probed->trap_blocked = read_mask(probed) & signal_bit(SIGTRAP);
+
+    /* Only the thread that the gate has let through can be sure to find the action intact. */
+    action->stale |= probed->has_used_action;
+    probed->has_used_action = false;
     if (!action->stale || !probed->space->abi || probed->space->withdrawn ||
         !proc_read_status(probed->task->thread.tid, &status))
         return;
@@ -99,7 +105,7 @@ void sigtrap_on_syscall(struct probed *probed)
         probed->trap_blocked = read_mask(probed) & signal_bit(SIGTRAP);
         return;
     }
-    probed->trap_action->stale = true;
+    probed->has_used_action = true;
     task_interrupt(probed->task);
 }
 
@@ -109,6 +115,16 @@ void sigtrap_repair(struct probed *probed)
         uint64_t mask = read_mask(probed) | signal_bit(SIGTRAP);
         ptrace(PTRACE_SETSIGMASK, probed->task->thread.tid, sizeof mask, &mask);
     }
-    if (probed->trap_action->custom && (probed->trap_blocked || probed->trap_action->ignored))
+    if (probed->trap_action->ignored)
+        probed->owes_repair = true; /* that would discard the signals of other breakpoints */
+    else if (probed->trap_action->custom && probed->trap_blocked)
         exchange_action(probed, true);
+}
+
+void sigtrap_pay_repair(struct probed *probed)
+{
+    probed->owes_repair = false;
+    exchange_action(probed, true);
+    if (probed->task->interrupted) /* the syscall has used the request up */
+        task_interrupt(probed->task);
 }

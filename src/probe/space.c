@@ -238,7 +238,7 @@ struct space *space_fork(const struct space *parent, pid_t tid, uint64_t changes
     child->debug_pointer = parent->debug_pointer;
     child->r_debug = parent->r_debug;
     child->synced = parent->synced;
-    child->has_coroutines = parent->has_coroutines;
+    child->has_inner_stacks = parent->has_inner_stacks;
     child->withdrawn = parent->withdrawn;
     vector_each(object, &parent->objects) {
         vector_push(&child->objects, *object);

@@ -22,14 +22,16 @@ struct object {
     /* From its full symbol table, if that was read. */
     unsigned families; /* of the libraries that are linked into it */
     bool is_go, has_errno;
-    uint64_t errno_offset; /* among its thread-local variables */
+    uint64_t errno_offset;      /* among its thread-local variables */
+    remote_addr errno_function; /* __errno_location, or 0 */
 };
 
 enum target_kind {
     TARGET_EXPORT, /* the entry of a function, for calls from outside its library */
     TARGET_ENTRY,  /* the entry of a function, for every call */
     TARGET_STUB,   /* a PLT stub */
-    TARGET_IMPORT, /* the entry of a function, for the calls that one object makes through its GOT */
+    TARGET_IMPORT, /* the entry of a function, for the calls that one object makes through its GOT
+                    */
 };
 
 /* A reason to stop at an address. Its strings outlive every space. */
@@ -39,6 +41,7 @@ struct target {
     bool is_local;
     const char *symbol, *library;
     remote_addr owner, importer; /* the objects that define it and, if it matters, import it */
+    remote_addr resolver;        /* that chose this code, if it is an ifunc's */
     uint64_t size;               /* of the function; 0 unless its code is known to start there */
 };
 
@@ -53,11 +56,21 @@ struct call_site {
     bool in_go, in_executable;
 };
 
+/* A function that is watched for what it tells about other calls. */
+enum landmark {
+    LANDMARK_NONE,
+    LANDMARK_LONGJMP,
+    LANDMARK_CATCH,
+    LANDMARK_MAKE_UCONTEXT,
+    LANDMARK_MAKE_FCONTEXT,
+};
+
 struct breakpoint {
     remote_addr address;
     uint8_t original[MAX_BREAKPOINT_LENGTH];
     bool planted; /* the record stays after it is lifted, since a thread may have hit it already */
     bool is_return;
+    enum landmark landmark;
     uint64_t changed_at; /* the space's change count when it or its slot was last written */
     VECTOR(struct target) targets;
     struct displaced *displaced; /* NULL until the first hit */
@@ -84,9 +97,10 @@ struct space {
     VECTOR(struct object) objects; /* in the loader's order: the executable first */
     remote_addr loader_hook;       /* called whenever the loader's list changes */
     remote_addr debug_pointer, r_debug;
-    bool synced; /* the loader has had a consistent list */
-    bool is_unrelocated; /* a static program that has not begun */
-    bool has_coroutines;
+    bool synced;           /* the loader has had a consistent list */
+    bool is_unrelocated;   /* a static program that has not begun */
+    bool was_running;      /* before we came */
+    bool has_inner_stacks; /* a coroutine's may have been carved out of a thread's */
     struct map goroutines; /* struct call_stack, of those that have calls in progress */
 
     struct map breakpoints;         /* by address */

@@ -18,10 +18,13 @@ struct trap_action {
     size_t references;
     bool stale;
     bool custom, ignored;
-    uint8_t raw[32]; /* the kernel's struct sigaction, if custom */
-    size_t users; /* threads that are waiting to use it, or using it */
-    bool is_releasing;
+    uint8_t raw[32];  /* the kernel's struct sigaction, if custom */
+    size_t users;     /* threads that are waiting to use it, or using it */
+    bool is_changing; /* one of those may set it to be ignored */
+    bool is_releasing, has_news;
 };
+
+enum trap_use { TRAP_UNUSED, TRAP_AWAITED, TRAP_IN_USE };
 
 /* Where a thread was taken out of a slot for a signal handler. It has been reported there. */
 struct deferred_step {
@@ -37,12 +40,13 @@ struct probed {
     bool unstopped;
     struct call_stack stack;
     remote_addr interrupted_at; /* the stack pointer at a signal, until its handler has begun */
-    bool has_inner_stack; /* a handler has run above the code that it interrupted */
     VECTOR(struct deferred_step) deferred;
     struct trap_action *trap_action;
     bool trap_blocked;
-    enum { TRAP_UNUSED, TRAP_AWAITED, TRAP_IN_USE } trap_use;
-    bool is_held;
+    bool has_used_action; /* which must be read again at its next interrupt stop */
+    bool owes_repair;     /* its breakpoint has reset an action that was to ignore */
+    enum trap_use trap_use;
+    bool is_held, is_leaving, has_trap_pending;
 };
 
 /* probes.c */
@@ -69,6 +73,17 @@ void traps_give_up_if_forbidden(struct probed *probed);
 void loader_start(struct probed *probed, bool at_exec);
 void loader_sync(struct probed *probed);
 
+/* object_file.c. Sets the image of an object whose bias is known, given one of its mappings. */
+struct error *object_file_read(const struct probed *probed, const struct maps *maps,
+                               const struct mapping *mapping, struct object *object) MUST_CHECK;
+
+/* landmarks.c */
+void landmarks_plant_exported(struct space *space, const struct object *object);
+void landmarks_consider(struct space *space, const struct object *object,
+                        const struct symbol *symbol);
+void landmarks_on_hit(struct probed *probed, enum landmark landmark,
+                      const struct registers *registers);
+
 /* targets.c */
 
 /* Plants what is wanted in the objects from this index on. */
@@ -77,6 +92,7 @@ void targets_add(struct probed *probed, remote_addr address, struct target targe
 
 /* families.c. A set of families is a mask. */
 unsigned families_marked_by(const char *symbol);
+unsigned families_exported_by(const struct image *image);
 
 /* The soname of the one among them that describes the function, or NULL. */
 const char *families_find(unsigned present, const struct abi *abi, const char *symbol);
@@ -100,6 +116,9 @@ unsigned calls_on_syscall(struct probed *probed, const struct call *syscall);
 /* Ends the calls that a jump has left, given where the thread's stack now ends. */
 void calls_end_below(struct probed *probed, remote_addr stack_pointer);
 
+/* Says whether the thread has been put back before the breakpoint that it last reported. */
+void calls_set_rewound(struct probed *probed, const struct registers *registers, bool is_rewound);
+
 /* facts.c */
 bool facts_find(struct live_source *live, enum fact fact, struct buffer *out);
 
@@ -114,11 +133,12 @@ bool sigtrap_is_in_sigaction(const struct task *task);
 
 /* Undoes what the kernel did to deliver a breakpoint's signal. */
 void sigtrap_repair(struct probed *probed);
+void sigtrap_pay_repair(struct probed *probed);
 
 /* gate.c */
-bool gate_may_go_on(struct task *task, int signal);
+bool gate_may_go_on(struct task *task, int signal, bool is_leaving);
 
-/* The thread is about to stop sharing its action for SIGTRAP. */
+/* The thread has left its space, and is about to stop sharing its action for SIGTRAP. */
 void gate_leave(struct probed *probed);
 
 #endif

@@ -59,6 +59,7 @@ static void plant_resolved_ifuncs(struct probed *probed, const struct object *li
 {
     const struct space *space = probed->space;
 
+    target.resolver = library->bias + ifunc->address;
     vector_each(entry, &library->image->got) {
         if (entry->name[0] != '\0')
             break;
@@ -81,7 +82,10 @@ static void plant_function(struct probed *probed, const struct object *owner,
     remote_addr address = owner->bias + symbol->address;
 
     /* Go starts a function again when it has grown the stack, but goes past the check only once. */
-    size_t check = owner->is_go ? arch_go_stack_check_length(space->abi, space_read_code(space, address, LONGEST_STACK_CHECK)) : 0;
+    size_t check = owner->is_go
+                       ? arch_go_stack_check_length(
+                             space->abi, space_read_code(space, address, LONGEST_STACK_CHECK))
+                       : 0;
     if (check > 0)
         target.size = 0;
 
@@ -113,11 +117,22 @@ static bool is_ever_called(const char *name)
 }
 
 /* What a function's name says about the rest of its object. */
-static void note_symbol(struct space *space, struct object *object, const char *name)
+static void note_symbol(struct space *space, struct object *object, const struct symbol *symbol)
 {
-    object->families |= families_marked_by(name);
-    object->is_go |= strcmp(name, "runtime.newstack") == 0;
-    space->has_coroutines |= object == space->objects.items && strcmp(name, "makecontext") == 0;
+    object->families |= families_marked_by(symbol->name);
+    object->is_go |= strcmp(symbol->name, "runtime.newstack") == 0;
+    if (strcmp(symbol->name, "__errno_location") == 0)
+        object->errno_function = object->bias + symbol->address;
+    landmarks_consider(space, object, symbol);
+}
+
+static void note_exports(struct space *space, struct object *object)
+{
+    const struct symbol *errno_function = image_export(object->image, "__errno_location");
+
+    object->families = families_exported_by(object->image);
+    object->errno_function = errno_function ? object->bias + errno_function->address : 0;
+    landmarks_plant_exported(space, object);
 }
 
 static void plant_entries(struct probed *probed, struct object *object, const struct maps *maps)
@@ -135,7 +150,7 @@ static void plant_entries(struct probed *probed, struct object *object, const st
     object->has_errno = symbols.errno_variable.name != NULL;
     object->errno_offset = symbols.errno_variable.address;
     vector_each(symbol, &symbols.functions)
-        note_symbol(probed->space, object, symbol->name);
+        note_symbol(probed->space, object, symbol);
     vector_each(symbol, &symbols.functions) {
         if (is_wanted(probed, object, RULE_ENTRIES, symbol->name) && is_ever_called(symbol->name))
             plant_function(probed, object, symbol, target_for(TARGET_ENTRY, object, symbol));
@@ -148,7 +163,8 @@ static const struct symbol *find_import(const struct space *space, const struct 
                                         const struct got_entry *entry, const struct object **owner)
 {
     vector_each(object, &space->objects) {
-        const struct symbol *symbol = object->image ? image_export(object->image, entry->name) : NULL;
+        const struct symbol *symbol =
+            object->image ? image_export(object->image, entry->name) : NULL;
         if (symbol && !(object == importer && entry->is_import)) {
             *owner = object;
             return symbol;
@@ -237,8 +253,7 @@ void targets_plant(struct probed *probed, size_t first_new, const struct maps *m
         struct object *object = &space->objects.items[i];
         if (!object->image)
             continue;
-        space->has_coroutines |= image_got_entry(object->image, "makecontext") ||
-                                 image_got_entry(object->image, "make_fcontext");
+        note_exports(space, object);
         if (object->selection.ways & RULE_ENTRIES)
             plant_entries(probed, object, maps);
         if (object->selection.ways & RULE_EXPORTS)

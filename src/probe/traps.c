@@ -35,6 +35,7 @@ static void defer_step(struct probed *probed)
     registers_write(tid, &registers);
     if (position == AFTER_INSTRUCTION)
         return;
+    calls_set_rewound(probed, &registers, true);
     if (probed->deferred.count == MAX_DEFERRED)
         vector_remove(&probed->deferred, 0);
     vector_push(&probed->deferred,
@@ -52,6 +53,7 @@ void traps_resume_deferred(struct probed *probed)
 
     const struct breakpoint *breakpoint = breakpoint_find(probed->space, registers_pc(&registers));
     if (breakpoint && breakpoint->planted && breakpoint->displaced && breakpoint->displaced->slot) {
+        calls_set_rewound(probed, &registers, false);
         registers_set_pc(&registers, breakpoint->displaced->slot);
         registers_write(tid, &registers);
     }
@@ -61,8 +63,9 @@ void traps_after_signal(struct probed *probed)
 {
     struct registers registers;
 
-    if (probed->interrupted_at != 0 && registers_read(probed->task->thread.tid, &registers))
-        probed->has_inner_stack |= registers_sp(&registers) > probed->interrupted_at;
+    if (probed->interrupted_at != 0 && registers_read(probed->task->thread.tid, &registers) &&
+        registers_sp(&registers) != probed->interrupted_at)
+        frames_enter_handler(&probed->stack, registers_sp(&registers));
     probed->interrupted_at = 0;
     traps_resume_deferred(probed);
 }
@@ -169,7 +172,7 @@ bool traps_claim_signal(struct task *task, const siginfo_t *signal)
 
     /* A handler changes the signal mask, and may reset itself. */
     defer_step(probed);
-    probed->trap_action->stale |= signal->si_signo == SIGTRAP;
+    probed->has_used_action |= signal->si_signo == SIGTRAP;
     task_interrupt(task);
     return false;
 }

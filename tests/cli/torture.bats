@@ -39,6 +39,10 @@ count_all() {
     count_all lib '^[0-9]+ +mark@libmark\.so\(' --lib libmark
 }
 
+@test "library calls, by the function's name" {
+    count_all lib '^[0-9]+ +mark@libmark\.so\(' --func mark
+}
+
 @test "library calls, counted once although --plt and libc are traced too" {
     count_all lib '^[0-9]+ +mark@libmark\.so\(' --lib libmark --lib libc --plt --no-seccomp-bpf
 }
