@@ -53,7 +53,7 @@ static bool needs_action(const struct probed *probed, int signal)
     if (probed->owes_repair)
         return true;
     return probed->space && !probed->space->withdrawn && probed->trap_action->references > 1 &&
-           ((signal == SIGTRAP && probed->trap_action->custom) ||
+           ((signal == SIGTRAP && (probed->trap_action->custom || probed->trap_action->stale)) ||
             sigtrap_is_in_sigaction(probed->task));
 }
 

@@ -215,6 +215,8 @@ static struct error *hook_loader(struct probed *probed)
     if (!loader.image)
         return error;
     space->abi = loader.image->abi;
+    if (space->was_running) /* before a breakpoint can reset what it reads */
+        sigtrap_refresh(probed);
     if (loader.image->debug_pointer)
         space->debug_pointer = loader.bias + loader.image->debug_pointer;
 

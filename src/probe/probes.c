@@ -58,21 +58,33 @@ static void task_started(struct extension *extension, struct task *task, struct 
 
 /* Nothing is planted until each attached thread has stopped once: one of them may be in a vfork
  * whose child shares the memory and is not traced. */
-static void note_first_stop(struct probed *probed, struct probed *loader)
+static void note_first_stop(struct probed *probed)
 {
     if (!probed->unstopped)
         return;
     probed->unstopped = false;
-    if (--probed->space->unstopped == 0 && loader && loader->task->shown &&
-        loader->space == probed->space)
-        loader_start(loader, false);
+    if (--probed->space->unstopped == 0 && probed->task->shown)
+        loader_start(probed, false);
+}
+
+/* If it was the last that was awaited, another must stop in its place. */
+static void forgo_first_stop(struct probed *probed)
+{
+    struct probed *other = sibling_of(probed->probes, probed->task);
+
+    probed->unstopped = false;
+    if (--probed->space->unstopped > 0 || !other || other->space != probed->space)
+        return;
+    other->unstopped = true;
+    other->space->unstopped++;
+    task_interrupt(other->task);
 }
 
 static void leave_space(struct probed *probed)
 {
     frames_end_all(probed, CALL_UNFINISHED);
     if (probed->unstopped)
-        note_first_stop(probed, sibling_of(probed->probes, probed->task));
+        forgo_first_stop(probed);
     space_release(probed->space);
     probed->space = NULL;
     gate_leave(probed);
@@ -150,7 +162,7 @@ static void task_interrupted(struct task *task)
         leave_space(probed);
         return;
     }
-    note_first_stop(probed, probed);
+    note_first_stop(probed);
     traps_after_signal(probed);
     sigtrap_refresh(probed);
 }

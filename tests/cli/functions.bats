@@ -17,13 +17,13 @@ own_leaf@program(...) = 0x8
 END
 }
 
-@test "patterns add up, and the last that matches decides" {
+@test "patterns add up, and ! takes away wherever it stands" {
     build named.c
     launched own --func own_branch --func own_leaf
     [[ $(names) == "own_branch own_leaf own_leaf" ]]
     launched own --func 'own_*' --func '!*leaf'
     [[ $(names) == own_branch ]]
-    launched own --func 'own_*' --func '!own_*' --func 'own_l?af@program'
+    launched own --func '!*branch' --func 'own_*@program'
     [[ $(names) == "own_leaf own_leaf" ]]
 }
 
@@ -43,9 +43,9 @@ END
 
 @test "a pattern that never matched is reported, with the nearest name" {
     build named.c
-    run -0 trace -o log --func own_laef --func 'close@libd' --func close ./program own
+    run -0 trace -o log --func own_laef --func 'close@lbic' --func close ./program own
     [[ ${lines[0]} == "$TRACE: no function matched 'own_laef'; did you mean 'own_leaf'?" ]]
-    [[ ${lines[1]} == "$TRACE: no library matched 'libd'; did you mean 'libc'?" && ${#lines[@]} == 2 ]]
+    [[ ${lines[1]} == "$TRACE: no library matched 'lbic'; did you mean 'libc'?" && ${#lines[@]} == 2 ]]
 }
 
 # The last calls, since a C library has its own uses for these as it starts.
@@ -189,7 +189,7 @@ is_unharmed() {
     need_root
     build named.c
     mkdir root
-    ldd program | grep -oE '/[^ ]*/(libc\.|ld-)[^ ]*' | xargs cp --parents -t root
+    ldd program | grep -oE '/[^ ]*/(lib[cm]\.|ld-)[^ ]*' | xargs cp --parents -t root
     mv program root
     library=$(ldd root/program | grep -oE '/[^ ]*/libc\.so[^ ]*')
     cp "$BIN/torture/libmark.so" "root${library%/*}/libz.so.1"
