@@ -170,6 +170,8 @@ void restart_on_entry(struct task *task)
     struct restart *restart = &task->restart;
 
     task->has_left_syscall = false;
+    if (task_duty(task) != DUTY_RESTART_SYSCALL)
+        task->interrupted_call = NULL;
     if (!is_restarted_call(task))
         restart->active = false; /* a handler ran instead, if there was one to restart */
     else if (restart->deadline)

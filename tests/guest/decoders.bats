@@ -5,7 +5,7 @@ source "$BATS_TEST_DIRNAME/../cli/helpers.bash"
 
 @test "every syscall number has strace's name" {
     need_oracle
-    "$SOURCE/tests/probes/compare" "$BIN/numbers"
+    "$SOURCE/tests/probes/compare" "$BIN/numbers" -e raw=restart_syscall
 }
 
 @test "the probes of calls whose numbers, flags or structures differ from those of x86_64" {
