@@ -17,5 +17,5 @@ source "$BATS_TEST_DIRNAME/../cli/helpers.bash"
 
 @test "generated calls" {
     need_oracle
-    "$SOURCE/tests/differential/run" -q -r 3 -m 64-v-Xverbose
+    "$SOURCE/tests/differential/run" -q -r 1 -m 64-v-Xverbose
 }

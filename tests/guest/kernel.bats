@@ -30,3 +30,17 @@ source "$BATS_TEST_DIRNAME/../cli/helpers.bash"
         done
     done
 }
+
+# The EINTR has overwritten the descriptor by the time that we attach.
+@test "arm64: an attach restarts epoll_pwait, and a stop and continue then makes it fail" {
+    start_blocker epoll
+    attach -q -o log
+    eventually grep -q '^epoll_pwait(' log
+    eventually is_in_state "$target" S
+    [[ $(<out) == "ready $target" ]]
+    kill -STOP "$target"
+    eventually grep -q '^--- stopped by SIGSTOP ---' log
+    kill -CONT "$target"
+    finish "$target"
+    [[ $(tail -n 1 out) == "result -1 EINTR" ]]
+}
