@@ -22,14 +22,14 @@ static bool is_same_file(const struct stat *file, int fd)
 static void choose_buffering(struct outputs *outputs, int fd)
 {
     struct stat file = {0};
-    bool terminal = isatty(fd);
 
+    outputs->is_terminal = isatty(fd);
     fstat(fd, &file);
     bool keeps_order = !S_ISCHR(file.st_mode); /* /dev/null has none to keep */
     bool shared = outputs->options->command && keeps_order &&
                   (is_same_file(&file, STDOUT_FILENO) || is_same_file(&file, STDERR_FILENO));
 
-    outputs->streams.unbuffered = shared || (terminal && outputs->options->command);
+    outputs->streams.unbuffered = shared || (outputs->is_terminal && outputs->options->command);
     outputs->may_mute = !S_ISREG(file.st_mode) && outputs->options->pids.count > 0;
 }
 
@@ -62,34 +62,27 @@ static int start_reader(const char *command, pid_t *reader)
     return error != 0 ? -1 : ends[1];
 }
 
-static struct error *open_shared_log(struct outputs *outputs, struct stream **stream)
+/* NULL, with errno set, on failure. */
+static struct stream *open_stream(struct outputs *outputs, const char *command)
 {
-    const char *path = outputs->options->output_path, *command = outputs->options->output_command;
-
-    if (path && !outputs->options->separate_files) {
-        *stream = stream_open(&outputs->streams, path);
-        return *stream ? NULL : error_from_errno("Can't fopen '%s'", path);
-    }
-
-    const char *name = command ?: "standard error";
     int fd = command ? start_reader(command, &outputs->reader)
                      : fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (fd < 0)
-        return error_from_errno("cannot write to %s", name);
-    *stream = stream_adopt(&outputs->streams, fd, name);
-    return NULL;
+
+    return fd < 0 ? NULL : stream_adopt(&outputs->streams, fd, command ?: "standard error");
 }
 
 static struct error *open_logs(struct outputs *outputs)
 {
     const struct options *options = outputs->options;
+    const char *path = options->separate_files ? NULL : options->output_path;
     struct logs *logs = &outputs->logs;
 
     *logs = (struct logs){.streams = &outputs->streams, .shared.fresh = true};
-
-    struct error *error = open_shared_log(outputs, &logs->shared.stream);
-    if (error)
-        return error;
+    logs->shared.stream = path ? stream_open(&outputs->streams, path)
+                               : open_stream(outputs, options->output_command);
+    if (!logs->shared.stream)
+        return path ? error_from_errno("Can't fopen '%s'", path)
+                    : error_from_errno("cannot write to %s", options->output_command ?: "standard error");
     if (options->separate_files) {
         logs->prefix = options->output_path;
         return check_prefix(logs->prefix);
@@ -105,7 +98,7 @@ static bool is_colored(const struct outputs *outputs)
     if (outputs->options->colored != COLORED_ON_TERMINAL)
         return outputs->options->colored == COLORED_ALWAYS;
     return terminal && *terminal && strcmp(terminal, "dumb") != 0 && !getenv("NO_COLOR") &&
-           !outputs->logs.prefix && isatty(outputs->logs.shared.stream->fd);
+           outputs->is_terminal;
 }
 
 static struct sink *new_log(struct outputs *outputs)
@@ -256,7 +249,7 @@ static bool is_unwanted_signal(const struct options *options, const struct event
 static void log_with_stack(struct outputs *outputs, struct event event)
 {
     const struct thread *thread = event.thread;
-    auto_free struct stack *spent = NULL;
+    struct stack *spent = NULL;
 
     if (event.kind == EVENT_CALL_BEGIN) {
         struct call *call = event.call;
@@ -271,6 +264,7 @@ static void log_with_stack(struct outputs *outputs, struct event event)
         unwinder_forget(outputs->unwinder, thread->pid);
     }
     outputs->log->handle(outputs->log, &event);
+    free(spent);
 }
 
 static void log_event(struct outputs *outputs, const struct event *event)

@@ -11,6 +11,7 @@ struct outputs {
     pid_t reader;                        /* the command that the log is piped to, or 0 */
     struct sink *log, *summary, *period; /* each may be NULL */
     struct unwinder *unwinder;           /* NULL unless the log shows stacks */
+    bool is_terminal;
     unsigned quiet;
     struct map abis; /* by tid, for threads whose last call was not native */
 

@@ -5,8 +5,8 @@
 #include "cli/command.h"
 #include "cli/daemon.h"
 #include "cli/front.h"
+#include "cli/limits.h"
 #include "cli/message.h"
-#include "cli/outputs.h"
 #include "cli/requests.h"
 
 #include <errno.h>
@@ -32,12 +32,9 @@ struct session {
     struct prototypes *prototypes;
     struct decode_pool subject_pool;
     struct waiting_program waiting; /* under -D */
+    struct limits limits;
 
-    nanoseconds end_time, period_end; /* 0 if there is none */
-    uint64_t calls;
-    bool cut_short; /* by a limit, so the program is left to run */
     unsigned program_execs;
-
     struct error *start_error;
     pid_t program_pid;
     _Atomic int program_status;
@@ -57,29 +54,10 @@ static bool is_endable(const struct options *options)
 
 static void check_outputs(struct session *session)
 {
-    if (session->outputs.streams.failure != 0)
+    if (session->outputs.streams.failure != 0 || session->limits.reached)
         engine_leave(session->engine);
     else if (session->outputs.streams.dirty)
         engine_wake_by(session->engine, clock_now() + FLUSH_DELAY);
-}
-
-static void cut_short(struct session *session)
-{
-    session->cut_short = true;
-    engine_leave(session->engine);
-}
-
-static void count_call(struct session *session, const struct call *call)
-{
-    const struct options *options = session->options;
-
-    if (call->state != CALL_RETURNED ||
-        !(options->statuses & call_status(call, decode_call_failed(call))) ||
-        ++session->calls != options->call_limit)
-        return;
-    if (!(session->outputs.quiet & QUIET_ATTACH))
-        outputs_notice(&session->outputs, "System call limit has been reached, detaching tracees");
-    cut_short(session);
 }
 
 static void on_event(struct engine_client *client, const struct event *event)
@@ -89,8 +67,8 @@ static void on_event(struct engine_client *client, const struct event *event)
     outputs_handle(&session->outputs, event);
     if (event->kind == EVENT_CALL_BEGIN && event->call->stack)
         engine_wake_by(session->engine, event->time + BLOCKED_AFTER);
-    if (event->kind == EVENT_CALL_END && session->options->call_limit)
-        count_call(session, event->call);
+    if (event->kind == EVENT_CALL_END)
+        limits_count_call(&session->limits, event->call);
     if (event->kind == EVENT_EXEC && event->thread->pid == session->program_pid)
         session->program_execs++;
     check_outputs(session);
@@ -113,22 +91,14 @@ static void on_notice(struct engine_client *client, const char *text)
 
 static void keep_time(struct session *session)
 {
-    nanoseconds now = clock_now(), interval = session->options->summary_interval;
-    nanoseconds next_stack =
-        session->outputs.unwinder ? logs_show_trailers(&session->outputs.logs) : 0;
+    const nanoseconds deadlines[] = {
+        limits_keep_time(&session->limits),
+        session->outputs.unwinder ? logs_show_trailers(&session->outputs.logs) : 0,
+    };
 
-    if (next_stack)
-        engine_wake_by(session->engine, next_stack);
-    if (session->period_end && now >= session->period_end) {
-        outputs_end_period(&session->outputs);
-        session->period_end += ((now - session->period_end) / interval + 1) * interval;
-    }
-    if (session->period_end)
-        engine_wake_by(session->engine, session->period_end);
-    if (session->end_time && now >= session->end_time)
-        cut_short(session);
-    else if (session->end_time)
-        engine_wake_by(session->engine, session->end_time);
+    for (size_t i = 0; i < COUNT_OF(deadlines); i++)
+        if (deadlines[i] != 0)
+            engine_wake_by(session->engine, deadlines[i]);
 }
 
 static void on_wake(struct engine_client *client)
@@ -194,13 +164,13 @@ static void *run_engine(void *argument)
     struct session *session = argument;
     const struct options *options = session->options;
 
+    session->limits = limits_start(&session->outputs);
     session->start_error = start(session);
     if (session->start_error)
         engine_leave(session->engine);
     stand_apart(session);
-    session->end_time = options->duration ? clock_now() + options->duration : 0;
-    session->period_end = options->summary_interval ? clock_now() + options->summary_interval : 0;
     keep_time(session);
+    check_outputs(session);
     requests.program = session->program_pid;
     requests_listen(is_endable(options));
     engine_run(session->engine);
@@ -241,7 +211,7 @@ static int conclude(struct session *session)
         for (struct error *error; (error = probes_next_unmatched(session->probes));)
             report_error(error);
 
-    bool awaits = options->command && !options->daemon && !session->cut_short;
+    bool awaits = options->command && !options->daemon && !session->limits.reached;
     if (awaits)
         await_program(session);
     if (requests.ending_signal && session->program_status == NO_STATUS)

@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 
-#define HAVE_DECL_BASENAME 1 /* or the header declares another */
+#define LIBIBERTY_H /* the rest of that library, whose allocators have the names of ours */
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 

@@ -1,5 +1,6 @@
 #include "output/json_value.h"
 
+#include "output/text_number.h"
 #include "output/text_value.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
 #include "output/text_value.h"
 
-#include <float.h>
-#include <time.h>
+#include "output/text_number.h"
 
 struct writer {
     struct buffer *out;
@@ -45,21 +44,6 @@ static bool lead(struct writer *writer, const struct value *value, const char *s
     return !writer->stopped;
 }
 
-static void write_number(struct writer *writer, uint64_t number, unsigned traits)
-{
-    if (traits & VALUE_OCTAL) {
-        put(writer, "0");
-        buffer_add_digits(writer->out, number, 8, 2);
-    } else if ((traits & VALUE_HEX) && number != 0) {
-        put(writer, "0x");
-        buffer_add_digits(writer->out, number, 16, 1);
-    } else if (traits & VALUE_SIGNED) {
-        buffer_add_signed(writer->out, (int64_t)number);
-    } else {
-        buffer_add_unsigned(writer->out, number);
-    }
-}
-
 static void write_children(struct writer *writer, const struct value *value, const char *separator)
 {
     value_each(child, value)
@@ -94,7 +78,7 @@ static void write_names(struct writer *writer, const struct value *value)
     write_children(writer, value, value->kind == VALUE_ENUM ? " or " : "|");
     if (value->kind == VALUE_FLAGS && value->rest != 0) {
         put(writer, "|");
-        write_number(writer, value->rest, value->traits);
+        text_add_integer(writer->out, value->rest, value->traits);
     }
 }
 
@@ -109,7 +93,7 @@ static void write_symbolic(struct writer *writer, const struct value *value)
     }
 
     bool painted = begin_paint(writer, COLOR_VALUE);
-    write_number(writer, value->number, value->traits);
+    text_add_integer(writer->out, value->number, value->traits);
     end_paint(writer, painted);
     if (writer->style.constants != CONSTANTS_RAW && (value->first || labelled))
         write_comment(writer, value, write_names);
@@ -213,22 +197,6 @@ static void write_array(struct writer *writer, const struct value *value)
     put(writer, "]");
 }
 
-static void write_date(struct writer *writer, const struct value *value)
-{
-    time_t seconds = (time_t)value->number;
-    struct tm local;
-    char text[64];
-
-    if (!localtime_r(&seconds, &local))
-        return;
-    buffer_add_bytes(writer->out, text, strftime(text, sizeof text, "%FT%T", &local));
-    if (value->fraction != 0) {
-        put(writer, ".");
-        buffer_add_digits(writer->out, value->fraction, 10, value->fraction_digits);
-    }
-    buffer_add_bytes(writer->out, text, strftime(text, sizeof text, "%z", &local));
-}
-
 static void write_character(struct writer *writer, char character)
 {
     put(writer, "'");
@@ -239,22 +207,6 @@ static void write_character(struct writer *writer, char character)
     else
         quote_bytes(writer->out, &character, 1, writer->style.hex, "");
     put(writer, "'");
-}
-
-void text_add_float(struct buffer *out, const struct value *value)
-{
-    double number = value_as_double(value);
-    bool is_single = value->traits & VALUE_SINGLE;
-    char text[32];
-
-    for (int digits = is_single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, number);
-        if ((is_single ? strtof(text, NULL) : strtod(text, NULL)) == number)
-            break;
-    }
-    buffer_add(out, text);
-    if (!strpbrk(text, ".ein"))
-        buffer_add(out, ".0");
 }
 
 static void write_bare(struct writer *writer, const struct value *value)
@@ -273,7 +225,7 @@ static void write_bare(struct writer *writer, const struct value *value)
             buffer_add_format(writer->out, "%#0*llx", value->width,
                               (unsigned long long)value->number);
         else
-            write_number(writer, value->number, value->traits);
+            text_add_integer(writer->out, value->number, value->traits);
         break;
     case VALUE_ADDRESS:
     case VALUE_UNREAD:
@@ -282,7 +234,7 @@ static void write_bare(struct writer *writer, const struct value *value)
         else if (value->number == 0 && value->kind == VALUE_UNREAD)
             put(writer, "nil");
         else
-            write_number(writer, value->number, VALUE_HEX);
+            text_add_integer(writer->out, value->number, VALUE_HEX);
         break;
     case VALUE_BYTES:
         write_bytes(writer, value);
@@ -313,7 +265,7 @@ static void write_bare(struct writer *writer, const struct value *value)
         write_notation(writer, value);
         break;
     case VALUE_DATE:
-        write_date(writer, value);
+        text_add_date(writer->out, value);
         break;
     }
 }

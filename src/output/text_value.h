@@ -16,9 +16,6 @@ struct text_style {
 
 void text_add_value(struct buffer *out, const struct text_style *style, const struct value *value);
 
-/* With the fewest digits that give the same number back. */
-void text_add_float(struct buffer *out, const struct value *value);
-
 /* How far the writing of an argument list has come. */
 struct text_progress {
     size_t arguments; /* written whole */

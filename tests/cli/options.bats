@@ -144,10 +144,10 @@ END
     trace --color=always -o log -e chdir "$BIN/sampler" files
     [[ $(head -n 1 log) == $'\e[33mchdir\e[0m(\e[35m"/nonexistent"\e[0m)                   = \e[32m-1 \e[31mENOENT'* ]]
 
-    command="$TRACE -e chdir $BIN/sampler files"
-    [[ $(on_terminal "TERM=xterm $command") == *$'\e['* ]]
-    for plain in "TERM=dumb $command" "TERM=xterm NO_COLOR=1 $command" "TERM=xterm $command 2>&1 | cat" \
-        "TERM=xterm ${command/ / --color=never }"; do
+    line="$TRACE -e chdir $BIN/sampler files"
+    [[ $(on_terminal "TERM=xterm $line") == *$'\e['* ]]
+    for plain in "TERM=dumb $line" "TERM=xterm NO_COLOR=1 $line" "TERM=xterm $line 2>&1 | cat" \
+        "TERM=xterm ${line/ / --color=never }"; do
         [[ $(on_terminal "$plain") == chdir* ]]
     done
 }
