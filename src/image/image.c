@@ -120,7 +120,8 @@ static void read_exports(struct reader *reader)
         vector_push(&reader->image->exports,
                     (struct symbol){name, symbol.st_value, symbol.st_size,
                                     type == STT_FUNC || type == STT_GNU_IFUNC,
-                                    type == STT_GNU_IFUNC, false});
+                                    type == STT_GNU_IFUNC,
+                                    .is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK});
     }
 }
 
@@ -208,7 +209,8 @@ static void read_dynamic(struct reader *reader, uint64_t size)
     vector_sort(&image->got, compare_names);
 }
 
-/* A static program applies its ifuncs' relocations itself, and only a section says where they are. */
+/* A static program applies its ifuncs' relocations itself, and only a section says where they are.
+ */
 static void read_static_relocations(struct reader *reader)
 {
     GElf_Shdr header;

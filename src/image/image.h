@@ -16,7 +16,7 @@ struct segment {
 struct symbol {
     const char *name;
     uint64_t address, size;
-    bool is_function, is_ifunc, is_local;
+    bool is_function, is_ifunc, is_local, is_weak;
 };
 
 struct got_entry {

@@ -14,7 +14,8 @@ static void add_symbol(struct symbols *symbols, const GElf_Sym *entry, char *nam
                             entry->st_size,
                             .is_function = type == STT_FUNC || type == STT_GNU_IFUNC,
                             .is_ifunc = type == STT_GNU_IFUNC,
-                            .is_local = GELF_ST_BIND(entry->st_info) == STB_LOCAL};
+                            .is_local = GELF_ST_BIND(entry->st_info) == STB_LOCAL,
+                            .is_weak = GELF_ST_BIND(entry->st_info) == STB_WEAK};
 
     if (entry->st_shndx == SHN_UNDEF || entry->st_shndx == SHN_ABS || *name == '\0')
         return;

@@ -10,7 +10,8 @@ enum { CALL_BYTES = 8, STUB_BYTES = 24, MAX_FUNCTION_BYTES = 256 << 10 };
 struct caller {
     const struct object *object; /* NULL for generated code */
     bool through_pointer;        /* that is not in its GOT */
-    const char *import;          /* that it called, if that leads straight to the breakpoint */
+    const char *callee;          /* the name of the GOT entry that it called through */
+    const char *import;          /* the same, if that leads straight to the breakpoint */
     remote_addr resolver;        /* of the ifunc of its own that it called */
 };
 
@@ -50,7 +51,10 @@ static struct caller find_caller(const struct space *space, remote_addr function
 
     caller.through_pointer = !callee.code && !callee.got_entry;
     vector_each(entry, &object->image->got) {
-        if (entry->address != address || space_read_word(space, object->bias + address) != function)
+        if (entry->address != address)
+            continue;
+        caller.callee = entry->name;
+        if (space_read_word(space, object->bias + address) != function)
             continue;
         if (entry->use == GOT_IFUNC)
             caller.resolver = object->bias + entry->addend;
@@ -83,8 +87,13 @@ static bool applies(const struct space *space, const struct target *target,
     if (target->kind == TARGET_EXPORT)
         return !caller->object || caller->object->dynamic != target->owner ||
                (caller->through_pointer && is_imported_elsewhere(space, target));
-    return target->kind != TARGET_IMPORT ||
-           (caller->object && caller->object->dynamic == target->importer);
+
+    bool is_importer = caller->object && caller->object->dynamic == target->importer;
+
+    /* A stub in a non-PIE executable can be the function's address for every library too. */
+    if (target->kind == TARGET_STUB)
+        return is_importer || !caller->callee || strcmp(caller->callee, target->symbol) != 0;
+    return target->kind != TARGET_IMPORT || is_importer;
 }
 
 /* Several names can share an address, as memcpy and memmove do. */
@@ -99,6 +108,7 @@ static int rank(const struct space *space, const struct target *target, const st
         !target->is_local,
         target->symbol[0] != '_',
         abi_function(space->abi, target->library, target->symbol) != NULL,
+        !target->is_weak,
         target->size == 0, /* an ifunc's name, rather than that of what it chose */
         target->kind == TARGET_EXPORT,
     };
@@ -183,6 +193,7 @@ static struct call_site *make_site(struct probed *probed, const struct breakpoin
 
     const struct object *importer = space_find_object(space, site->target.importer);
     site->caller = importer ? importer->name : caller.object ? caller.object->name : NULL;
+    site->is_imported = site->is_wanted && is_imported_elsewhere(space, &site->target);
     site->is_handler =
         arch_is_signal_return(space->abi, space_read_code(space, return_address, STUB_BYTES));
     return site;

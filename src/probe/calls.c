@@ -186,7 +186,7 @@ static bool continues_call(struct call_stack *stack, struct breakpoint *breakpoi
     return !site->is_entry &&
            (site->target.kind == TARGET_IMPORT ||
             (site->target.kind == TARGET_EXPORT && latest->call.library == site->target.library &&
-             !jumps_of(space, latest).indirect));
+             !(site->is_imported && jumps_of(space, latest).indirect)));
 }
 
 /* Anything else on top of the stack could point into the middle of an instruction. */

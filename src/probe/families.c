@@ -7,8 +7,9 @@ static const struct {
     const char *mark; /* a function that every user of it has */
     const char *soname;
 } families[] = {
+    {"__libc_setup_tls", "libc.so.6"}, /* glibc */
     {"__libc_start_main", "libc.so"},
-    {"__libc_start_main", "libm.so"},
+    {"SSL_CTX_new_ex", "libssl.so.3"},
     {"SSL_new", "libssl.so"},
     {"CRYPTO_malloc", "libcrypto.so"},
     {"adler32", "libz.so"},
@@ -22,16 +23,6 @@ unsigned families_marked_by(const char *symbol)
 
     for (size_t i = 0; i < COUNT_OF(families); i++)
         if (strcmp(symbol, families[i].mark) == 0)
-            found |= 1U << i;
-    return found;
-}
-
-unsigned families_exported_by(const struct image *image)
-{
-    unsigned found = 0;
-
-    for (size_t i = 0; i < COUNT_OF(families); i++)
-        if (image_export(image, families[i].mark))
             found |= 1U << i;
     return found;
 }

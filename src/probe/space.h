@@ -38,7 +38,7 @@ enum target_kind {
 struct target {
     enum target_kind kind;
     bool is_resolver; /* of an ifunc: what it returns is the real target */
-    bool is_local;
+    bool is_local, is_weak;
     const char *symbol, *library;
     remote_addr owner, importer; /* the objects that define it and, if it matters, import it */
     remote_addr resolver;        /* that chose this code, if it is an ifunc's */
@@ -51,8 +51,9 @@ struct call_site {
     struct target target;
     const char *name, *caller;
     const struct call_desc *desc;
-    bool is_entry;   /* tail calls count too */
-    bool is_handler; /* it is the kernel that calls, for a signal */
+    bool is_entry;    /* tail calls count too */
+    bool is_imported; /* by some other object, whose tail call this could be */
+    bool is_handler;  /* it is the kernel that calls, for a signal */
     bool in_go, in_executable;
 };
 

@@ -92,7 +92,6 @@ void targets_add(struct probed *probed, remote_addr address, struct target targe
 
 /* families.c. A set of families is a mask. */
 unsigned families_marked_by(const char *symbol);
-unsigned families_exported_by(const struct image *image);
 
 /* The soname of the one among them that describes the function, or NULL. */
 const char *families_find(unsigned present, const struct abi *abi, const char *symbol);

@@ -33,7 +33,8 @@ static struct target target_for(enum target_kind kind, const struct object *owne
                            .library = owner->name,
                            .owner = owner->dynamic,
                            .size = symbol->is_ifunc ? 0 : symbol->size,
-                           .is_local = symbol->is_local};
+                           .is_local = symbol->is_local,
+                           .is_weak = symbol->is_weak};
 }
 
 static remote_addr read_got(const struct space *space, const struct object *object,
@@ -130,7 +131,6 @@ static void note_exports(struct space *space, struct object *object)
 {
     const struct symbol *errno_function = image_export(object->image, "__errno_location");
 
-    object->families = families_exported_by(object->image);
     object->errno_function = errno_function ? object->bias + errno_function->address : 0;
     landmarks_plant_exported(space, object);
 }

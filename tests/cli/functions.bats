@@ -110,6 +110,17 @@ END
     reads_well
 }
 
+@test "a library's call by an alias of its own has the best known name" {
+    trace -o log --func '*@libc' ls -l "$CALLS" >out
+    (($(count '^ +(strchr|strrchr|memcmp)@') > 0 && $(count '^ *(index|rindex|bcmp)@') == 0))
+}
+
+@test "--plt leaves out a library's calls through a non-PIE program's stub" {
+    build named.c -fno-PIE -no-pie
+    launched allocation --plt
+    [[ $(calls | grep malloc@) == 'malloc@libc.so.6(11) = ADDRESS' ]]
+}
+
 @test "a statically linked OpenSSL shows its plaintext" {
     build tls.c -Wl,-Bstatic -lssl -lcrypto -Wl,-Bdynamic
     trace -o log --func SSL_write --func SSL_read ./program
@@ -166,6 +177,23 @@ END
     echo zlibVersion zlibVersion zlibVersion | shows names reloads --func zlibVersion
 }
 
+# peak_memory ROUNDS: the tracer's, in KiB, after that many execs and loads of a library.
+peak_memory() {
+    # shellcheck disable=SC2016 # the traced shell expands it
+    ROUNDS=$1 trace -f -o log --func zlibVersion --lib libz bash -c \
+        './program reloads; for ((i = 0; i < ROUNDS; i++)); do ./program own; done
+        grep VmHWM "/proc/$(sed -n "s/^TracerPid:.//p" /proc/$$/status)/status"' | tr -dc 0-9
+}
+
+@test "memory stays flat over execs and loads" {
+    build named.c
+    [[ $(ldconfig -p) == *libz.so.1* ]] || skip "needs zlib"
+    ASAN_OPTIONS+=:quarantine_size_mb=0
+    few=$(peak_memory 5)
+    many=$(peak_memory 50)
+    ((few > 0 && many < few + 2048))
+}
+
 # is_unharmed PATTERN COMMAND...
 is_unharmed() {
     need "$2"
@@ -179,10 +207,11 @@ is_unharmed() {
     is_unharmed '*@libc' ls -l "$CALLS"
 }
 
-@test "bash and git are unharmed by a breakpoint in every function" {
+@test "bash, git and Python are unharmed by a breakpoint in every function" {
     # shellcheck disable=SC2016 # the traced shell expands it
     is_unharmed '*' bash -c 'f() { return 3; }; f; echo $? $(echo forked); (exit 2) || echo left'
     is_unharmed '*' git hash-object "$CALLS/tls.c"
+    is_unharmed '*' /usr/bin/python3 -I -S -c 'print(6 * 7)'
 }
 
 @test "a container's own libraries are read, not ours of the same name" {

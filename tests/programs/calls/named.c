@@ -62,6 +62,16 @@ static void formats(void)
     snprintf(text, sizeof text, "%2$s %1$d", 1, "two");
 }
 
+/* Without PIE, taking its address makes the program's stub the one that libc calls too. */
+static void allocation(void)
+{
+    void *(*volatile allocate)(size_t) = malloc;
+
+    free(allocate(11));
+    free(realpath("/", NULL));
+    fclose(fopen("/dev/null", "r"));
+}
+
 static void *load_and_call(void *unused)
 {
     void *library = dlopen("libz.so.1", RTLD_NOW);
@@ -84,7 +94,8 @@ int main(int argc, char **argv)
         {"own", own},           {"copies", copies},
         {"failures", failures}, {"thread", thread_failure},
         {"floats", floats},     {"formats", formats},
-        {"reloads", reloads},   {NULL, NULL},
+        {"reloads", reloads},   {"allocation", allocation},
+        {NULL, NULL},
     };
 
     return play(scenes, argc, argv);
