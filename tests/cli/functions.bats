@@ -235,7 +235,7 @@ is_unharmed() {
     need_root
     mkdir lib
     ldd "$BIN/worker" | grep -oE '/[^ ]*/(libc\.|ld-)[^ ]*' | xargs cp -t lib
-    build named.c -Wl,-rpath,"$PWD/lib",--dynamic-linker,"$(echo "$PWD"/lib/ld-*)"
+    build named.c "-Wl,-rpath,$PWD/lib,--dynamic-linker,$(echo "$PWD"/lib/ld-*)"
     trace_as_nobody -V
     start_waiting setpriv --reuid=65534 --regid=65534 --clear-groups ./program failures wait
     rm -r lib
