@@ -8,6 +8,7 @@ enum { MAX_FRAME_REGISTERS = 33 };
 
 struct register_numbers {
     unsigned count, stack_pointer, frame_pointer, pc;
+    unsigned link; /* which a call overwrites with its return address; 0 if there is none */
 };
 
 struct register_numbers arch_register_numbers(const struct abi *abi);

@@ -22,7 +22,8 @@ enum { REGISTER_COUNT = PROGRAM_COUNTER + 1, WORD = sizeof(uint64_t) };
 
 struct register_numbers arch_register_numbers(const struct abi *abi UNUSED)
 {
-    return (struct register_numbers){REGISTER_COUNT, STACK_POINTER, FRAME_POINTER, PROGRAM_COUNTER};
+    return (struct register_numbers){REGISTER_COUNT, STACK_POINTER, FRAME_POINTER, PROGRAM_COUNTER,
+                                     LINK_REGISTER};
 }
 
 bool arch_read_frame(pid_t tid, struct innermost_frame *frame)
@@ -131,6 +132,7 @@ struct effect arch_instruction_effect(const struct abi *abi UNUSED, struct code 
         effect_add(&effect, (struct move){MOVE_SUM, PROGRAM_COUNTER, LINK_REGISTER, 0});
     } else if (matches(word, CALL) || matches(word, INDIRECT_CALL)) {
         effect.flow = FLOW_CALL;
+        effect_add(&effect, (struct move){.kind = MOVE_CLOBBER, .subject = LINK_REGISTER});
     } else if (is_direct_jump(word)) {
         effect.flow = matches(word, JUMP) ? FLOW_JUMP : FLOW_BRANCH;
         effect.target = branch_target(word, address);

@@ -13,8 +13,8 @@ enum { NARROW_CODE_SEGMENT = 0x23 };
 struct register_numbers arch_register_numbers(const struct abi *abi)
 {
     return is_64_bit(abi)
-               ? (struct register_numbers){WIDE_PC + 1, WIDE_SP, WIDE_FP, WIDE_PC}
-               : (struct register_numbers){NARROW_PC + 1, NARROW_SP, NARROW_FP, NARROW_PC};
+               ? (struct register_numbers){WIDE_PC + 1, WIDE_SP, WIDE_FP, WIDE_PC, 0}
+               : (struct register_numbers){NARROW_PC + 1, NARROW_SP, NARROW_FP, NARROW_PC, 0};
 }
 
 static unsigned frame_pointer(const struct abi *abi)

@@ -187,9 +187,12 @@ bool infer_from_return(struct code_file file, uint64_t pc, bool follows_call,
                        struct frame_layout *layout)
 {
     struct path path = {.pc = pc, .layout = unchanged_layout()};
+    struct register_numbers numbers = arch_register_numbers(file.abi);
 
     if (follows_call)
-        path.stack_at_call = path.layout.origins[arch_register_numbers(file.abi).stack_pointer];
+        path.stack_at_call = path.layout.origins[numbers.stack_pointer];
+    if (follows_call && numbers.link != 0)
+        path.layout.origins[numbers.link].kind = ORIGIN_UNKNOWN;
     if (!find_path(file, ANY_RETURN, &path))
         return false;
     *layout = path.layout;

@@ -133,6 +133,8 @@ static bool move_to_caller(struct walk *walk, const struct site *site)
     registers->values[walk->numbers.pc] &= ~walk->thread.signature_bits;
     walk->arrival = recipe->is_signal_frame ? ARRIVED_ANYWHERE : ARRIVED_BY_RETURN;
     walk->is_guess = (recipe->is_guess || !followed) && !recipe->is_signal_frame;
+    if (walk->arrival == ARRIVED_BY_RETURN && walk->numbers.link != 0)
+        set_known(registers, walk->numbers.link, false);
     if (is_known(registers, walk->numbers.stack_pointer))
         walk->stack_switches += registers->values[walk->numbers.stack_pointer] <= stack_pointer;
     return walk->stack_switches <= MAX_STACK_SWITCHES;

@@ -68,7 +68,9 @@ need_namespaces() {
 }
 
 @test "stacks go through functions that never return, and name the call's function" {
-    each_build_finds '*getppid inner never_returns last_call main *' last_call
+    finds 'getppid inner never_returns last_call main *' "$STACKS/frames" last_call
+    # On aarch64, such a function need not save its return address unless it has a table.
+    each_build_finds '*getppid inner never_returns last_call @(main *|broken)' last_call
     each_build_finds '*getppid inner handler * abort aborts main *' aborts
 }
 
