@@ -349,7 +349,7 @@ unsigned calls_on_syscall(struct probed *probed, const struct call *syscall)
 
     if (!probed->space)
         return 0;
-    if (stack->handlers.count > 0 && strstr(syscall->name, "sigreturn")) {
+    if (strstr(syscall->name, "sigreturn")) {
         end_handlers(stack, syscall->stack_pointer);
         frames_leave_handlers(stack, syscall->stack_pointer + 1);
         return frames_depth_at(stack, 0);

@@ -91,10 +91,12 @@ static bool is_abandoned(struct call_stack *stack, struct call_frame frame,
 {
     if (frame.stack_pointer == current.stack_pointer)
         return current.return_address != 0 && frame.return_address != current.return_address;
-    if (frame.stack_pointer < current.stack_pointer &&
-        are_on_same_stack(stack, frame.stack_pointer, current.stack_pointer))
-        return true;
-    return has_lost_witness(stack, frame, window);
+    if (frame.stack_pointer < current.stack_pointer)
+        return are_on_same_stack(stack, frame.stack_pointer, current.stack_pointer) ||
+               has_lost_witness(stack, frame, window);
+
+    /* With no other sign, only the return address itself will do. Any other witness is a guess. */
+    return frame.witness_address == frame.stack_pointer && has_lost_witness(stack, frame, window);
 }
 
 void frames_enter_handler(struct call_stack *stack, remote_addr stack_pointer)

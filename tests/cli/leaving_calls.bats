@@ -248,13 +248,15 @@ END
 
 @test "and while we attach and detach" {
     build own_traps.c
-    start_waiting ./program serving
-    for _ in {1..8}; do
-        rm -f log
-        attach_fully -f --func t_leaf
-        eventually grep -qs t_leaf log
-        kill -INT "$tracer"
-        finish "$tracer"
+    for scene in handling ignoring; do
+        start_waiting ./program "$scene" linger
+        for _ in {1..5}; do
+            rm -f log messages
+            attach_fully -f --func t_leaf
+            eventually grep -qs t_leaf log
+            kill -INT "$tracer"
+            finish "$tracer"
+        done
+        go_on
     done
-    go_on
 }

@@ -57,7 +57,7 @@ static void formats(void)
     snprintf(text, sizeof text, "%d %s %c %#x %lld %.2s", -1, "two", '3', 4, -5000000000LL, "six");
     snprintf(text, sizeof text, "%g%g%g%g%g%g%g%g%d%g%d%d%d%g", .5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5,
              7.5, 1, 8.5, 2, 3, 4, 9.5);
-    snprintf(text, sizeof text, "%*d%% %hhd %zu", 3, 7, 255, (size_t)8);
+    snprintf(text, sizeof text, "%*d%% %hhd %zu", 3, 7, (char)255, (size_t)8);
     snprintf(text, sizeof text, "%d %Lg %d", 1, 2.0L, 3);
     snprintf(text, sizeof text, "%2$s %1$d", 1, "two");
 }
@@ -84,7 +84,10 @@ static void *load_and_call(void *unused)
 
 static void reloads(void)
 {
-    for (int i = atoi(getenv("ROUNDS")); i > 0; i--)
+    const char *rounds = getenv("ROUNDS");
+
+    CHECK(rounds);
+    for (long i = strtol(rounds, NULL, 10); i > 0; i--)
         join_thread(start_thread(load_and_call, NULL));
 }
 

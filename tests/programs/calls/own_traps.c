@@ -1,5 +1,5 @@
 /* Some threads take SIGTRAPs of the program's own while others, which block it, meet breakpoints.
- * Prints how often it called t_leaf. If it was attached to, it goes on until its input ends. */
+ * Prints how often it called t_leaf. With a second argument, it goes on until a line of input. */
 #include "scene.h"
 
 enum { BLOCKERS = 2, RAISERS = 3, RAISES = 60 };
@@ -95,19 +95,14 @@ static void setting(void)
     race(set_actions);
 }
 
-static void serving(void)
-{
-    lingering = 1;
-    handling();
-}
-
 int main(int argc, char **argv)
 {
     static const struct scene scenes[] = {{"handling", handling},
                                           {"ignoring", ignoring},
                                           {"setting", setting},
-                                          {"serving", serving},
+
                                           {NULL, NULL}};
 
-    return play(scenes, argc, argv);
+    lingering = argc > 2;
+    return play(scenes, 2, argv);
 }
