@@ -11,8 +11,9 @@ static bool could_interfere(const struct probed *probed)
 {
     const struct trap_action *action = probed->trap_action;
     const struct task *task = probed->task;
+    bool may_be_ignored = action->ignored || action->stale || action->is_changing;
 
-    return (probed->trap_blocked || action->ignored || action->is_changing) && probed->space &&
+    return (probed->trap_blocked || may_be_ignored) && probed->space && !probed->unstopped &&
            !task->in_syscall && !task->exiting && !task->group_stopped;
 }
 
