@@ -54,33 +54,26 @@ static void add_decimal(struct buffer *out, const struct value *value)
         buffer_add_unsigned(out, value->number);
 }
 
-static void write_integer(struct json_writer *writer, struct buffer *out, const struct value *value)
+/* A number that JSON's readers would get wrong is null, and a string in a side table. */
+static void write_number(struct json_writer *writer, struct buffer *out, const struct value *value,
+                         void (*add)(struct buffer *, const struct value *), bool is_safe)
 {
-    bool negative = (value->traits & VALUE_SIGNED) && (int64_t)value->number < 0;
-
-    if ((negative ? -value->number : value->number) <= MAX_EXACT) {
-        add_decimal(out, value);
+    if (is_safe) {
+        add(out, value);
         return;
     }
     struct buffer *exact = side_entry(writer, SIDE_EXACT);
     buffer_add_char(exact, '"');
-    add_decimal(exact, value);
+    add(exact, value);
     buffer_add_char(exact, '"');
     buffer_add(out, "null");
 }
 
-/* JSON has no infinities and no NaN. */
-static void write_float(struct json_writer *writer, struct buffer *out, const struct value *value)
+static bool fits_double(const struct value *integer)
 {
-    if (isfinite(value_as_double(value))) {
-        text_add_float(out, value);
-        return;
-    }
-    struct buffer *exact = side_entry(writer, SIDE_EXACT);
-    buffer_add_char(exact, '"');
-    text_add_float(exact, value);
-    buffer_add_char(exact, '"');
-    buffer_add(out, "null");
+    bool negative = (integer->traits & VALUE_SIGNED) && (int64_t)integer->number < 0;
+
+    return (negative ? -integer->number : integer->number) <= MAX_EXACT;
 }
 
 /* For what is a name or a term by nature: its text form is the best string for it. */
@@ -265,7 +258,7 @@ static void write_meaning(struct json_writer *writer, struct buffer *out, const 
     case VALUE_ENUM:
     case VALUE_INTEGER:
         if (value->kind == VALUE_INTEGER || (value->traits & VALUE_NUMERIC))
-            write_integer(writer, out, value);
+            write_number(writer, out, value, add_decimal, fits_double(value));
         else
             add_as_text(out, value);
         break;
@@ -279,7 +272,7 @@ static void write_meaning(struct json_writer *writer, struct buffer *out, const 
             buffer_add(out, "null");
         break;
     case VALUE_FLOAT:
-        write_float(writer, out, value);
+        write_number(writer, out, value, text_add_float, isfinite(value_as_double(value)));
         break;
     case VALUE_BYTES:
         write_bytes(writer, out, value);
