@@ -78,11 +78,12 @@ static struct error *open_logs(struct outputs *outputs)
     struct logs *logs = &outputs->logs;
 
     *logs = (struct logs){.streams = &outputs->streams, .shared.fresh = true};
-    logs->shared.stream = path ? stream_open(&outputs->streams, path)
-                               : open_stream(outputs, options->output_command);
+    logs->shared.stream =
+        path ? stream_open(&outputs->streams, path) : open_stream(outputs, options->output_command);
     if (!logs->shared.stream)
         return path ? error_from_errno("Can't fopen '%s'", path)
-                    : error_from_errno("cannot write to %s", options->output_command ?: "standard error");
+                    : error_from_errno("cannot write to %s",
+                                       options->output_command ?: "standard error");
     if (options->separate_files) {
         logs->prefix = options->output_path;
         return check_prefix(logs->prefix);

@@ -125,7 +125,7 @@ int main(int argc, char **argv)
                     {"strict-mode", enter_strict_mode},
                     {"sandboxed", sandboxed},
                     {"old-kernel", on_old_kernel},
-{"x32-call", x32_call},
+                    {"x32-call", x32_call},
                     {"undumpable", become_undumpable},
                     {"aliases", aliases}};
 

@@ -17,7 +17,8 @@ static struct error *add_library(struct options *options, struct argument patter
 {
     if (*pattern.text == '\0')
         return error_new("--lib needs the name of a library, such as libssl");
-    add_rule(options, (struct rule){RULE_EXPORTS, .object = pattern.text, .spelling = pattern.text});
+    add_rule(options,
+             (struct rule){RULE_EXPORTS, .object = pattern.text, .spelling = pattern.text});
     return NULL;
 }
 
@@ -37,13 +38,14 @@ static struct error *add_function(struct options *options, struct argument patte
     if (length == 0 || (at && at[1] == '\0'))
         return error_suggest(error_new("invalid --func argument: '%s'", pattern.text),
                              "give a name or a glob, as in main, 'SSL_*' or '*@libssl'");
-    add_rule(options, (struct rule){
-                          .ways = excludes ? RULE_ENTRIES | RULE_EXPORTS | RULE_IMPORTS : RULE_ENTRIES,
-                          .excludes = excludes,
-                          .function = arena_copy(&options->strings, text, length),
-                          .object = at ? at + 1 : NULL,
-                          .spelling = text,
-                      });
+    add_rule(options,
+             (struct rule){
+                 .ways = excludes ? RULE_ENTRIES | RULE_EXPORTS | RULE_IMPORTS : RULE_ENTRIES,
+                 .excludes = excludes,
+                 .function = arena_copy(&options->strings, text, length),
+                 .object = at ? at + 1 : NULL,
+                 .spelling = text,
+             });
     return NULL;
 }
 
