@@ -20,6 +20,9 @@ struct registers {
 bool registers_read(pid_t tid, struct registers *registers) MUST_CHECK;
 bool registers_write(pid_t tid, const struct registers *registers);
 
+/* The same, but quicker when the thread still has the former ones and little has changed. */
+bool registers_update(pid_t tid, const struct registers *former, const struct registers *registers);
+
 /* At a signal or interrupt stop: reads the registers as they were at the exit stop of the syscall
  * that the thread is leaving, and fails if there is none. When they are written, a result that asks
  * for a restart gets one. */

@@ -164,6 +164,12 @@ bool registers_write(pid_t tid, const struct registers *registers)
             write_number(tid, (int32_t)written.words[SYSCALL_NUMBER]));
 }
 
+bool registers_update(pid_t tid, const struct registers *former UNUSED,
+                      const struct registers *registers)
+{
+    return registers_write(tid, registers);
+}
+
 remote_addr registers_pc(const struct registers *registers)
 {
     return registers->words[PROGRAM_COUNTER];

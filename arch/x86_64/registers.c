@@ -36,6 +36,16 @@ bool registers_write(pid_t tid, const struct registers *registers)
     return ptrace(PTRACE_SETREGS, tid, NULL, registers->words) == 0;
 }
 
+bool registers_update(pid_t tid, const struct registers *former, const struct registers *registers)
+{
+    struct registers moved = *former;
+
+    moved.words[RIP] = registers->words[RIP];
+    if (memcmp(&moved, registers, sizeof(struct user_regs_struct)) != 0)
+        return registers_write(tid, registers);
+    return ptrace(PTRACE_POKEUSER, tid, RIP * sizeof(uint64_t), moved.words[RIP]) == 0;
+}
+
 remote_addr registers_pc(const struct registers *registers)
 {
     return registers->words[RIP];

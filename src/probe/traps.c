@@ -120,6 +120,7 @@ static void on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
 {
     struct space *space = probed->space;
     struct task *task = probed->task;
+    const struct registers at_trap = *registers;
 
     sigtrap_repair(probed);
 
@@ -131,7 +132,7 @@ static void on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
     bool is_loader_hook = breakpoint->address == space->loader_hook && breakpoint->planted;
     if (!step_past(space, task, breakpoint, registers))
         warn_lifted(probed, breakpoint);
-    registers_write(task->thread.tid, registers);
+    registers_update(task->thread.tid, &at_trap, registers);
     if (is_loader_hook)
         loader_sync(probed);
 }
