@@ -67,7 +67,7 @@ static void probe_longest_filters(void)
 {
     static struct sock_filter code[BPF_MAXINSNS + 1];
 
-    for (unsigned short length = BPF_MAXINSNS; length <= COUNT(code); length++)
+    for (size_t length = BPF_MAXINSNS; length <= COUNT(code); length++)
         PROBE(0, SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, (&(struct sock_fprog){length, code}));
 }
 

@@ -114,12 +114,13 @@ static void probe_controls(void)
 /* More than the kernel takes, unless its limit has been raised. */
 static void probe_huge_control(void)
 {
-    static struct {
+    static union {
         struct cmsghdr header;
-        int data[1 << 16];
-    } control = {{sizeof control, IPPROTO_IP, IP_PKTINFO}, {1}};
+        char bytes[CMSG_SPACE(sizeof(int) << 16)];
+    } control = {.header = {sizeof control, IPPROTO_IP, IP_PKTINFO}};
     static const struct msghdr header = {.msg_control = &control, .msg_controllen = sizeof control};
 
+    *CMSG_DATA(&control.header) = 1;
     PROBE(-ENOBUFS, SYS_sendmsg, 0, &header, 0);
 }
 
