@@ -2,6 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "cli/options/format.h"
 #include "decode/subjects.h"
 #include "engine/engine.h"
 #include "output/ltrace.h"
@@ -62,7 +63,9 @@ struct options {
     const char *output_path;    /* of a file */
     const char *output_command; /* that reads the output instead */
     bool separate_files, append;
-    bool json, debug;
+    enum format format;
+    bool json; /* whether the format is FORMAT_JSON */
+    bool debug;
     bool hide_log, summarize;
     unsigned quiet;
     enum { COLORED_ON_TERMINAL, COLORED_ALWAYS, COLORED_NEVER } colored;

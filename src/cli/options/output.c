@@ -13,14 +13,9 @@ static struct error *set_output(struct options *options, struct argument target)
     return NULL;
 }
 
-static struct error *set_format(struct options *options, struct argument name)
+static struct error *want_json(struct options *options, struct argument none)
 {
-    static const struct choice formats[] = {{"text", false}, {"json", true}, {0}};
-    int json;
-    struct error *error = parse_choice(name, formats, &json);
-
-    options->json = json;
-    return error;
+    return format_choose(options, (struct argument){none.option, "json"});
 }
 
 static struct error *set_color(struct options *options, struct argument when)
@@ -174,8 +169,8 @@ static const struct option_row rows[] = {
     {'o', "output", "FILE", "write to a file, or to '|COMMAND', not to standard error", .apply = set_output},
     {'A', "output-append-mode", NULL, "add to the file", FLAG(append)},
     {0, "output-separately", NULL, "a file for each thread, FILE.TID", FLAG(separate_files)},
-    {0, "json", NULL, "one JSON object a line", FLAG(json)},
-    {0, "format", "NAME", "text or json", .apply = set_format},
+    {0, "json", NULL, "one JSON object a line", .apply = want_json},
+    {0, "format", "NAME", FORMAT_HELP, .apply = format_choose},
     {0, "color", "[=WHEN]", "auto, always or never", .apply = set_color},
     {'s', "string-limit", "N", "bytes to show of a string (32)", .apply = set_string_limit},
     {'v', "no-abbrev", NULL, "whole structures, arrays and environments", .apply = want_verbose},

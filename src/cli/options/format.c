@@ -1,0 +1,30 @@
+#include "cli/options/format.h"
+
+#include "cli/options.h"
+
+/* clang-format off */
+static const struct choice formats[] = {
+    {"text", FORMAT_TEXT},
+    {"json", FORMAT_JSON},
+    {0},
+};
+/* clang-format on */
+
+struct error *format_choose(struct options *options, struct argument name)
+{
+    int format;
+    struct error *error = parse_choice(name, formats, &format);
+
+    options->format = (enum format)format;
+    options->json = format == FORMAT_JSON;
+    return error;
+}
+
+const char *format_name(enum format format)
+{
+    const struct choice *choice = formats;
+
+    while (choice->value != (int)format)
+        choice++;
+    return choice->names;
+}

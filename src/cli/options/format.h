@@ -1,0 +1,21 @@
+/* --format: the forms that output can take. */
+#ifndef CLI_OPTIONS_FORMAT_H
+#define CLI_OPTIONS_FORMAT_H
+
+#include "cli/options/words.h"
+
+enum format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+};
+
+#define FORMAT_HELP "text or json"
+
+struct options;
+
+struct error *format_choose(struct options *options, struct argument name) MUST_CHECK;
+
+/* As --format takes it. */
+const char *format_name(enum format format);
+
+#endif
