@@ -281,7 +281,7 @@ void outputs_handle(struct outputs *outputs, const struct event *event)
     if (is_unwanted_signal(outputs->options, event))
         return;
     announce(outputs, event);
-    if (outputs->log && !is_missed(outputs, event))
+    if (outputs->log && event->kind != EVENT_SAMPLE && !is_missed(outputs, event))
         log_event(outputs, event);
     if (outputs->summary)
         outputs->summary->handle(outputs->summary, event);

@@ -27,6 +27,14 @@ static uint64_t clone_flags(const struct task *task)
     }
 }
 
+bool task_is_vfork_parent(const struct task *task)
+{
+    enum duty duty = task_duty(task);
+
+    return task->in_syscall && duty >= DUTY_VFORK && duty <= DUTY_CLONE3 &&
+           (task->clone_flags & CLONE_VFORK);
+}
+
 static void write_clone_flags(const struct task *task, uint64_t flags)
 {
     const struct untraced_clone *clone = &task->untraced;

@@ -18,6 +18,7 @@ struct engine *engine_new(const struct engine_options *options, struct engine_cl
     engine->extension = extension;
     if (prctl(PR_GET_SECCOMP) != 0)
         engine->harmless_filters = proc_read_status(getpid(), &self) ? self.seccomp_filters : 1;
+    engine->ignores_syscalls = !extension && syscall_set_is_empty(&options->syscalls);
     engine_assign_duties(engine);
     return engine;
 }
@@ -89,6 +90,7 @@ void engine_run(struct engine *engine)
         if (wakeup_is_due())
             on_wakeup(engine);
         engine_adopt_orphans(engine);
+        engine_advance_freezing(engine);
         engine_advance_leaving(engine);
         if (engine->state == ENGINE_DONE)
             break;

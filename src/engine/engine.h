@@ -14,7 +14,7 @@
 enum filter_mode { FILTER_AUTOMATIC, FILTER_REQUESTED, FILTER_NEVER };
 
 struct engine_options {
-    struct syscall_set syscalls;
+    struct syscall_set syscalls; /* if empty, and there is no extension, no syscall stops */
     enum filter_mode filter;
     injection_list injections; /* into selected syscalls. Signals need FILTER_NEVER. */
     bool follow_threads, follow_processes;
@@ -41,6 +41,10 @@ struct engine_client {
 
     /* After wakeup_now, or the time given to engine_wake_by. */
     void (*wake)(struct engine_client *client);
+
+    /* After engine_freeze, with the threads that have stopped. One in uninterruptible sleep may
+     * not have. They go on when this returns, or are let go if it calls engine_leave. */
+    void (*frozen)(struct engine_client *client, const struct thread *const *threads, size_t count);
 
     /* There will be no more events or notices. If it lingers, the engine goes on serving threads
      * that its seccomp filter has made dependent on it. */
@@ -92,6 +96,14 @@ void engine_run(struct engine *engine);
 /* Ends the trace, and undoes what was done to the programs. For the client's callbacks, or before
  * engine_run. */
 void engine_leave(struct engine *engine);
+
+/* Asks for an EVENT_SAMPLE, during which the thread is stopped. A wait that this interrupts is
+ * started again. */
+void engine_sample(struct engine *engine, pid_t tid);
+
+/* Stops every thread in the same way, and then calls the client's frozen. The thread whose event is
+ * being handled stays where it is. */
+void engine_freeze(struct engine *engine);
 
 /* Kills every task. */
 void engine_kill(struct engine *engine);

@@ -51,9 +51,11 @@ struct engine {
     enum engine_state state;
     bool leave_requested;
     nanoseconds leave_deadline;
-    nanoseconds wake_time; /* 0 if the timer is not set */
+    nanoseconds freeze_deadline; /* 0 unless tasks are being frozen */
+    nanoseconds wake_time;       /* 0 if the timer is not set */
 
-    struct map tasks; /* by tid */
+    struct map tasks;      /* by tid */
+    struct task *handling; /* whose stop is being handled, or NULL */
     size_t shown_count;
     size_t creating_count;
 
@@ -65,6 +67,7 @@ struct engine {
     pid_t program;
     const struct program *launched;
     bool filtered;
+    bool ignores_syscalls;     /* nobody wants any, so tasks run free between signals */
     unsigned harmless_filters; /* ours, and those that we run under too */
     struct dict notices;
 };
@@ -131,6 +134,7 @@ int task_on_syscall_stop(struct task *task);
 bool task_recover_syscall(struct task *task, const struct registers *registers);
 
 /* children.c */
+bool task_is_vfork_parent(const struct task *task);
 void task_on_creating_entry(struct task *task);
 void task_on_creating_exit(struct task *task);
 
@@ -170,6 +174,12 @@ bool remainder_settle(struct task *task, int64_t moved);
 /* For a selected call, before it is reported. Returns the signal to send. */
 int tamper_on_entry(struct task *task);
 void tamper_on_exit(struct task *task);
+
+/* pause.c */
+
+/* At any stop. */
+void task_pay_sample(struct task *task);
+void engine_advance_freezing(struct engine *engine);
 
 /* debug.c */
 void engine_debug_stop(struct engine *engine, struct stop stop);

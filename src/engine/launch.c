@@ -95,7 +95,8 @@ static void prepare_filter(struct engine *engine, struct sock_fprog *filter)
 {
     enum filter_mode mode = engine->options.filter;
 
-    if (mode == FILTER_NEVER || syscall_set_is_full(&engine->options.syscalls))
+    if (mode == FILTER_NEVER || engine->ignores_syscalls ||
+        syscall_set_is_full(&engine->options.syscalls))
         return;
     if (engine->harmless_filters > 0) {
         if (mode == FILTER_AUTOMATIC)

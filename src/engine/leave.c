@@ -6,19 +6,10 @@
  * carry our seccomp filter can never be let go, so with those the engine lingers. */
 #include "engine/internal.h"
 
-#include <linux/sched.h>
 #include <sys/wait.h>
 
 /* For a task that is stuck in the kernel. */
 #define PATIENCE (3 * SECOND)
-
-static bool is_vfork_parent(const struct task *task)
-{
-    enum duty duty = task_duty(task);
-
-    return task->in_syscall && duty >= DUTY_VFORK && duty <= DUTY_CLONE3 &&
-           (task->clone_flags & CLONE_VFORK);
-}
 
 /* One that we attached to in uninterruptible sleep has had nothing done to it. */
 static bool is_out_of_reach(const struct task *task)
@@ -28,9 +19,15 @@ static bool is_out_of_reach(const struct task *task)
     return task->fresh && proc_read_status(task->thread.tid, &status) && status.state == 'D';
 }
 
+static bool runs_free(const struct task *task)
+{
+    return task->engine->ignores_syscalls && !task->interrupted && !task->remainder.active &&
+           !task->engine->options.kill_on_exit;
+}
+
 static bool is_at_rest(const struct task *task)
 {
-    if (task->parked || task->exiting)
+    if (task->parked || task->exiting || runs_free(task))
         return true;
     if (task->in_syscall)
         return !task->creating && !task->interrupted && !task->untraced.active &&
@@ -58,6 +55,8 @@ static void put_off_syscall(struct task *task)
 void task_bring_to_rest(struct task *task, int status, int signal)
 {
     if (stop_event(status) == PTRACE_EVENT_STOP) {
+        remainder_settle(task, 0);
+
         /* A breakpoint's signal must not stay behind. */
         if (task->engine->extension && task_has_trap_pending(task))
             ptrace_request(PTRACE_SYSCALL, task, 0);
@@ -67,7 +66,7 @@ void task_bring_to_rest(struct task *task, int status, int signal)
     }
     if (WSTOPSIG(status) == SYSCALL_STOP && task->in_syscall && !task_call_is_replaced(task))
         put_off_syscall(task);
-    if (!task->exiting && !(is_vfork_parent(task) && !task->creating))
+    if (!task->exiting && !(task_is_vfork_parent(task) && !task->creating))
         task_interrupt(task);
     task->group_stopped = false;
     task_resume(task, signal);
@@ -80,12 +79,13 @@ static void begin_leaving(struct engine *engine)
     map_each(struct task, task, &engine->tasks)
         task_hide(task);
     engine->state = ENGINE_LEAVING;
+    engine->freeze_deadline = 0;
     engine->leave_deadline = clock_now() + PATIENCE;
     engine_end_holds(engine, UNTIL_RELEASED);
     if (engine->filtered && !extension)
         return;
     map_each(struct task, task, &engine->tasks) {
-        if (task->exiting || is_vfork_parent(task))
+        if (task->exiting || task->parked || task_is_vfork_parent(task) || runs_free(task))
             continue;
 
         /* With kill_on_exit, a task that our exit released would die of it. */
@@ -142,7 +142,8 @@ void engine_advance_leaving(struct engine *engine)
 {
     if (engine->state == ENGINE_TRACING && is_finished(engine))
         engine->leave_requested = true;
-    if (engine->state == ENGINE_TRACING && engine->leave_requested && !is_launching(engine))
+    if (engine->state == ENGINE_TRACING && engine->leave_requested && !is_launching(engine) &&
+        (engine->freeze_deadline == 0 || engine->shown_count == 0))
         begin_leaving(engine);
 
     if (engine->state == ENGINE_LEAVING) {

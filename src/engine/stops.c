@@ -90,8 +90,9 @@ static void on_interrupt_stop(struct task *task, int signal)
         restart_on_group_stop(task);
     else
         restart_on_signal(task, 0);
-    if (!task->group_stopped && (task->fresh || was_finishing))
+    if (!task->group_stopped && (task->fresh || task->is_disturbed || was_finishing))
         remainder_begin(task, 0);
+    task->is_disturbed = false;
     if (task->group_stopped && !was_stopped)
         task_report(task, (struct event){.kind = EVENT_STOP, .stop_signal = signal});
     task->fresh = false;
@@ -164,7 +165,8 @@ static void go_on(struct task *task, int status, int signal)
 
     if (!is_leaving && can_release(task, stop_event(status)))
         task_detach(task);
-    else if (extension && !extension->may_go_on(task, signal, is_leaving))
+    else if ((task->engine->freeze_deadline != 0 && !task->exiting) ||
+             (extension && !extension->may_go_on(task, signal, is_leaving)))
         task->hold = (struct hold){UNTIL_RELEASED, status, signal};
     else if (is_leaving)
         task_bring_to_rest(task, status, signal);
@@ -220,8 +222,11 @@ void engine_handle_stop(struct engine *engine, struct stop stop)
     task->interrupted = task->parked = false;
     task->hold.until = 0;
     task->system_time = stop.system_time;
+    engine->handling = task;
+    task_pay_sample(task);
     int signal = dispatch(task, stop.status, former_tid);
 
+    engine->handling = NULL;
     if (signal == LEAVE_STOPPED)
         return;
     if (still_wanted && engine->state != ENGINE_LEAVING && !task->in_syscall && !task->exiting)

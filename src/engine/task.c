@@ -111,9 +111,9 @@ static bool needs_every_syscall(const struct task *task)
 {
     const struct engine *engine = task->engine;
 
-    return !engine->filtered || task->in_syscall || task->before_exec || task->restart.active ||
-           task->remainder.active || task->has_left_syscall ||
-           (task->own_filter && engine->state == ENGINE_TRACING);
+    return (!engine->filtered && !engine->ignores_syscalls) || task->in_syscall ||
+           task->before_exec || task->restart.active || task->remainder.active ||
+           task->has_left_syscall || (task->own_filter && engine->state == ENGINE_TRACING);
 }
 
 /* A request can fail at any time because the task was killed. Its death is reported later. */

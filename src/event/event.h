@@ -28,6 +28,7 @@ enum event_kind {
     EVENT_CALL_END,
     EVENT_SIGNAL,
     EVENT_STOP,
+    EVENT_SAMPLE, /* asked for; call is the syscall that the thread is known to be in, or NULL */
     EVENT_EXEC,
     EVENT_EXIT,
     EVENT_DETACH,

@@ -10,6 +10,11 @@ bool syscall_set_is_full(const struct syscall_set *set)
     return true;
 }
 
+bool syscall_set_is_empty(const struct syscall_set *set)
+{
+    return !set->unknown && !memchr(set->described, true, sizeof set->described);
+}
+
 void syscall_set_keep_classes(struct syscall_set *set, uint32_t classes)
 {
     set->unknown = false;

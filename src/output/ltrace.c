@@ -265,6 +265,7 @@ static void handle(struct sink *sink, const struct event *event)
     case EVENT_SIGNAL:
         on_signal(ltrace, event);
         break;
+    case EVENT_SAMPLE:
     case EVENT_STOP: /* its signal has had a line */
         break;
     case EVENT_EXEC:

@@ -98,6 +98,8 @@ static void handle(struct sink *sink, const struct event *event)
     case EVENT_STOP:
         on_signal(text, event);
         break;
+    case EVENT_SAMPLE:
+        break;
     case EVENT_EXEC:
         on_exec(text, event);
         break;
