@@ -16,6 +16,7 @@ static struct mapping parse_mapping(char *line)
 
     mapping.end = strtoull(line + 1, &line, 16);
     mapping.readable = line[1] == 'r';
+    mapping.writable = line[2] == 'w';
     mapping.executable = line[3] == 'x';
     mapping.shared = line[4] == 's';
     mapping.offset = strtoull(line + 5, &line, 16);

@@ -8,7 +8,7 @@
 struct mapping {
     remote_addr start, end;
     uint64_t offset, inode;
-    bool readable, executable, shared;
+    bool readable, writable, executable, shared;
     const char *path; /* "" if anonymous */
 };
 

@@ -1,0 +1,30 @@
+/* Brings processes to rest for a moment, without their noticing.
+ *
+ * A stop wakes a thread from its syscall, and the kernel cannot take up every call where it was: a
+ * transfer returns what it has moved so far. A thread that sleeps in such a call is left asleep, as
+ * is one in uninterruptible sleep. It runs on if it wakes. */
+#ifndef INSPECT_PAUSE_H
+#define INSPECT_PAUSE_H
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "proc/files.h"
+
+struct pause {
+    /* The first must allow it. Any other that refuses is left running. */
+    pid_list processes;
+
+    /* Leaves asleep also those whose wait would begin its timeout anew, as epoll_wait does. */
+    bool spares_timeouts;
+
+    /* Called once, on the tracing thread, which has every signal blocked. */
+    void (*at_rest)(struct pause *pause);
+
+    nanoseconds duration; /* set by pause_run: from the first stop to the last release */
+};
+
+/* Returns when the processes run again. After an error, at_rest has not been called. The caller
+ * must have no children. */
+struct error *pause_run(struct pause *pause) MUST_CHECK;
+
+#endif
