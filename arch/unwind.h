@@ -37,6 +37,11 @@ struct innermost_frame {
 /* Fails if the thread has been killed, or runs an ABI that trace cannot unwind. */
 bool arch_read_frame(pid_t tid, struct innermost_frame *frame) MUST_CHECK;
 
+/* From the general registers as a core's NT_PRSTATUS note has them, or PTRACE_GETREGSET. Their
+ * size tells the ABI. */
+bool arch_frame_from_register_set(const void *set, size_t size,
+                                  struct innermost_frame *frame) MUST_CHECK;
+
 /* Frames that no unwind table describes. */
 
 /* Where a register of the caller comes from, in terms of a register of the callee. */

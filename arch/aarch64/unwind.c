@@ -18,6 +18,8 @@
 #define SINGLE PATTERN(0xff800000, 0xf9000000)        /* ldr, str of x, at an offset */
 #define MOVING_SINGLE PATTERN(0xfba00400, 0xf8000400) /* of x or d, with write-back */
 
+enum { ARM_STATE = 1 << 4, ADDRESS_BITS = 48 };
+
 enum { REGISTER_COUNT = PROGRAM_COUNTER + 1, WORD = sizeof(uint64_t) };
 
 struct register_numbers arch_register_numbers(const struct abi *abi UNUSED)
@@ -28,7 +30,6 @@ struct register_numbers arch_register_numbers(const struct abi *abi UNUSED)
 
 bool arch_read_frame(pid_t tid, struct innermost_frame *frame)
 {
-    enum { ARM_STATE = 1 << 4 };
     struct registers registers;
     struct {
         uint64_t data, code;
@@ -44,6 +45,18 @@ bool arch_read_frame(pid_t tid, struct innermost_frame *frame)
                                       .registers.known = (UINT64_C(1) << REGISTER_COUNT) - 1,
                                       .signature_bits = masks.code};
     memcpy(frame->registers.values, registers.words, REGISTER_COUNT * sizeof(uint64_t));
+    return true;
+}
+
+/* The set has no mask for signatures. Code lies higher only if a program has asked for that. */
+bool arch_frame_from_register_set(const void *set, size_t size, struct innermost_frame *frame)
+{
+    if (size != (PROCESSOR_STATE + 1) * sizeof(uint64_t))
+        return false;
+    *frame = (struct innermost_frame){.abi = abis,
+                                      .registers.known = (UINT64_C(1) << REGISTER_COUNT) - 1,
+                                      .signature_bits = UINT64_MAX << ADDRESS_BITS};
+    memcpy(frame->registers.values, set, REGISTER_COUNT * sizeof(uint64_t));
     return true;
 }
 

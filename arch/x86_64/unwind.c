@@ -5,6 +5,7 @@
 #include "desc/lookup.h"
 
 #include <linux/audit.h>
+#include <string.h>
 
 enum { WIDE_FP = 6, WIDE_SP = 7, WIDE_PC = 16, NARROW_SP = 4, NARROW_FP = 5, NARROW_PC = 8 };
 
@@ -22,24 +23,55 @@ static unsigned frame_pointer(const struct abi *abi)
     return arch_register_numbers(abi).frame_pointer;
 }
 
-bool arch_read_frame(pid_t tid, struct innermost_frame *frame)
+static struct innermost_frame known_frame(bool is_narrow)
+{
+    const struct abi *abi = abi_by_audit_arch(is_narrow ? AUDIT_ARCH_I386 : AUDIT_ARCH_X86_64);
+
+    return (struct innermost_frame){
+        .abi = abi, .registers.known = (UINT64_C(1) << arch_register_numbers(abi).count) - 1};
+}
+
+static struct innermost_frame frame_from_words(const uint64_t *words)
 {
     static const uint8_t wide[] = {RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8,
                                    R9,  R10, R11, R12, R13, R14, R15, RIP};
     static const uint8_t narrow[] = {RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, RIP};
+    bool is_narrow = words[CS] == NARROW_CODE_SEGMENT;
+    struct innermost_frame frame = known_frame(is_narrow);
+
+    for (unsigned i = 0; i < (is_narrow ? COUNT_OF(narrow) : COUNT_OF(wide)); i++)
+        frame.registers.values[i] =
+            extend(words[is_narrow ? narrow[i] : wide[i]], frame.abi->word_size, false);
+    return frame;
+}
+
+bool arch_read_frame(pid_t tid, struct innermost_frame *frame)
+{
     struct registers registers;
 
     if (!registers_read(tid, &registers))
         return false;
+    *frame = frame_from_words(registers.words);
+    return true;
+}
 
-    bool is_narrow = registers.words[CS] == NARROW_CODE_SEGMENT;
-    const struct abi *abi = abi_by_audit_arch(is_narrow ? AUDIT_ARCH_I386 : AUDIT_ARCH_X86_64);
-    unsigned count = is_narrow ? COUNT_OF(narrow) : COUNT_OF(wide);
+bool arch_frame_from_register_set(const void *set, size_t size, struct innermost_frame *frame)
+{
+    /* Where i386 has eax, ecx, edx, ebx, esp, ebp, esi, edi and eip. */
+    static const uint8_t narrow[] = {6, 1, 2, 0, 15, 5, 3, 4, 12};
+    uint64_t words[sizeof(struct user_regs_struct) / sizeof(uint64_t)];
+    uint32_t narrow_words[17];
 
-    *frame = (struct innermost_frame){.abi = abi, .registers.known = (UINT64_C(1) << count) - 1};
-    for (unsigned i = 0; i < count; i++)
-        frame->registers.values[i] =
-            extend(registers.words[is_narrow ? narrow[i] : wide[i]], abi->word_size, false);
+    if (size == sizeof words) {
+        *frame = frame_from_words(memcpy(words, set, size));
+        return true;
+    }
+    if (size != sizeof narrow_words)
+        return false;
+    memcpy(narrow_words, set, size);
+    *frame = known_frame(true);
+    for (size_t i = 0; i < COUNT_OF(narrow); i++)
+        frame->registers.values[i] = narrow_words[narrow[i]];
     return true;
 }
 

@@ -12,6 +12,8 @@ struct stack_frame {
     uint64_t function_offset;
     const char *source; /* NULL unless it was asked for, and is known */
     unsigned line;
+    bool is_inlined;           /* into the next frame, whose addresses it shares */
+    remote_addr stack_pointer; /* its data lies from here to its caller's; 0 if unknown */
 };
 
 enum stack_end {

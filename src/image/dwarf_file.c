@@ -5,14 +5,6 @@
 #include "image/elf_file.h"
 #include "proc/maps.h"
 
-/* Bounds the work on a damaged file, whose units could all share one long list. */
-enum { MAX_RANGES = 1 << 22 };
-
-struct unit_range {
-    uint64_t start, end;
-    Dwarf_Off unit;
-};
-
 /* The next section with this name and some contents, after the one given or from the start. */
 static Elf_Scn *next_section(Elf *elf, Elf_Scn *section, const char *wanted)
 {
@@ -169,49 +161,31 @@ void dwarf_file_close(struct dwarf_file *file)
 {
     end(file->dwarf);
     end(file->alternate);
-    vector_free(&file->ranges);
+    vector_free(&file->units.kept);
+    map_each(struct code_ranges, ranges, &file->functions) {
+        vector_free(&ranges->kept);
+        free(ranges);
+    }
+    map_free(&file->functions);
     *file = (struct dwarf_file){0};
 }
 
-static int compare_ranges(const void *a, const void *b)
+/* Not from .debug_aranges, which clang does not write. */
+static void index_units(struct dwarf_file *file)
 {
-    return COMPARE(((const struct unit_range *)a)->start, ((const struct unit_range *)b)->start);
-}
-
-/* Not from .debug_aranges, which clang does not write. Code that the linker dropped is at 0. */
-static void read_ranges(struct dwarf_file *file)
-{
-    size_t budget = MAX_RANGES;
-    Dwarf_Addr base, start, end;
     Dwarf_Die unit;
 
     for (Dwarf_CU *each = NULL;
          dwarf_get_units(file->dwarf, each, &each, NULL, NULL, &unit, NULL) == 0;)
-        for (ptrdiff_t at = 0;
-             unit.addr && budget > 0 && (at = dwarf_ranges(&unit, at, &base, &start, &end)) > 0;
-             budget--)
-            if (start != 0 && start < end)
-                vector_push(&file->ranges, (struct unit_range){start, end, dwarf_dieoffset(&unit)});
-    vector_sort(&file->ranges, compare_ranges);
-    file->has_ranges = true;
-}
-
-static int compare_to_range(const void *key, const void *item)
-{
-    const struct unit_range *range = item;
-    uint64_t address = *(const uint64_t *)key;
-
-    return address < range->start ? -1 : address >= range->end;
+        if (unit.addr)
+            code_ranges_add(&file->units, &unit);
+    code_ranges_sort(&file->units);
+    file->has_units = true;
 }
 
 bool dwarf_file_find_unit(struct dwarf_file *file, uint64_t address, Dwarf_Die *unit)
 {
-    if (file->dwarf && !file->has_ranges)
-        read_ranges(file);
-    if (file->ranges.count == 0)
-        return false;
-
-    const struct unit_range *range =
-        bsearch(&address, file->ranges.items, file->ranges.count, sizeof *range, compare_to_range);
-    return range && dwarf_offdie(file->dwarf, range->unit, unit);
+    if (file->dwarf && !file->has_units)
+        index_units(file);
+    return code_ranges_find(&file->units, file->dwarf, address, unit);
 }

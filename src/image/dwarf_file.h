@@ -4,16 +4,16 @@
 #define IMAGE_DWARF_FILE_H
 
 #include "base/error.h"
-#include "base/vector.h"
-
-#include <elfutils/libdw.h>
+#include "base/map.h"
+#include "image/code_ranges.h"
 
 /* A zeroed one has no DWARF. */
 struct dwarf_file {
     Dwarf *dwarf;
     Dwarf *alternate; /* what dwz moved out of it, if that was found */
-    VECTOR(struct unit_range) ranges;
-    bool has_ranges;
+    struct code_ranges units;
+    bool has_units;
+    struct map functions; /* the code_ranges of those units that have been searched, by offset */
 };
 
 /* fd is an ELF file that the thread has mapped from path. Reads all of its DWARF, or else its debug

@@ -1,7 +1,5 @@
 #include "stack/libunwind.h"
 
-#include "proc/memory.h"
-
 #include <dlfcn.h>
 #include <dwarf.h>
 #include <libunwind.h>
@@ -25,7 +23,7 @@ struct libunwind {
 
 struct step {
     void *library;
-    pid_t tid;
+    const struct process_view *view;
     remote_addr index;
     struct frame_registers callee;
     unsigned reads;
@@ -37,7 +35,7 @@ static int read_memory(unw_addr_space_t space UNUSED, unw_word_t address, unw_wo
     struct step *step = context;
 
     return !is_write && step->reads++ < MAX_READS &&
-                   memory_read(step->tid, address, value, sizeof *value)
+                   process_view_read(step->view, address, value, sizeof *value)
                ? 0
                : -UNW_EINVAL;
 }
@@ -63,7 +61,7 @@ static int find_procedure(unw_addr_space_t space, unw_word_t address, unw_proc_i
         uint32_t table, count;
     } index;
 
-    if (!memory_read(step->tid, step->index, &index, sizeof index) ||
+    if (!process_view_read(step->view, step->index, &index, sizeof index) ||
         index.count_encoding != DW_EH_PE_udata4 ||
         index.entry_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
         return -UNW_ESTOPUNWIND;
@@ -116,11 +114,11 @@ void libunwind_unload(struct libunwind *libunwind)
     free(libunwind);
 }
 
-bool libunwind_step(const struct libunwind *libunwind, pid_t tid, remote_addr index,
-                    remote_addr address, struct frame_registers *registers)
+bool libunwind_step(const struct libunwind *libunwind, const struct process_view *view,
+                    remote_addr index, remote_addr address, struct frame_registers *registers)
 {
     struct register_numbers numbers = arch_register_numbers(abis);
-    struct step step = {libunwind->library, tid, index, *registers, 0};
+    struct step step = {libunwind->library, view, index, *registers, 0};
     unw_cursor_t cursor;
 
     step.callee.values[numbers.pc] = address;

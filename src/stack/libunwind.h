@@ -5,6 +5,7 @@
 #define STACK_LIBUNWIND_H
 
 #include "arch/unwind.h"
+#include "stack/process_view.h"
 
 /* Where the system has no libunwind, every step fails. */
 struct libunwind *libunwind_load(void);
@@ -12,7 +13,8 @@ void libunwind_unload(struct libunwind *libunwind);
 
 /* For the native ABI. Turns the registers into the caller's, by the row for an address in the
  * table whose .eh_frame_hdr is at index. */
-bool libunwind_step(const struct libunwind *libunwind, pid_t tid, remote_addr index,
-                    remote_addr address, struct frame_registers *registers) MUST_CHECK;
+bool libunwind_step(const struct libunwind *libunwind, const struct process_view *view,
+                    remote_addr index, remote_addr address,
+                    struct frame_registers *registers) MUST_CHECK;
 
 #endif

@@ -1,7 +1,6 @@
 #include "stack/mapped_file.h"
 
 #include "image/elf_file.h"
-#include "proc/memory.h"
 #include "proc/procfs.h"
 
 #include <inttypes.h>
@@ -15,9 +14,17 @@ bool mapped_file_is_vdso(const struct mapping *mapping)
     return strcmp(mapping->path, "[vdso]") == 0;
 }
 
+int mapped_file_open(struct mapped_file file)
+{
+    if (mapped_file_is_vdso(file.mapping))
+        return -1;
+    return file.view->open ? file.view->open(file.view, file.mapping)
+                           : mapping_open(file.view->tid, file.mapping);
+}
+
 static char *link_path(struct mapped_file file)
 {
-    return proc_path(file.tid, "map_files/%" PRIx64 "-%" PRIx64, file.mapping->start,
+    return proc_path(file.view->tid, "map_files/%" PRIx64 "-%" PRIx64, file.mapping->start,
                      file.mapping->end);
 }
 
@@ -36,18 +43,27 @@ static bool has_inode(const char *path, const struct mapping *mapping, struct st
 }
 
 /* Looks where mapping_open does, and opens nothing. */
-static bool read_status(struct mapped_file file, struct stat *status)
+static bool read_live_status(struct mapped_file file, struct stat *status)
 {
     auto_free char *link = link_path(file);
 
     if (stat(link, status) == 0)
         return true;
 
-    auto_free char *in_root = proc_path(file.tid, "root%s", file.mapping->path);
-    auto_free char *executable = proc_path(file.tid, "exe");
+    auto_free char *in_root = proc_path(file.view->tid, "root%s", file.mapping->path);
+    auto_free char *executable = proc_path(file.view->tid, "exe");
     return has_inode(in_root, file.mapping, status) ||
            has_inode(file.mapping->path, file.mapping, status) ||
            has_inode(executable, file.mapping, status);
+}
+
+static bool read_status(struct mapped_file file, struct stat *status)
+{
+    if (!file.view->open)
+        return read_live_status(file, status);
+
+    auto_close int fd = mapped_file_open(file);
+    return fd >= 0 && fstat(fd, status) == 0;
 }
 
 static bool is_part_of(struct mapped_file file, const struct mapping *other)
@@ -60,9 +76,9 @@ static uint64_t fingerprint(struct mapped_file file)
 {
     uint64_t words[MIN_PAGE_SIZE / sizeof(uint64_t)] = {0}, sum = 0;
 
-    vector_each(other, &file.maps->mappings)
+    vector_each(other, &file.view->maps->mappings)
         if (other->offset == 0 && is_part_of(file, other) &&
-            memory_read(file.tid, other->start, words, sizeof words))
+            process_view_read(file.view, other->start, words, sizeof words))
             break;
     for (size_t i = 0; i < COUNT_OF(words); i++)
         sum = (sum ^ sum >> 32 ^ words[i]) * 0x9e3779b97f4a7c15;
@@ -80,15 +96,15 @@ struct file_identity mapped_file_identify(struct mapped_file file)
                                   status.st_ctim.tv_sec * SECOND + status.st_ctim.tv_nsec, 0};
 }
 
-static void copy_mapping(pid_t tid, const struct mapping *mapping, int fd)
+static void copy_mapping(const struct process_view *view, const struct mapping *mapping, int fd)
 {
     uint8_t block[16 * MIN_PAGE_SIZE];
 
     for (uint64_t done = 0, count;
          done < mapping->end - mapping->start && mapping->offset + done < MAX_COPY_SIZE;
          done += count) {
-        count = memory_read_some(tid, mapping->start + done, block,
-                                 MIN(sizeof block, mapping->end - mapping->start - done));
+        count = view->read(view, mapping->start + done, block,
+                           MIN(sizeof block, mapping->end - mapping->start - done));
         if (count == 0 || pwrite(fd, block, count, (off_t)(mapping->offset + done)) < 0)
             return;
     }
@@ -129,9 +145,9 @@ int mapped_file_copy(struct mapped_file file)
 
     if (fd < 0)
         return -1;
-    vector_each(other, &file.maps->mappings)
+    vector_each(other, &file.view->maps->mappings)
         if (is_part_of(file, other))
-            copy_mapping(file.tid, other, fd);
+            copy_mapping(file.view, other, fd);
     undo_relocation(fd, file.mapping);
     return fd;
 }

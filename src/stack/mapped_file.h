@@ -3,12 +3,11 @@
 #define STACK_MAPPED_FILE_H
 
 #include "base/clock.h"
-#include "proc/maps.h"
+#include "stack/process_view.h"
 
 struct mapped_file {
-    pid_t tid;
-    const struct maps *maps;
-    const struct mapping *mapping; /* one of those */
+    const struct process_view *view;
+    const struct mapping *mapping; /* one of its own */
 };
 
 /* Equal identities have equal contents. It has no padding. */
@@ -18,9 +17,18 @@ struct file_identity {
     uint64_t fingerprint; /* of such a file */
 };
 
+/* A core file gives no inodes. */
+static inline bool mapping_has_file(const struct mapping *mapping)
+{
+    return mapping->inode != 0 || mapping->path[0] == '/';
+}
+
 bool mapped_file_is_vdso(const struct mapping *mapping);
 
-/* Whether the thread still has a file of that path at just those addresses. */
+/* A descriptor, or -1. */
+int mapped_file_open(struct mapped_file file);
+
+/* Whether the live thread still has a file of that path at just those addresses. */
 bool mapped_file_is_still_there(struct mapped_file file);
 
 struct file_identity mapped_file_identify(struct mapped_file file);

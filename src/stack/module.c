@@ -18,7 +18,8 @@ struct module {
     Dwarf_CFI *exception_table; /* .eh_frame */
     uint64_t exception_index;   /* the address of .eh_frame_hdr, or 0 */
     struct dwarf_file debug;
-    bool wants_sources, has_sought_sources, has_sought_debug_frames;
+    struct site_details details;
+    bool has_sought_sources, has_sought_debug_frames;
 
     struct map sites;
     struct arena arena;
@@ -86,14 +87,13 @@ static uint64_t find_exception_index(Elf *elf)
     return 0;
 }
 
-struct module *module_read(struct mapped_file file, bool with_sources)
+struct module *module_read(struct mapped_file file, struct site_details details)
 {
     const char *path = file.mapping->path;
-    auto_close int real =
-        mapped_file_is_vdso(file.mapping) ? -1 : mapping_open(file.tid, file.mapping);
+    auto_close int real = mapped_file_open(file);
     struct module *module = NEW(struct module);
 
-    module->wants_sources = with_sources;
+    module->details = details;
     module->copy = real < 0 ? mapped_file_copy(file) : -1;
 
     int fd = MAX(real, module->copy);
@@ -105,7 +105,7 @@ struct module *module_read(struct mapped_file file, bool with_sources)
     module->elf = elf_file_begin(fd);
     if (real >= 0)
         note_damage(module, check_sections(module->elf, path));
-    note_damage(module, symbols_read(&module->symbols, module->image, fd, file.tid, path));
+    note_damage(module, symbols_read(&module->symbols, module->image, fd, file.view->tid, path));
     module->exception_table = dwarf_getcfi_elf(module->elf);
     module->exception_index = find_exception_index(module->elf);
     elf_cntl(module->elf, ELF_C_FDDONE);
@@ -132,8 +132,9 @@ static Dwarf *seek_dwarf(const struct inquiry *inquiry, const char *section, boo
     struct module *module = inquiry->module;
 
     if (!module->debug.dwarf && !*has_sought)
-        note_damage(module, dwarf_file_open(&module->debug, inquiry->code.fd, inquiry->file.tid,
-                                            inquiry->file.mapping->path, section));
+        note_damage(module,
+                    dwarf_file_open(&module->debug, inquiry->code.fd, inquiry->file.view->tid,
+                                    inquiry->file.mapping->path, section));
     *has_sought = true;
     return module->debug.dwarf;
 }
@@ -196,9 +197,11 @@ static const struct recipe *from_code(const struct inquiry *inquiry, enum arriva
     return found ? recipe_from_layout(&inquiry->module->arena, inquiry->code.abi, &layout) : NULL;
 }
 
-static const char *keep_text(struct module *module, const char *text)
+static const char *readable_name(struct module *module, const char *name)
 {
-    return arena_copy(&module->arena, text, strlen(text));
+    auto_free char *demangled = demangle(name, !module->details.bare_names);
+
+    return demangled ? arena_copy(&module->arena, demangled, strlen(demangled)) : name;
 }
 
 static void find_function(const struct inquiry *inquiry, uint64_t address, struct site *site)
@@ -207,8 +210,7 @@ static void find_function(const struct inquiry *inquiry, uint64_t address, struc
 
     if (!symbol)
         return;
-    auto_free char *demangled = demangle(symbol->name, true);
-    site->function = demangled ? keep_text(inquiry->module, demangled) : symbol->name;
+    site->function = readable_name(inquiry->module, symbol->name);
     site->function_offset = inquiry->address - symbol->address;
 }
 
@@ -230,6 +232,22 @@ static void find_source(const struct inquiry *inquiry, uint64_t address, struct 
         site->source = source;
         site->line = (unsigned)number;
     }
+}
+
+static void find_inlined(const struct inquiry *inquiry, uint64_t address, struct site *site)
+{
+    struct module *module = inquiry->module;
+
+    if (!seek_dwarf(inquiry, "line", &module->has_sought_sources))
+        return;
+
+    inlined_calls calls = dwarf_file_inlined_calls(&module->debug, address);
+    vector_each(call, &calls)
+        call->function = readable_name(module, call->function);
+    if (calls.count > 0)
+        site->inlined = arena_copy(&module->arena, calls.items, calls.count * sizeof *calls.items);
+    site->inlined_count = calls.count;
+    vector_free(&calls);
 }
 
 static struct code code_before(const struct inquiry *inquiry, size_t length)
@@ -259,8 +277,10 @@ static void describe(const struct inquiry *inquiry, enum arrival arrival, struct
     uint64_t address = inquiry->address - is_past;
     find_function(inquiry, address, site);
     site->recipe = trampoline ?: from_tables(inquiry, address, site) ?: from_code(inquiry, arrival, site);
-    if (inquiry->module->wants_sources)
+    if (inquiry->module->details.sources)
         find_source(inquiry, address, site);
+    if (inquiry->module->details.inlines)
+        find_inlined(inquiry, address, site);
 }
 
 /* A return address may be the end of its segment. */
@@ -285,7 +305,7 @@ const struct site *module_site(struct module *module, struct mapped_file file, u
 
     /* Another thread may yet be able to open the file, so a failure is not remembered. */
     static const struct site unknown;
-    auto_close int real = module->copy < 0 ? mapping_open(file.tid, file.mapping) : -1;
+    auto_close int real = module->copy < 0 ? mapped_file_open(file) : -1;
     struct inquiry inquiry = {
         module, file, {module->image->abi, MAX(real, module->copy)}, offset, 0};
     if (inquiry.code.fd < 0)

@@ -5,6 +5,7 @@
 #define STACK_MODULE_H
 
 #include "base/error.h"
+#include "image/inlines.h"
 #include "stack/mapped_file.h"
 #include "stack/recipe.h"
 
@@ -16,6 +17,13 @@ enum arrival {
     ARRIVAL_COUNT,
 };
 
+/* What is to be found out about a place, beyond the name of its function. */
+struct site_details {
+    bool sources;    /* the file and line */
+    bool inlines;    /* the functions that were inlined there, where there is DWARF */
+    bool bare_names; /* C++ functions go without their parameters */
+};
+
 /* A place in the code. It lasts as long as its module. */
 struct site {
     const struct recipe *recipe; /* NULL if its caller cannot be found */
@@ -24,10 +32,12 @@ struct site {
     const char *function, *source; /* NULL if unknown */
     uint64_t function_offset;
     unsigned line;
+    const struct inlined_call *inlined; /* outermost first, and demangled */
+    size_t inlined_count;
 };
 
 /* NULL unless it is an ELF file for a known ABI. */
-struct module *module_read(struct mapped_file file, bool with_sources);
+struct module *module_read(struct mapped_file file, struct site_details details);
 void module_free(struct module *module);
 
 const struct site *module_site(struct module *module, struct mapped_file file, uint64_t offset,

@@ -1,7 +1,5 @@
 #include "stack/recipe.h"
 
-#include "proc/memory.h"
-
 #include <dwarf.h>
 #include <string.h>
 
@@ -134,11 +132,11 @@ static bool push_memory(struct machine *machine, remote_addr address)
     if (!window_has(window, address, size)) {
         window->start = address - address % sizeof window->bytes;
         window->length =
-            memory_read_some(window->tid, window->start, window->bytes, sizeof window->bytes);
+            window->view->read(window->view, window->start, window->bytes, sizeof window->bytes);
     }
     if (window_has(window, address, size))
         memcpy(&value, window->bytes + (address - window->start), size);
-    else if (!memory_read(window->tid, address, &value, size))
+    else if (!process_view_read(window->view, address, &value, size))
         return false;
     return push(machine, value);
 }

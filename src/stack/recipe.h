@@ -4,6 +4,7 @@
 
 #include "arch/unwind.h"
 #include "base/arena.h"
+#include "stack/process_view.h"
 
 #include <elfutils/libdw.h>
 
@@ -32,9 +33,9 @@ struct recipe *recipe_from_row(struct arena *arena, const struct abi *abi, Dwarf
 struct recipe *recipe_from_layout(struct arena *arena, const struct abi *abi,
                                   const struct frame_layout *layout);
 
-/* The part of a thread's stack that was last read. Set tid, and a length of 0. */
+/* The part of a thread's stack that was last read. Set the view, and a length of 0. */
 struct stack_window {
-    pid_t tid;
+    const struct process_view *view;
     remote_addr start;
     size_t length;
     uint8_t bytes[MIN_PAGE_SIZE];

@@ -16,23 +16,24 @@ struct process {
 };
 
 struct regions {
-    bool with_sources;
+    struct site_details details;
     struct map processes; /* by pid */
     VECTOR(struct cached_module) modules;
 
     /* The present stack. */
     uint64_t stack;
-    pid_t tid;
-    struct process *process;
+    const struct process_view *view;
+    struct process_view live;
+    struct process *process; /* of the live view */
     bool maps_are_fresh;
     VECTOR(struct region) checked;
 };
 
-struct regions *regions_new(bool with_sources)
+struct regions *regions_new(struct site_details details)
 {
     struct regions *regions = NEW(struct regions);
 
-    regions->with_sources = with_sources;
+    regions->details = details;
     return regions;
 }
 
@@ -74,19 +75,27 @@ static void drop_oldest_modules(struct regions *regions)
         module_free(vector_last(&regions->modules)->module);
 }
 
-void regions_begin(struct regions *regions, const struct thread *thread)
+void regions_begin(struct regions *regions, const struct process_view *view)
 {
     if (regions->modules.count > MAX_MODULES)
         drop_oldest_modules(regions);
     regions->stack++;
-    regions->tid = thread->tid;
-    regions->maps_are_fresh = false;
+    regions->view = view;
+    regions->maps_are_fresh = true;
     regions->checked.count = 0;
+}
+
+const struct process_view *regions_begin_live(struct regions *regions, const struct thread *thread)
+{
     regions->process = map_get(&regions->processes, (uint64_t)thread->pid);
     if (!regions->process) {
         regions->process = NEW(struct process);
         map_put(&regions->processes, (uint64_t)thread->pid, regions->process);
     }
+    regions->live = process_view_live(thread->tid, &regions->process->maps);
+    regions_begin(regions, &regions->live);
+    regions->maps_are_fresh = false;
+    return regions->view;
 }
 
 static void read_maps(struct regions *regions)
@@ -95,7 +104,7 @@ static void read_maps(struct regions *regions)
 
     maps_free(&process->maps);
     process->read_at = clock_read(CLOCK_REALTIME_COARSE);
-    process->maps = maps_read(regions->tid);
+    process->maps = maps_read(regions->live.tid);
     regions->maps_are_fresh = true;
     regions->checked.count = 0;
 }
@@ -109,7 +118,7 @@ static struct module *find_module(struct regions *regions, struct mapped_file fi
             return cached->module;
         }
 
-    struct module *module = module_read(file, regions->with_sources);
+    struct module *module = module_read(file, regions->details);
     if (module)
         vector_push(&regions->modules, (struct cached_module){identity, module, regions->stack});
     return module;
@@ -118,7 +127,7 @@ static struct module *find_module(struct regions *regions, struct mapped_file fi
 /* Compilers that run in the program write to anonymous or shared memory. */
 static bool may_be_module(const struct mapping *mapping)
 {
-    return mapping->inode != 0 ? !mapping->shared : mapped_file_is_vdso(mapping);
+    return mapping_has_file(mapping) ? !mapping->shared : mapped_file_is_vdso(mapping);
 }
 
 /* A library that is rebuilt and loaded again has the same path, and often the same addresses and
@@ -135,11 +144,10 @@ static bool is_current(const struct regions *regions, struct mapped_file file,
 /* Fails if the maps may be out of date. */
 static bool search(struct regions *regions, remote_addr address, struct region *region)
 {
-    const struct maps *maps = &regions->process->maps;
-    const struct mapping *mapping = maps_find(maps, address);
+    const struct mapping *mapping = maps_find(regions->view->maps, address);
 
-    *region = (struct region){
-        .file = {regions->tid, maps, mapping && mapping->executable ? mapping : NULL}};
+    *region =
+        (struct region){.file = {regions->view, mapping && mapping->executable ? mapping : NULL}};
     if (!region->file.mapping || !may_be_module(mapping))
         return regions->maps_are_fresh;
 

@@ -6,12 +6,14 @@
 #include "event/event.h"
 #include "stack/module.h"
 
-struct regions *regions_new(bool with_sources);
+struct regions *regions_new(struct site_details details);
 void regions_free(struct regions *regions);
 void regions_forget(struct regions *regions, pid_t pid);
 
-/* Begins a stack. The modules of earlier stacks may be freed. */
-void regions_begin(struct regions *regions, const struct thread *thread);
+/* These begin a stack, and may free the modules of earlier ones. A view that is given is taken at
+ * its word. */
+const struct process_view *regions_begin_live(struct regions *regions, const struct thread *thread);
+void regions_begin(struct regions *regions, const struct process_view *view);
 
 struct region {
     struct mapped_file file; /* valid until the next search; no mapping unless code is there */

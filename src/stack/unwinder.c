@@ -1,6 +1,5 @@
 #include "stack/unwinder.h"
 
-#include "proc/memory.h"
 #include "stack/libunwind.h"
 #include "stack/regions.h"
 
@@ -33,7 +32,8 @@ struct unwinder *unwinder_new(const struct unwinder_options *options)
 
     unwinder->options = *options;
     unwinder->options.frame_limit = MIN(options->frame_limit ?: DEFAULT_FRAME_LIMIT, MAX_FRAMES);
-    unwinder->regions = regions_new(options->sources);
+    unwinder->regions =
+        regions_new((struct site_details){options->sources, options->inlines, options->bare_names});
     return unwinder;
 }
 
@@ -74,7 +74,7 @@ static struct site site_outside_modules(const struct walk *walk, remote_addr pc,
 
     /* The page before may not be mapped. */
     while (before.length > 0 &&
-           !memory_read(walk->window->tid, pc - before.length, before.bytes, before.length))
+           !process_view_read(walk->window->view, pc - before.length, before.bytes, before.length))
         before.length--;
     return (struct site){.recipe = recipe_from_layout(&walk->unwinder->arena, abi, &layout),
                          .follows_call = arch_ends_with_call(abi, before)};
@@ -92,7 +92,9 @@ static bool find_frame(const struct walk *walk, struct stack_frame *frame, struc
     if (!mapping && returns)
         return false;
     *frame = (struct stack_frame){.pc = pc};
-    if (mapping && (mapping->inode != 0 || region.module)) {
+    if (is_known(&walk->thread.registers, walk->numbers.stack_pointer))
+        frame->stack_pointer = walk->thread.registers.values[walk->numbers.stack_pointer];
+    if (mapping && (mapping_has_file(mapping) || region.module)) {
         frame->module = arena_copy(&unwinder->arena, mapping->path, strlen(mapping->path));
         frame->offset = pc - mapping->start + mapping->offset;
     }
@@ -117,7 +119,7 @@ static bool ask_libunwind(struct walk *walk, const struct site *site)
     if (site->to_index == 0 || walk->thread.abi != abis)
         return false;
     unwinder->libunwind = unwinder->libunwind ?: libunwind_load();
-    return libunwind_step(unwinder->libunwind, walk->window->tid, pc + (uint64_t)site->to_index,
+    return libunwind_step(unwinder->libunwind, walk->window->view, pc + (uint64_t)site->to_index,
                           pc - site->follows_call, &walk->thread.registers);
 }
 
@@ -147,6 +149,26 @@ static bool returns_to_nothing(const struct walk *walk)
            walk->arrival == ARRIVED_BY_RETURN && !walk->is_guess;
 }
 
+/* The line table speaks of the innermost function, and each inlined one says where it was called.
+ */
+static void push_frames(struct unwinder *unwinder, struct stack_frame frame,
+                        const struct site *site)
+{
+    for (size_t i = site->inlined_count; i-- > 0;) {
+        struct stack_frame inlined = frame;
+
+        inlined.function = site->inlined[i].function;
+        inlined.function_offset = 0;
+        inlined.is_inlined = true;
+        vector_push(&unwinder->frames, inlined);
+        if (unwinder->options.sources) {
+            frame.source = site->inlined[i].source;
+            frame.line = site->inlined[i].line;
+        }
+    }
+    vector_push(&unwinder->frames, frame);
+}
+
 static enum stack_end walk_stack(struct walk *walk)
 {
     struct unwinder *unwinder = walk->unwinder;
@@ -154,9 +176,9 @@ static enum stack_end walk_stack(struct walk *walk)
     struct site site;
 
     while (find_frame(walk, &frame, &site)) {
-        if (unwinder->frames.count == unwinder->options.frame_limit)
+        if (unwinder->frames.count >= unwinder->options.frame_limit)
             return STACK_TOO_DEEP;
-        vector_push(&unwinder->frames, frame);
+        push_frames(unwinder, frame, &site);
         if (site.recipe && site.recipe->is_root)
             return STACK_COMPLETE;
         if (!site.recipe || !move_to_caller(walk, &site))
@@ -206,29 +228,46 @@ static bool stands_after_syscall(const struct walk *walk, remote_addr pc)
 {
     struct code syscall = arch_syscall_instruction(walk->thread.abi), found;
 
-    return memory_read(walk->window->tid, pc - syscall.length, found.bytes, syscall.length) &&
+    return process_view_read(walk->window->view, pc - syscall.length, found.bytes,
+                             syscall.length) &&
            memcmp(found.bytes, syscall.bytes, syscall.length) == 0;
 }
 
-struct stack *unwinder_capture(struct unwinder *unwinder, const struct thread *thread,
-                               remote_addr entry)
+static struct stack *unwind(struct unwinder *unwinder, const struct process_view *view,
+                            const struct innermost_frame *frame, remote_addr entry)
 {
-    struct stack_window window = {.tid = thread->tid};
-    struct walk walk = {.unwinder = unwinder, .window = &window};
+    struct stack_window window = {.view = view};
+    struct walk walk = {.unwinder = unwinder,
+                        .thread = *frame,
+                        .numbers = arch_register_numbers(frame->abi),
+                        .window = &window};
+    remote_addr *pc = &walk.thread.registers.values[walk.numbers.pc];
 
     unwinder->frames.count = 0;
     arena_reset(&unwinder->arena);
-    if (!arch_read_frame(thread->tid, &walk.thread))
-        return pack(unwinder, STACK_BROKEN);
-
-    walk.numbers = arch_register_numbers(walk.thread.abi);
-    remote_addr *pc = &walk.thread.registers.values[walk.numbers.pc];
     if (entry != 0) {
         *pc = entry;
         walk.arrival = ARRIVED_AT_ENTRY;
     } else if (stands_after_syscall(&walk, *pc)) {
         walk.arrival = ARRIVED_BY_RETURN;
     }
-    regions_begin(unwinder->regions, thread);
     return pack(unwinder, walk_stack(&walk));
+}
+
+struct stack *unwinder_capture(struct unwinder *unwinder, const struct thread *thread,
+                               remote_addr entry)
+{
+    struct innermost_frame frame;
+
+    if (arch_read_frame(thread->tid, &frame))
+        return unwind(unwinder, regions_begin_live(unwinder->regions, thread), &frame, entry);
+    unwinder->frames.count = 0;
+    return pack(unwinder, STACK_BROKEN);
+}
+
+struct stack *unwinder_walk(struct unwinder *unwinder, const struct process_view *view,
+                            const struct innermost_frame *frame)
+{
+    regions_begin(unwinder->regions, view);
+    return unwind(unwinder, view, frame, 0);
 }

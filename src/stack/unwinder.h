@@ -1,15 +1,20 @@
-/* The call stacks of stopped threads. What is learnt about a file serves every process. */
+/* The call stacks of threads: stopped, sampled or in a core file. What is learnt about a file
+ * serves every process. */
 #ifndef STACK_UNWINDER_H
 #define STACK_UNWINDER_H
 
+#include "arch/unwind.h"
 #include "event/event.h"
 #include "event/stack.h"
+#include "stack/process_view.h"
 
 enum { DEFAULT_FRAME_LIMIT = 256 };
 
 struct unwinder_options {
     size_t frame_limit; /* 0 for the default */
     bool sources;       /* whether to find each frame's file and line */
+    bool inlines;       /* whether inlined functions get frames, where there is DWARF */
+    bool bare_names;    /* whether C++ functions go without their parameters */
 
     /* Called at most once for each damaged file. The message holds the program's own text. */
     void (*warn)(void *context, const char *message);
@@ -26,6 +31,10 @@ void unwinder_free(struct unwinder *unwinder);
  * The stack is never NULL, and holds its own strings. It has no frames if the thread is gone. */
 struct stack *unwinder_capture(struct unwinder *unwinder, const struct thread *thread,
                                remote_addr entry);
+
+/* The same from given registers, of which some may be unknown. Any thread may call this. */
+struct stack *unwinder_walk(struct unwinder *unwinder, const struct process_view *view,
+                            const struct innermost_frame *frame);
 
 /* The process has execed, exited or been detached. */
 void unwinder_forget(struct unwinder *unwinder, pid_t pid);
