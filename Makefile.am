@@ -16,7 +16,7 @@ dist_pkgdata_DATA = docs/trace.schema.json
 noinst_LIBRARIES = libtrace.a
 nodist_libtrace_a_SOURCES = descriptions.c
 libtrace_a_SOURCES = $(core_sources) $(parser_sources) $(decoder_types) $(prototype_sources) \
-	$(stack_sources) $(inspect_sources) arch/arch.h arch/code.h
+	$(stack_sources) $(inspect_sources) $(memory_sources) arch/arch.h arch/code.h
 
 # The native ABI comes first.
 if X86_64
@@ -49,6 +49,7 @@ include src/files.am
 include src/prototype/files.am
 include src/stack/files.am
 include src/inspect/files.am
+include src/inspect/memory/files.am
 
 # Descriptions. A file may use what the files before it declare.
 

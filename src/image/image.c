@@ -121,7 +121,8 @@ static void read_exports(struct reader *reader)
                     (struct symbol){name, symbol.st_value, symbol.st_size,
                                     type == STT_FUNC || type == STT_GNU_IFUNC,
                                     type == STT_GNU_IFUNC,
-                                    .is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK});
+                                    .is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK,
+                                    .is_variable = type == STT_OBJECT});
     }
 }
 

@@ -17,6 +17,7 @@ struct symbol {
     const char *name;
     uint64_t address, size;
     bool is_function, is_ifunc, is_local, is_weak;
+    bool is_variable; /* and not thread-local */
 };
 
 struct got_entry {

@@ -6,6 +6,14 @@
 /* How far back to look for a function that has others inside it. */
 enum { MAX_NESTING = 16 };
 
+static void keep(struct symbols *symbols, const struct symbol *symbol)
+{
+    if (symbol->is_function)
+        vector_push(&symbols->functions, *symbol);
+    else if (symbol->is_variable && symbols->wants_variables)
+        vector_push(&symbols->variables, *symbol);
+}
+
 static void add_symbol(struct symbols *symbols, const GElf_Sym *entry, char *name)
 {
     unsigned type = GELF_ST_TYPE(entry->st_info);
@@ -15,20 +23,19 @@ static void add_symbol(struct symbols *symbols, const GElf_Sym *entry, char *nam
                             .is_function = type == STT_FUNC || type == STT_GNU_IFUNC,
                             .is_ifunc = type == STT_GNU_IFUNC,
                             .is_local = GELF_ST_BIND(entry->st_info) == STB_LOCAL,
-                            .is_weak = GELF_ST_BIND(entry->st_info) == STB_WEAK};
+                            .is_weak = GELF_ST_BIND(entry->st_info) == STB_WEAK,
+                            .is_variable = type == STT_OBJECT};
 
     if (entry->st_shndx == SHN_UNDEF || entry->st_shndx == SHN_ABS || *name == '\0')
         return;
     if (type == STT_TLS && strcmp(name, "errno") == 0)
         symbols->errno_variable = symbol;
-    if (!symbol.is_function)
-        return;
 
     /* Only the dynamic table keeps a version apart from the name. Go's names can have an @. */
     char *version = strchr(name, '@');
     if (version && version > name && !memchr(name, '/', (size_t)(version - name)))
         *version = '\0';
-    vector_push(&symbols->functions, symbol);
+    keep(symbols, &symbol);
 }
 
 static bool read_table(struct symbols *symbols, Elf *elf, Elf_Scn *section, size_t strings_index)
@@ -78,16 +85,16 @@ static int compare_symbols(const void *left, const void *right)
 }
 
 /* An export is in both tables. */
-static void sort_and_merge(struct symbols *symbols)
+static void sort_and_merge(symbol_list *list)
 {
-    struct symbol *items = symbols->functions.items;
+    struct symbol *items = list->items;
     size_t kept = 0;
 
-    vector_sort(&symbols->functions, compare_symbols);
-    for (size_t i = 0; i < symbols->functions.count; i++)
+    vector_sort(list, compare_symbols);
+    for (size_t i = 0; i < list->count; i++)
         if (kept == 0 || compare_symbols(&items[kept - 1], &items[i]) != 0)
             items[kept++] = items[i];
-    symbols->functions.count = kept;
+    list->count = kept;
 }
 
 struct error *symbols_read(struct symbols *symbols, const struct image *image, int fd, pid_t tid,
@@ -100,9 +107,9 @@ struct error *symbols_read(struct symbols *symbols, const struct image *image, i
         outcome = debug < 0 ? TABLE_ABSENT : read_full_table(symbols, debug);
     }
     vector_each(symbol, &image->exports)
-        if (symbol->is_function)
-            vector_push(&symbols->functions, *symbol);
-    sort_and_merge(symbols);
+        keep(symbols, symbol);
+    sort_and_merge(&symbols->functions);
+    sort_and_merge(&symbols->variables);
     return outcome == TABLE_DAMAGED
                ? error_new("the symbol table of %s is damaged, so names are missing", path)
                : NULL;
@@ -111,13 +118,14 @@ struct error *symbols_read(struct symbols *symbols, const struct image *image, i
 void symbols_free(struct symbols *symbols)
 {
     vector_free(&symbols->functions);
+    vector_free(&symbols->variables);
     arena_free(&symbols->arena);
 }
 
-const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
+static const struct symbol *find(const symbol_list *list, uint64_t address)
 {
-    const struct symbol *items = symbols->functions.items, *found = NULL;
-    size_t low = 0, high = symbols->functions.count;
+    const struct symbol *items = list->items, *found = NULL;
+    size_t low = 0, high = list->count;
 
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -131,4 +139,14 @@ const struct symbol *symbols_find(const struct symbols *symbols, uint64_t addres
         if (address - items[i].address < MAX(items[i].size, 1))
             found = &items[i];
     return found;
+}
+
+const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
+{
+    return find(&symbols->functions, address);
+}
+
+const struct symbol *symbols_find_variable(const struct symbols *symbols, uint64_t address)
+{
+    return find(&symbols->variables, address);
 }

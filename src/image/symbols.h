@@ -4,10 +4,14 @@
 
 #include "image/image.h"
 
+/* By address; at one address, the best known name first. */
+typedef VECTOR(struct symbol) symbol_list;
+
 /* A zeroed table is empty. */
 struct symbols {
-    VECTOR(struct symbol) functions; /* by address; at one address, the best known name first */
-    struct symbol errno_variable;    /* of a static C library; no name if there is none */
+    bool wants_variables; /* set before reading */
+    symbol_list functions, variables;
+    struct symbol errno_variable; /* of a static C library; no name if there is none */
     struct arena arena;
 };
 
@@ -20,5 +24,6 @@ void symbols_free(struct symbols *symbols);
 
 /* The function whose extent holds the address, or NULL. One with no size holds only its start. */
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address);
+const struct symbol *symbols_find_variable(const struct symbols *symbols, uint64_t address);
 
 #endif
