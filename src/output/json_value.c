@@ -328,10 +328,12 @@ void json_add_side_tables(struct json_writer *writer, struct buffer *out)
         buffer_add_char(out, i == SIDE_TRUNCATED ? ']' : '}');
         table->length = 0;
     }
+    arena_reset(&writer->scratch);
 }
 
 void json_writer_free(struct json_writer *writer)
 {
+    arena_free(&writer->scratch);
     buffer_free(&writer->path);
     for (size_t i = 0; i < SIDE_TABLES; i++)
         buffer_free(&writer->sides[i]);

@@ -25,13 +25,14 @@ enum side_table {
 struct json_writer {
     struct buffer path;
     struct buffer sides[SIDE_TABLES];
+    struct arena scratch; /* for values that are made only to be written */
 };
 
 /* Adds a member to the event's object. A NULL value is null. */
 void json_add_value_member(struct json_writer *writer, struct buffer *out, const char *key,
                            const struct value *value);
 
-/* Adds the side tables that have entries, and empties them. */
+/* Adds the side tables that have entries, and empties them and the scratch arena. */
 void json_add_side_tables(struct json_writer *writer, struct buffer *out);
 void json_writer_free(struct json_writer *writer);
 
