@@ -105,6 +105,10 @@ void engine_sample(struct engine *engine, pid_t tid);
  * being handled stays where it is. */
 void engine_freeze(struct engine *engine);
 
+/* A process that is finishing a transfer which tracing cut short, or 0. If the engine left now, the
+ * program would get the short count. */
+pid_t engine_process_in_transfer(const struct engine *engine);
+
 /* Kills every task. */
 void engine_kill(struct engine *engine);
 

@@ -73,3 +73,11 @@ bool remainder_settle(struct task *task, int64_t moved)
     registers_write(task->thread.tid, registers);
     return true;
 }
+
+pid_t engine_process_in_transfer(const struct engine *engine)
+{
+    map_each(const struct task, task, &engine->tasks)
+        if (task->remainder.active)
+            return task->thread.pid;
+    return 0;
+}

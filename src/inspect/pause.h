@@ -14,13 +14,16 @@ struct pause {
     /* The first must allow it. Any other that refuses is left running. */
     pid_list processes;
 
-    /* Leaves asleep also those whose wait would begin its timeout anew, as epoll_wait does. */
-    bool spares_timeouts;
+    /* Wakes only those whose calls are known to go on exactly as they were. Otherwise a wait such
+     * as epoll_wait begins its timeout anew. */
+    bool is_wary;
 
     /* Called once, on the tracing thread, which has every signal blocked. */
     void (*at_rest)(struct pause *pause);
 
-    nanoseconds duration; /* set by pause_run: from the first stop to the last release */
+    /* Set by pause_run. */
+    nanoseconds duration; /* from the first stop to the last release */
+    pid_t shortened;      /* a process in which a transfer was cut short after all, or 0 */
 };
 
 /* Returns when the processes run again. After an error, at_rest has not been called. The caller

@@ -42,6 +42,12 @@ struct snapshot {
     void (*close)(struct snapshot *snapshot);
 };
 
+/* The call as the decoder takes it. The source is for the arguments that are in memory. */
+struct call snapshot_call(const struct snapshot_syscall *syscall, struct source *source);
+
+/* The names have spaces between them. */
+bool call_is_one_of(const struct call *call, const char *names);
+
 MUST_CHECK static inline bool snapshot_read(struct snapshot *snapshot, remote_addr address,
                                             void *bytes, size_t size)
 {

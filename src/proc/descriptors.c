@@ -4,7 +4,6 @@
 #include "proc/procfs.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 enum { PTMX_MAJOR = 5, PTMX_MINOR = 2 };
 
@@ -31,7 +30,15 @@ bool descriptor_is_unlinked(pid_t tid, int fd)
            opened.st_dev != named.st_dev;
 }
 
-static char *read_info(pid_t tid, int fd, struct buffer *info)
+bool descriptor_status(pid_t tid, int fd, struct statx *status)
+{
+    auto_free char *link = descriptor_link(tid, fd);
+
+    return statx(AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO | STATX_SIZE, status) ==
+           0;
+}
+
+char *descriptor_info(pid_t tid, int fd, struct buffer *info)
 {
     auto_free char *path = proc_path(tid, "fdinfo/%d", fd);
 
@@ -46,20 +53,17 @@ static int number_if_given(const char *info, const char *key)
 
 static bool device_details(pid_t tid, int fd, struct fd_details *details)
 {
-    auto_free char *link = descriptor_link(tid, fd);
     auto_buffer struct buffer info = {0};
     struct statx file;
 
-    /* Asking a file system's server could block, and the program may be that server. */
-    if (statx(AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_TYPE, &file) != 0 ||
-        !(S_ISCHR(file.stx_mode) || S_ISBLK(file.stx_mode)))
+    if (!descriptor_status(tid, fd, &file) || !(S_ISCHR(file.stx_mode) || S_ISBLK(file.stx_mode)))
         return false;
     *details = (struct fd_details){
         .kind = S_ISCHR(file.stx_mode) ? FD_CHARACTER_DEVICE : FD_BLOCK_DEVICE,
         .device = {file.stx_rdev_major, file.stx_rdev_minor, .terminal = -1},
     };
     if (file.stx_rdev_major == PTMX_MAJOR && file.stx_rdev_minor == PTMX_MINOR)
-        details->device.terminal = number_if_given(read_info(tid, fd, &info), "tty-index");
+        details->device.terminal = number_if_given(descriptor_info(tid, fd, &info), "tty-index");
     return true;
 }
 
@@ -93,6 +97,6 @@ bool descriptor_details(pid_t tid, int fd, struct fd_details *details)
     const char *name = buffer_text(&path);
     if (strcmp(name, "anon_inode:[eventfd]") == 0 || strcmp(name, "anon_inode:[signalfd]") == 0 ||
         strcmp(name, "anon_inode:[pidfd]") == 0)
-        return anonymous_details(read_info(tid, fd, &info), details);
+        return anonymous_details(descriptor_info(tid, fd, &info), details);
     return name[0] == '/' && device_details(tid, fd, details);
 }

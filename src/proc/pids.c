@@ -151,6 +151,14 @@ bool pid_namespace_is_ours(pid_t tid)
     return level_of(directory) == our_level();
 }
 
+pid_t pid_innermost(pid_t tid)
+{
+    auto_free char *directory = xasprintf("/proc/%d", pid_to_listed(tid));
+    struct ids ids = read_ids(directory, ID_OF_TASK);
+
+    return ids.count > 0 ? ids.at[ids.count - 1] : 0;
+}
+
 pid_t pid_from_thread(pid_t tid, enum id_kind kind, pid_t id)
 {
     auto_free char *directory = xasprintf("/proc/%d", pid_to_listed(tid));

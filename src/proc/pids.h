@@ -15,6 +15,9 @@ pid_t pid_from_listed(pid_t listed);
 /* Whether a thread is in our namespace. That never changes. */
 bool pid_namespace_is_ours(pid_t tid);
 
+/* The id that a thread has in its own namespace. */
+pid_t pid_innermost(pid_t tid);
+
 /* Our id for one that a thread uses. */
 pid_t pid_from_thread(pid_t tid, enum id_kind kind, pid_t id);
 

@@ -94,6 +94,19 @@ pid_list proc_threads(pid_t pid)
     return list_tasks(path);
 }
 
+pid_t proc_live_thread(pid_t pid)
+{
+    pid_list threads = proc_threads(pid);
+    struct proc_status status;
+    pid_t found = 0;
+
+    vector_each(tid, &threads)
+        if (!found && proc_read_status(*tid, &status) && status.state != 'Z' && status.state != 'X')
+            found = *tid;
+    vector_free(&threads);
+    return found;
+}
+
 /* Not every kernel has /proc/PID/task/TID/children. */
 pid_list proc_children(pid_t pid)
 {

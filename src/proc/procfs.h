@@ -48,6 +48,9 @@ bool proc_read_status(pid_t tid, struct proc_status *status) MUST_CHECK;
 pid_list proc_threads(pid_t pid);
 pid_list proc_children(pid_t pid);
 
+/* The leader, or another thread if that has exited; 0 if all have. */
+pid_t proc_live_thread(pid_t pid);
+
 /* An entry of the auxiliary vector, or 0. */
 uint64_t proc_auxv(pid_t tid, size_t word_size, uint64_t key);
 

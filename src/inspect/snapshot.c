@@ -1,0 +1,27 @@
+#include "inspect/snapshot.h"
+
+#include "desc/lookup.h"
+
+struct call snapshot_call(const struct snapshot_syscall *syscall, struct source *source)
+{
+    struct call call = {.abi = syscall->abi,
+                        .desc = abi_syscall_by_number(syscall->abi, syscall->number),
+                        .number = syscall->number,
+                        .register_count = SYSCALL_ARGUMENTS};
+
+    call.name = call.desc ? call.desc->name : "unknown";
+    for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
+        call.registers[i] = extend(syscall->arguments[i], call.abi->word_size, false);
+    arch_unwrap_syscall(&call, source);
+    return call;
+}
+
+bool call_is_one_of(const struct call *call, const char *names)
+{
+    size_t length = strlen(call->name);
+
+    for (const char *at = names; (at = strstr(at, call->name)); at += length)
+        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}

@@ -1,0 +1,15 @@
+/* What it does to a sleeping thread's syscall when a stop wakes it. */
+#ifndef INSPECT_WAKING_H
+#define INSPECT_WAKING_H
+
+#include "event/event.h"
+
+enum waking {
+    WAKING_UNNOTICED, /* the call goes on exactly as it was */
+    WAKING_RESTARTS,  /* it begins again, and with it any timeout or request to a driver */
+    WAKING_SHORTENS,  /* it may return having done a part */
+};
+
+enum waking waking_of(const struct thread *thread, const struct call *call);
+
+#endif
