@@ -15,7 +15,8 @@ dist_pkgdata_DATA = docs/trace.schema.json
 # Everything but main, so that the unit tests can link it too.
 noinst_LIBRARIES = libtrace.a
 nodist_libtrace_a_SOURCES = descriptions.c
-libtrace_a_SOURCES = $(core_sources) $(parser_sources) $(decoder_types) $(prototype_sources) \
+libtrace_a_SOURCES = $(core_sources) $(model_sources) \
+	$(parser_sources) $(decoder_types) $(prototype_sources) \
 	$(stack_sources) $(inspect_sources) $(memory_sources) arch/arch.h arch/code.h
 
 # The native ABI comes first.
@@ -48,6 +49,7 @@ endif
 include src/files.am
 include src/prototype/files.am
 include src/stack/files.am
+include src/model/files.am
 include src/inspect/files.am
 include src/inspect/memory/files.am
 

@@ -3,6 +3,7 @@
 #define CLI_OPTIONS_H
 
 #include "cli/options/format.h"
+#include "cli/options/reports.h"
 #include "decode/subjects.h"
 #include "engine/engine.h"
 #include "output/ltrace.h"
@@ -75,6 +76,7 @@ struct options {
     struct unwinder_options unwinding;
     struct text_options text;
     struct ltrace_options ltrace;
+    struct report_options reports;
     struct summary_options summary;
     nanoseconds summary_interval; /* 0 for none */
 

@@ -1,6 +1,7 @@
 #include "cli/outputs.h"
 
 #include "cli/message.h"
+#include "cli/reports.h"
 #include "output/json.h"
 #include "report/ltrace_summary.h"
 
@@ -131,10 +132,19 @@ static void on_warning(void *outputs, const char *text)
     outputs_notice(outputs, text);
 }
 
+static bool reports_need_stacks(const struct options *options)
+{
+    const struct report_needs *needs = options->reports.needs;
+
+    return needs &&
+           (needs->samples || needs->signal_stacks || !syscall_set_is_empty(&needs->stacks));
+}
+
 static struct unwinder *new_unwinder(struct outputs *outputs)
 {
     struct unwinder_options options = outputs->options->unwinding;
 
+    options.sources |= reports_need_stacks(outputs->options);
     options.warn = on_warning;
     options.context = outputs;
     return unwinder_new(&options);
@@ -150,15 +160,15 @@ struct error *outputs_open(struct outputs *outputs, const struct options *option
     struct error *error = open_logs(outputs);
     if (error)
         return error;
-    if (!options->hide_log)
+    if (!options->hide_log && !options->reports.replace_log)
         outputs->log = new_log(outputs);
-    if (outputs->log && options->stacks)
+    if ((outputs->log && options->stacks) || reports_need_stacks(options))
         outputs->unwinder = new_unwinder(outputs);
     if (options->summarize)
         outputs->summary = new_summary(outputs, 0);
     if (options->summary_interval)
         outputs->period = new_summary(outputs, options->summary_interval);
-    return NULL;
+    return options->reports.count > 0 ? reports_open(outputs) : NULL;
 }
 
 void outputs_end_period(struct outputs *outputs)
@@ -218,6 +228,9 @@ static void announce_abi(struct outputs *outputs, pid_t tid, const struct abi *a
 
 static void announce(struct outputs *outputs, const struct event *event)
 {
+    if (outputs->reports && !outputs->log &&
+        (event->kind != EVENT_START || event->start.cause != START_ATTACHED))
+        return;
     if (event->kind == EVENT_CALL_BEGIN && !event->call->library &&
         !(outputs->quiet & QUIET_PERSONALITY))
         announce_abi(outputs, event->thread->tid, event->call->abi);
@@ -245,48 +258,105 @@ static bool is_unwanted_signal(const struct options *options, const struct event
     return event->kind == EVENT_STOP && !number_set_has(&options->signals, event->stop_signal);
 }
 
+bool outputs_match_subjects(struct outputs *outputs, const struct thread *thread,
+                            const struct call *call)
+{
+    const struct subjects *subjects = &outputs->options->subjects;
+
+    return subjects_are_empty(subjects) ||
+           subjects_match(subjects, &outputs->subject_pool, call, thread->source);
+}
+
+/* The engine gives a report's calls too, so then it is here that the user's are told apart. */
+static bool is_selected(struct outputs *outputs, const struct event *event)
+{
+    if (event->kind == EVENT_CALL_BEGIN && outputs->reports && !event->call->library) {
+        struct call *call = event->call;
+        call->unselected =
+            !syscall_set_has(outputs->options->reports.selected, call->abi, call->desc) ||
+            !outputs_match_subjects(outputs, event->thread, call);
+    }
+    if (event->kind == EVENT_CALL_BEGIN || event->kind == EVENT_CALL_END)
+        return !event->call->unselected;
+    return event->kind != EVENT_SAMPLE && !is_unwanted_signal(outputs->options, event);
+}
+
 /* A call's stack is taken as it begins, which is right for exec and exit too, and lets one that is
  * blocked show it. */
-static void log_with_stack(struct outputs *outputs, struct event event)
+static void take_stack(struct outputs *outputs, struct event *event)
 {
-    const struct thread *thread = event.thread;
-    struct stack *spent = NULL;
-
-    if (event.kind == EVENT_CALL_BEGIN) {
-        struct call *call = event.call;
-        call->stack =
-            call->is_launch ? NULL : unwinder_capture(outputs->unwinder, thread, call->entry);
-        call->began = clock_now(); /* reading a file's symbols is no part of the call's time */
-    } else if (event.kind == EVENT_CALL_END) {
-        spent = event.call->stack;
-    } else if (event.kind == EVENT_SIGNAL || event.kind == EVENT_STOP) {
-        event.stack = spent = unwinder_capture(outputs->unwinder, thread, 0);
-    } else if (event.kind != EVENT_START && thread->tid == thread->pid) {
-        unwinder_forget(outputs->unwinder, thread->pid);
+    if (event->kind != EVENT_CALL_BEGIN) {
+        event->stack = unwinder_capture(outputs->unwinder, event->thread, 0);
+    } else if (!event->call->is_launch) {
+        event->call->stack = unwinder_capture(outputs->unwinder, event->thread, event->call->entry);
+        event->call->began = clock_now(); /* reading a file's symbols is no part of its time */
     }
-    outputs->log->handle(outputs->log, &event);
-    free(spent);
 }
 
+static void drop_stack(struct outputs *outputs, const struct event *event)
+{
+    bool is_last = event->kind == EVENT_EXIT || event->kind == EVENT_DETACH;
+
+    free(event->kind == EVENT_CALL_END ? event->call->stack : (void *)event->stack);
+    if ((is_last || event->kind == EVENT_EXEC) && event->thread->tid == event->thread->pid)
+        unwinder_forget(outputs->unwinder, event->thread->pid);
+}
+
+static bool wants_stack(const struct outputs *outputs, const struct event *event, bool is_logged)
+{
+    if (is_logged && outputs->options->stacks &&
+        (event->kind == EVENT_CALL_BEGIN || event->kind == EVENT_SIGNAL ||
+         event->kind == EVENT_STOP))
+        return true;
+    return outputs->reports && reports_want_stack(outputs->reports, event);
+}
+
+/* A stack that a report has asked for is not the log's to show. */
 static void log_event(struct outputs *outputs, const struct event *event)
 {
-    if (outputs->unwinder)
-        log_with_stack(outputs, *event);
-    else
+    if (!outputs->unwinder || outputs->options->stacks) {
         outputs->log->handle(outputs->log, event);
+        return;
+    }
+
+    struct event plain = *event;
+    struct stack *none = NULL;
+    bool is_of_call = event->kind == EVENT_CALL_BEGIN || event->kind == EVENT_CALL_END;
+    struct stack **place = is_of_call ? &event->call->stack : &none, *stack = *place;
+    plain.stack = *place = NULL;
+    outputs->log->handle(outputs->log, &plain);
+    *place = stack;
 }
 
-void outputs_handle(struct outputs *outputs, const struct event *event)
+void outputs_handle(struct outputs *outputs, const struct event *given)
 {
-    if (is_unwanted_signal(outputs->options, event))
-        return;
-    announce(outputs, event);
-    if (outputs->log && event->kind != EVENT_SAMPLE && !is_missed(outputs, event))
-        log_event(outputs, event);
-    if (outputs->summary)
-        outputs->summary->handle(outputs->summary, event);
-    if (outputs->period)
-        outputs->period->handle(outputs->period, event);
+    struct event event = *given;
+    bool selected = is_selected(outputs, &event);
+
+    if (selected)
+        announce(outputs, &event);
+
+    bool is_logged = selected && outputs->log && !is_missed(outputs, &event);
+    if (outputs->unwinder && wants_stack(outputs, &event, is_logged))
+        take_stack(outputs, &event);
+    if (is_logged)
+        log_event(outputs, &event);
+    if (selected && outputs->summary)
+        outputs->summary->handle(outputs->summary, &event);
+    if (selected && outputs->period)
+        outputs->period->handle(outputs->period, &event);
+    if (outputs->reports)
+        reports_handle(outputs->reports, &event);
+    if (outputs->unwinder)
+        drop_stack(outputs, &event);
+}
+
+nanoseconds outputs_keep_time(struct outputs *outputs)
+{
+    nanoseconds trailers = outputs->options->stacks ? logs_show_trailers(&outputs->logs) : 0;
+    nanoseconds reports = outputs->reports ? reports_keep_time(outputs->reports) : 0;
+
+    return trailers && reports ? MIN(trailers, reports) : trailers ?: reports;
 }
 
 void outputs_set_suspended(struct outputs *outputs, bool suspended)
@@ -310,8 +380,11 @@ struct error *outputs_close(struct outputs *outputs)
         summary_sink_discard(outputs->period);
     if (outputs->summary)
         outputs->summary->finish(outputs->summary);
+    if (outputs->reports)
+        reports_close(outputs->reports);
     if (outputs->unwinder)
         unwinder_free(outputs->unwinder);
+    decode_pool_free(&outputs->subject_pool);
     logs_free(&outputs->logs);
     map_free(&outputs->abis);
     return stream_set_close(&outputs->streams);

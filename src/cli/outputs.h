@@ -10,7 +10,10 @@ struct outputs {
     struct logs logs;
     pid_t reader;                        /* the command that the log is piped to, or 0 */
     struct sink *log, *summary, *period; /* each may be NULL */
-    struct unwinder *unwinder;           /* NULL unless the log shows stacks */
+    struct reports *reports;             /* NULL if there are none */
+    struct unwinder *unwinder;           /* NULL unless something shows stacks */
+    struct engine *engine;               /* for reports, while it runs */
+    struct decode_pool subject_pool;
     bool is_terminal;
     unsigned quiet;
     struct map abis; /* by tid, for threads whose last call was not native */
@@ -23,6 +26,13 @@ struct outputs {
 /* Close the outputs whether or not this succeeds. */
 struct error *outputs_open(struct outputs *outputs, const struct options *options) MUST_CHECK;
 void outputs_handle(struct outputs *outputs, const struct event *event);
+
+/* Whether a syscall that is beginning is about the files that the user named. */
+bool outputs_match_subjects(struct outputs *outputs, const struct thread *thread,
+                            const struct call *call);
+
+/* Returns when to call it again, or 0. */
+nanoseconds outputs_keep_time(struct outputs *outputs);
 
 /* A message, in order with the log. */
 void outputs_notice(struct outputs *outputs, const char *text);

@@ -30,7 +30,6 @@ struct session {
     struct engine *engine;
     struct extension *probes;
     struct prototypes *prototypes;
-    struct decode_pool subject_pool;
     struct waiting_program waiting; /* under -D */
     struct limits limits;
 
@@ -65,9 +64,9 @@ static void on_event(struct engine_client *client, const struct event *event)
     struct session *session = session_of(client);
 
     outputs_handle(&session->outputs, event);
-    if (event->kind == EVENT_CALL_BEGIN && event->call->stack)
+    if (event->kind == EVENT_CALL_BEGIN && session->options->stacks)
         engine_wake_by(session->engine, event->time + BLOCKED_AFTER);
-    if (event->kind == EVENT_CALL_END)
+    if (event->kind == EVENT_CALL_END && !event->call->unselected)
         limits_count_call(&session->limits, event->call);
     if (event->kind == EVENT_EXEC && event->thread->pid == session->program_pid)
         session->program_execs++;
@@ -77,10 +76,7 @@ static void on_event(struct engine_client *client, const struct event *event)
 static bool on_wants(struct engine_client *client, const struct thread *thread,
                      const struct call *call)
 {
-    struct session *session = session_of(client);
-
-    return subjects_match(&session->options->subjects, &session->subject_pool, call,
-                          thread->source);
+    return outputs_match_subjects(&session_of(client)->outputs, thread, call);
 }
 
 static void on_notice(struct engine_client *client, const char *text)
@@ -93,7 +89,7 @@ static void keep_time(struct session *session)
 {
     const nanoseconds deadlines[] = {
         limits_keep_time(&session->limits),
-        session->outputs.unwinder ? logs_show_trailers(&session->outputs.logs) : 0,
+        outputs_keep_time(&session->outputs),
     };
 
     for (size_t i = 0; i < COUNT_OF(deadlines); i++)
@@ -313,7 +309,9 @@ struct error *session_run(const struct options *options)
 {
     struct session session = {
         .client = {.handle = on_event,
-                   .wants = subjects_are_empty(&options->subjects) ? NULL : on_wants,
+                   .wants = subjects_are_empty(&options->subjects) || options->reports.count > 0
+                                ? NULL
+                                : on_wants,
                    .debug = options->debug ? on_notice : NULL,
                    .notice = on_notice,
                    .wake = on_wake,
@@ -336,6 +334,7 @@ struct error *session_run(const struct options *options)
     if (options_trace_libraries(options))
         session.probes = probes_new(&options->rules, session.prototypes);
     session.engine = engine_new(&options->engine, &session.client, session.probes);
+    session.outputs.engine = session.engine;
 
     trace(&session, options->daemon ? NULL : &front);
 
@@ -343,7 +342,6 @@ struct error *session_run(const struct options *options)
     if (session.probes)
         probes_free(session.probes);
     prototypes_free(session.prototypes);
-    decode_pool_free(&session.subject_pool);
     command_free(&session.program);
     return NULL;
 }

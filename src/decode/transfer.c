@@ -103,7 +103,8 @@ static void visit_messages(const struct walk *walk, remote_addr messages, uint64
         if (!read_vector(walk, message, &vector, &buffers) ||
             !read_word(walk, message, MSG_LEN, &length))
             return;
-        walk->visitor->message(walk->visitor, i, buffers);
+        if (walk->visitor->message)
+            walk->visitor->message(walk->visitor, i, buffers);
         visit_buffers(walk, vector, buffers, moved ? (uint32_t)length : UINT64_MAX);
     }
 }

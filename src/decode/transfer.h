@@ -11,7 +11,7 @@ enum direction transfer_direction(const struct call *call);
 enum { ONLY_BUFFER = -1 };
 
 struct transfer_visitor {
-    /* Before the buffers of each message, in a call that takes several. */
+    /* Before the buffers of each message, in a call that takes several. May be NULL. */
     void (*message)(struct transfer_visitor *visitor, size_t index, uint64_t buffers);
 
     /* index: in a vector of buffers, or ONLY_BUFFER. The size is never 0. */

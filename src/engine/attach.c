@@ -155,7 +155,10 @@ static void start_seized(struct engine *engine, const task_list *seized, bool sh
 {
     vector_each(task, seized) {
         if (shown)
-            task_show(*task, task == seized->items ? START_ATTACHED : START_SIBLING, seized->count);
+            task_show(
+                *task,
+                (struct origin){.cause = task == seized->items ? START_ATTACHED : START_SIBLING},
+                seized->count);
         if (engine->extension)
             engine->extension->task_started(engine->extension, *task,
                                             (struct origin){.cause = START_ATTACHED});

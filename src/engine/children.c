@@ -94,12 +94,12 @@ void task_on_creating_exit(struct task *task)
 static void start_child(struct task *child, struct task *creator, uint64_t flags, bool shown)
 {
     struct engine *engine = child->engine;
+    struct origin origin = {START_CREATED, creator, flags};
 
     if (shown && engine->state == ENGINE_TRACING && is_followed(engine, flags))
-        task_show(child, START_CREATED, 1);
+        task_show(child, origin, 1);
     if (engine->extension)
-        engine->extension->task_started(engine->extension, child,
-                                        (struct origin){START_CREATED, creator, flags});
+        engine->extension->task_started(engine->extension, child, origin);
 }
 
 static void release_stranger(struct engine *engine, size_t index)

@@ -22,6 +22,7 @@ struct engine_options {
     bool kill_on_exit; /* the tasks die with the engine, unless it has let them go */
     bool locations;    /* keep each thread's up to date */
     bool system_time;  /* measure it for each call */
+    bool cpu_time;     /* measure it for each process */
     bool hints;        /* point out what goes untraced */
 };
 

@@ -32,7 +32,7 @@ enum duty {
 struct stop {
     pid_t tid; /* 0 once it has been superseded */
     int status;
-    nanoseconds system_time;
+    nanoseconds system_time, user_time;
 };
 
 enum engine_state {
@@ -92,7 +92,7 @@ static inline bool task_call_is_replaced(const struct task *task)
 /* task.c */
 struct task *task_find(const struct engine *engine, pid_t tid);
 struct task *task_new(struct engine *engine, pid_t tid, pid_t pid);
-void task_show(struct task *task, enum start_cause cause, size_t threads);
+void task_show(struct task *task, struct origin origin, size_t threads);
 
 /* Reports the end of every open call. */
 void task_end_calls(struct task *task, enum call_state state);

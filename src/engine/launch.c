@@ -133,7 +133,7 @@ struct error *engine_launch_in(struct engine *engine, const struct program *prog
     engine->program = pid;
     task->before_exec = true;
     task_interrupt(task);
-    task_show(task, START_LAUNCHED, 1);
+    task_show(task, (struct origin){.cause = START_LAUNCHED}, 1);
     if (engine->extension)
         engine->extension->task_started(engine->extension, task,
                                         (struct origin){.cause = START_LAUNCHED});

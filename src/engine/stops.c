@@ -17,11 +17,13 @@ static void locate(struct task *task)
         task->thread.location.syscall = (uint64_t)registers_syscall_number(&registers);
 }
 
-static void on_death(struct task *task, int status)
+static void on_death(struct task *task, struct stop stop)
 {
     task->thread.location.pc = 0;
     task_end_calls(task, CALL_UNFINISHED);
-    task_report(task, (struct event){.kind = EVENT_EXIT, .wait_status = status});
+    task_report(task, (struct event){.kind = EVENT_EXIT,
+                                     .cpu_time = stop.user_time + stop.system_time,
+                                     .wait_status = stop.status});
     task_free(task);
 }
 
@@ -213,7 +215,7 @@ void engine_handle_stop(struct engine *engine, struct stop stop)
         return;
     }
     if (!WIFSTOPPED(stop.status)) {
-        on_death(task, stop.status);
+        on_death(task, stop);
         return;
     }
 

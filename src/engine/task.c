@@ -27,11 +27,15 @@ void task_report(struct task *task, struct event event)
     task->engine->client->handle(task->engine->client, &event);
 }
 
-void task_show(struct task *task, enum start_cause cause, size_t threads)
+void task_show(struct task *task, struct origin origin, size_t threads)
 {
+    pid_t creator = origin.creator ? origin.creator->thread.tid : 0;
+
     task->shown = true;
     task->engine->shown_count++;
-    task_report(task, (struct event){.kind = EVENT_START, .start = {cause, threads}});
+    task_report(task,
+                (struct event){.kind = EVENT_START,
+                               .start = {origin.cause, threads, creator, origin.clone_flags}});
 }
 
 void task_end_calls(struct task *task, enum call_state state)

@@ -26,10 +26,12 @@ static pid_t collect(struct engine *engine, int flags)
 {
     struct rusage usage = {0};
     struct stop stop = {0};
+    bool measures = engine->options.system_time || engine->options.cpu_time;
 
-    stop.tid = wait4(-1, &stop.status, __WALL | flags, engine->options.system_time ? &usage : NULL);
+    stop.tid = wait4(-1, &stop.status, __WALL | flags, measures ? &usage : NULL);
     if (stop.tid > 0) {
         stop.system_time = usage.ru_stime.tv_sec * SECOND + usage.ru_stime.tv_usec * MICROSECOND;
+        stop.user_time = usage.ru_utime.tv_sec * SECOND + usage.ru_utime.tv_usec * MICROSECOND;
         engine_queue_stop(engine, stop);
     }
     return stop.tid;

@@ -33,8 +33,9 @@ struct call {
     const char *name;
     const char *resumes; /* for restart_syscall: the interrupted call, if known */
     uint64_t number;
-    bool is_launch; /* the exec that starts the program, so its stack is ours */
-    unsigned depth; /* how many library calls it is inside */
+    bool is_launch;  /* the exec that starts the program, so its stack is ours */
+    bool unselected; /* it is traced only for the sake of a report */
+    unsigned depth;  /* how many library calls it is inside */
 
     /* Of a library call. */
     const char *library;     /* NULL for a syscall */

@@ -46,10 +46,13 @@ struct event {
     nanoseconds time;
     const struct thread *thread;
     const struct stack *stack; /* at a signal, if the user wants it */
+    nanoseconds cpu_time;      /* at an exit, on request: of the process and its reaped children */
     union {
         struct {
             enum start_cause cause;
             size_t threads; /* attached, this one included */
+            pid_t creator;  /* the thread that made it, or 0 if unknown */
+            uint64_t clone_flags;
         } start;
         struct call *call;
         const siginfo_t *signal;

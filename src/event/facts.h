@@ -7,12 +7,22 @@
 #include <sys/socket.h>
 
 enum fact {
-    /* The key is an fd, AT_FDCWD, or a fact_key of one. */
+    /* The key is an fd, AT_FDCWD, ROOT_DIRECTORY, or a fact_key of one. */
     FACT_FD_PATH,          /* as /proc shows it, " (deleted)" included */
     FACT_FD_IS_UNLINKED,   /* known, and empty, when its file has no name left */
     FACT_FD_DETAILS,       /* struct fd_details */
     FACT_FD_SOCKET,        /* struct socket_details */
     FACT_NETLINK_PROTOCOL, /* int; unknown for anything but a netlink socket */
+    FACT_FD_FLAGS,         /* int: O_RDWR and the like */
+    FACT_FD_HANDLE,        /* int: an O_PATH descriptor of ours, for the asker to close */
+
+    /* Of the thread itself. */
+    FACT_OPEN_FDS,     /* int[] */
+    FACT_COMMAND_LINE, /* as /proc has it */
+    FACT_EXECUTABLE,
+    FACT_CPU_TIME, /* nanoseconds: of its process and the children that it has reaped */
+    FACT_LIMIT,    /* struct resource_limit. key: RLIMIT_NOFILE or the like */
+    FACT_IDENTITY, /* struct identity */
 
     /* The key is an id in the thread's pid namespace. The fact is a pid_t, the same id in ours. */
     FACT_TASK_ID,
@@ -31,6 +41,9 @@ enum fact {
     FACT_GENERIC_FAMILY, /* its name. key: the number of a generic netlink family */
     FACT_CONTROL_LIMIT,  /* the most bytes of control messages that a socket takes */
 };
+
+/* Stands for a thread's root, as AT_FDCWD does for its working directory. */
+enum { ROOT_DIRECTORY = INT32_MIN };
 
 /* A key that asks about another task, by its id in our namespace; 0 is the thread itself. */
 static inline int64_t fact_key(pid_t task, int number)
@@ -70,6 +83,21 @@ struct socket_details {
     int protocol;
     uint64_t inode, peer_inode; /* only a connected Unix socket has the second */
     struct socket_address local, peer;
+};
+
+#define NO_LIMIT UINT64_MAX
+
+struct resource_limit {
+    uint64_t soft, hard;
+};
+
+/* In our user namespace. */
+struct identity {
+    uid_t real_uid, uid; /* the second is what files are checked against */
+    gid_t real_gid, gid;
+    uint64_t capabilities; /* effective */
+    size_t group_count;
+    gid_t groups[256];
 };
 
 struct namespace_kind {

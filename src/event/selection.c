@@ -15,6 +15,14 @@ bool syscall_set_is_empty(const struct syscall_set *set)
     return !set->unknown && !memchr(set->described, true, sizeof set->described);
 }
 
+void syscall_set_add(struct syscall_set *set, const struct syscall_set *more)
+{
+    set->unknown |= more->unknown;
+    for (size_t abi = 0; abi < MAX_ABIS; abi++)
+        for (size_t i = 0; i < MAX_SYSCALLS; i++)
+            set->described[abi][i] |= more->described[abi][i];
+}
+
 void syscall_set_keep_classes(struct syscall_set *set, uint32_t classes)
 {
     set->unknown = false;

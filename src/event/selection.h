@@ -21,6 +21,7 @@ static inline bool syscall_set_has(const struct syscall_set *set, const struct a
 
 bool syscall_set_is_full(const struct syscall_set *set);
 bool syscall_set_is_empty(const struct syscall_set *set);
+void syscall_set_add(struct syscall_set *set, const struct syscall_set *more);
 
 /* Leaves only the syscalls that are in one of these classes. */
 void syscall_set_keep_classes(struct syscall_set *set, uint32_t classes);

@@ -21,4 +21,16 @@ struct source {
                  struct buffer *out);
 };
 
+/* A fact that is of a type, as it is now. The record is left alone if it is not known. */
+static inline bool source_typed_fact(struct source *source, enum fact fact, int64_t key,
+                                     void *record, size_t size)
+{
+    auto_buffer struct buffer bytes = {0};
+
+    if (!source->fact(source, PHASE_EXIT, fact, key, &bytes) || bytes.length != size)
+        return false;
+    memcpy(record, bytes.bytes, size);
+    return true;
+}
+
 #endif

@@ -1,7 +1,6 @@
 #include "output/json_syntax.h"
 
-/* The length of the UTF-8 sequence at bytes, or 0 if it is not one (RFC 3629, section 4). */
-static size_t sequence_length(const unsigned char *bytes, size_t available)
+size_t utf8_sequence_length(const unsigned char *bytes, size_t available)
 {
     unsigned char lead = bytes[0];
     size_t length = lead < 0x80   ? 1
@@ -42,7 +41,7 @@ bool json_add_bytes(struct buffer *out, const char *bytes, size_t length)
 
     buffer_add_char(out, '"');
     while (at < end) {
-        size_t size = sequence_length(at, (size_t)(end - at));
+        size_t size = utf8_sequence_length(at, (size_t)(end - at));
         if (size == 0)
             buffer_add(out, "\\ufffd");
         else if (*at < ' ' || *at == '"' || *at == '\\' || *at == 0x7f)

@@ -7,6 +7,9 @@
 
 enum { JSON_FORMAT_VERSION = 1 };
 
+/* The length of the UTF-8 sequence at bytes, or 0 if it is not one (RFC 3629, section 4). */
+size_t utf8_sequence_length(const unsigned char *bytes, size_t available);
+
 /* Writes a string, with U+FFFD for each byte that is not UTF-8. Returns whether there was none.
  * Control characters are escaped, those of C1 too, so the text is safe on a terminal. */
 bool json_add_bytes(struct buffer *out, const char *bytes, size_t length);

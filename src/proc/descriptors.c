@@ -9,6 +9,8 @@ enum { PTMX_MAJOR = 5, PTMX_MINOR = 2 };
 
 char *descriptor_link(pid_t tid, int fd)
 {
+    if (fd == ROOT_DIRECTORY)
+        return proc_path(tid, "root");
     return fd == AT_FDCWD ? proc_path(tid, "cwd") : proc_path(tid, "fd/%d", fd);
 }
 

@@ -1,4 +1,4 @@
-/* What a thread's descriptors are open on. An fd may be AT_FDCWD. */
+/* What a thread's descriptors are open on. An fd may be AT_FDCWD or ROOT_DIRECTORY. */
 #ifndef PROC_DESCRIPTORS_H
 #define PROC_DESCRIPTORS_H
 

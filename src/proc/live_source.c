@@ -4,6 +4,7 @@
 #include "proc/memory.h"
 #include "proc/netlink_family.h"
 #include "proc/pids.h"
+#include "proc/process_facts.h"
 #include "proc/procfs.h"
 
 #include <net/if.h>
@@ -123,8 +124,9 @@ static bool find_fact(struct source *source, enum phase phase, enum fact fact, i
         return netlink_family_name((uint16_t)number, out);
     case FACT_CONTROL_LIMIT:
         return file_read("/proc/sys/net/core/optmem_max", out);
+    default:
+        return process_fact(owner, fact, number, out);
     }
-    return false;
 }
 
 void live_source_init(struct live_source *live, const struct thread *thread)

@@ -55,7 +55,9 @@ static struct error *apply(struct options *options, const struct option_row *row
 {
     if (row->apply)
         return row->apply(options, argument);
-    if (row->flag)
+    if (row->report)
+        options_add_report(options, row->report, NULL);
+    else if (row->flag)
         *(bool *)((char *)options + row->flag) = true;
     else
         ++*(unsigned *)((char *)options + row->count);

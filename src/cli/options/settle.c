@@ -231,7 +231,7 @@ static void settle_engine(struct options *options)
 {
     struct engine_options *engine = &options->engine;
 
-    engine->follow_processes = follows(options);
+    engine->follow_processes = follows(options) || options->reports.count > 0;
     engine->follow_threads = engine->follow_processes || options_trace_libraries(options);
     engine->system_time = options->summarize && !options->summary.wall_clock;
     engine->locations = options->text.addresses || options->text.syscall_numbers;
@@ -243,7 +243,7 @@ static void settle_engine(struct options *options)
         return;
     if (options->daemon)
         options->interruption = INTERRUPTION_IGNORED_WITH_STOP;
-    else if (options_redirect(options) && options->pids.count == 0)
+    else if (options_redirect(options) && options->pids.count == 0 && options->reports.count == 0)
         options->interruption = INTERRUPTION_IGNORED; /* one meant for the command cuts no log */
     else
         options->interruption = INTERRUPTION_ENDS_TRACE;
@@ -281,7 +281,7 @@ struct error *options_settle(struct options *options)
     if (error)
         return error;
     apply_levels(options);
-    if ((error = check_output(options) ?: settle_syscalls(options)))
+    if ((error = check_output(options) ?: settle_syscalls(options) ?: reports_settle(options)))
         return error;
     options->summarize |= options->hide_log;
     settle_engine(options);

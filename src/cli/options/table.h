@@ -19,6 +19,7 @@ struct option_row {
     /* Either a function, or the offset in struct options of a flag to set or a count to raise. */
     struct error *(*apply)(struct options *options, struct argument argument);
     size_t flag, count;
+    const struct report_kind *report; /* to run, in place of those */
 
     const char *qualifiers; /* the names under which `-e NAME=` reaches it */
 };
@@ -43,6 +44,7 @@ struct option_group {
 
 extern const struct option_group target_options, filter_options, library_options, output_options,
     time_options, summary_options, injection_options;
+extern const struct option_group report_options;
 
 /* One command line: trace's own, or ltrace's. */
 struct option_table {
