@@ -16,7 +16,7 @@ dist_pkgdata_DATA = docs/trace.schema.json
 noinst_LIBRARIES = libtrace.a
 nodist_libtrace_a_SOURCES = descriptions.c
 libtrace_a_SOURCES = $(core_sources) $(model_sources) \
-	$(parser_sources) $(decoder_types) $(prototype_sources) \
+	$(parser_sources) $(decoder_types) $(prototype_sources) $(plan_sources) \
 	$(stack_sources) $(inspect_sources) $(memory_sources) arch/arch.h arch/code.h
 
 # The native ABI comes first.
@@ -49,6 +49,7 @@ endif
 include src/files.am
 include src/prototype/files.am
 include src/stack/files.am
+include src/fast/plan/files.am
 include src/model/files.am
 include src/inspect/files.am
 include src/inspect/memory/files.am

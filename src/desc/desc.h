@@ -22,6 +22,7 @@ enum expr_op {
     EXPR_RAW,
     EXPR_AT_ENTRY, /* a, with memory as it was when the call began */
     EXPR_READABLE, /* whether b bytes can be read at address a */
+    EXPR_NETLINK,  /* whether descriptor a is a netlink socket */
     EXPR_NOT,
     EXPR_COMPLEMENT,
     EXPR_NEGATE,
@@ -164,6 +165,7 @@ struct type {
         const struct extern_type *code;
         const struct type *reply; /* of an inout pointer whose pointee is another type at exit */
     };
+    const struct member *reads; /* what an extern's code reads at most, if a condition holds */
 };
 
 /* Arguments and result. A multiplexer's continue in the branch that its selector picks. */

@@ -177,7 +177,7 @@ static const char *emit_type(struct emitter *emitter, const struct type *type)
                       quote(emitter, type->label), emit_type(emitter, type->inner),
                       emit_expr(emitter, type->expr));
     add_type_details(emitter, type, &text);
-    buffer_add(&text, "}}");
+    buffer_add_format(&text, "}, %s}", emit_members(emitter, type->reads, type->reads != NULL));
     return remember(emitter, type, define(emitter, "struct type", &text));
 }
 

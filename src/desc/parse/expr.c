@@ -79,7 +79,7 @@ static exact_int value_of(const struct expr *number)
 static const struct expr *apply(struct parser *parser, enum expr_op op, const struct expr *a,
                                 const struct expr *b)
 {
-    if (op != EXPR_AT_ENTRY && op != EXPR_READABLE && a->op == EXPR_NUMBER &&
+    if (op != EXPR_AT_ENTRY && op != EXPR_READABLE && op != EXPR_NETLINK && a->op == EXPR_NUMBER &&
         (!b || b->op == EXPR_NUMBER))
         return expr_number(parser, arithmetic_apply(op, value_of(a), value_of(b)));
     return expr_new(parser, (struct expr){.op = op, .a = a, .b = b});
@@ -103,7 +103,7 @@ static const struct expr *parse_function(struct parser *parser, enum expr_op op)
 {
     const struct expr *a = parse_expr(parser), *b = NULL;
 
-    if (op != EXPR_AT_ENTRY) {
+    if (op != EXPR_AT_ENTRY && op != EXPR_NETLINK) {
         parser_expect(parser, ",");
         b = parse_expr(parser);
     }
@@ -122,6 +122,8 @@ static const struct expr *parse_name(struct parser *parser)
         parser_expect(parser, ")");
         return expr_number(parser, size);
     }
+    if (parser->is_in_reads && token_is(name, "netlink") && parser_accept(parser, "("))
+        return parse_function(parser, EXPR_NETLINK);
     if ((known = find_operator(functions, name)) && parser_accept(parser, "("))
         return parse_function(parser, known->op);
     if ((known = find_operator(variables, name)))

@@ -55,6 +55,7 @@ struct parser {
     struct token token; /* the next one */
     const char *parameters[MAX_PARAMETERS];
     unsigned parameter_count;
+    bool is_in_reads; /* which only capture plans evaluate */
     struct reference *references;
     struct error *error;
     jmp_buf on_error;

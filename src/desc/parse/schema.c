@@ -69,6 +69,21 @@ static struct type *parse_composite(struct parser *parser, enum type_kind kind)
     return type;
 }
 
+/* reads T [if condition], where T may be the members of a struct in braces. */
+static const struct member *parse_reads(struct parser *parser)
+{
+    struct member *reads = PARSER_NEW(parser, struct member);
+
+    parser->is_in_reads = true;
+    reads->type =
+        token_is(parser->token, "{") ? parse_composite(parser, TYPE_STRUCT) : parse_type(parser);
+    if (parser_accept_keyword(parser, "if"))
+        reads->condition = parse_expr(parser);
+    resolve_references(parser, &(struct member_list){0});
+    parser->is_in_reads = false;
+    return reads;
+}
+
 /* The table compiler binds the label to the code of that name. */
 static struct type *parse_extern(struct parser *parser, struct token name)
 {
@@ -82,6 +97,8 @@ static struct type *parse_extern(struct parser *parser, struct token name)
         type->inner = parse_type(parser);
         resolve_references(parser, &(struct member_list){0});
     }
+    if (parser_accept_keyword(parser, "reads"))
+        type->reads = parse_reads(parser);
     return type;
 }
 
