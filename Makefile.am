@@ -15,7 +15,7 @@ dist_pkgdata_DATA = docs/trace.schema.json
 # Everything but main, so that the unit tests can link it too.
 noinst_LIBRARIES = libtrace.a
 nodist_libtrace_a_SOURCES = descriptions.c
-libtrace_a_SOURCES = $(core_sources) $(model_sources) \
+libtrace_a_SOURCES = $(core_sources) $(model_sources) $(timeline_sources) \
 	$(parser_sources) $(decoder_types) $(prototype_sources) $(plan_sources) \
 	$(stack_sources) $(inspect_sources) $(memory_sources) arch/arch.h arch/code.h
 
@@ -51,6 +51,7 @@ include src/prototype/files.am
 include src/stack/files.am
 include src/fast/plan/files.am
 include src/model/files.am
+include src/report/timeline.am
 include src/inspect/files.am
 include src/inspect/memory/files.am
 
@@ -120,6 +121,7 @@ EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
 
 -include $(srcdir)/tests/programs.mk
 -include $(srcdir)/tests/programs/stacks/rules.mk
+-include $(srcdir)/tests/programs/timeline/rules.mk
 -include $(srcdir)/tests/differential/rules.mk
 -include $(srcdir)/tests/prototypes/rules.mk
 

@@ -46,6 +46,8 @@ REQUIRE_LIBRARY([elfutils/libdw.h], [dw], [dwarf_get_units], [libdw])
 REQUIRE_LIBRARY([zlib.h], [z], [crc32], [zlib])
 REQUIRE_LIBRARY([libiberty/demangle.h], [iberty], [rust_demangle_callback], [libiberty])
 REQUIRE_LIBRARY([libunwind.h], [dl], [dlopen], [libunwind]) # It is loaded only when needed.
+REQUIRE_LIBRARY([curl/curl.h], [dl], [dlopen], [libcurl]) # So is this.
+REQUIRE_LIBRARY([resolv.h], [resolv], [dn_expand], [libresolv])
 REQUIRE_LIBRARY([seccomp.h], [seccomp], [seccomp_init], [libseccomp])
 AS_IF([test "$host_cpu" = x86_64],
       [REQUIRE_LIBRARY([Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull], [Zydis-4])])

@@ -2,8 +2,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(autoconf automake gcc libc6-dev libdw-dev libelf-dev libiberty-dev libseccomp-dev
-    libunwind-dev libzydis-dev make)
+build_packages=(autoconf automake gcc libc6-dev libcurl4-openssl-dev libdw-dev libelf-dev
+    libiberty-dev libseccomp-dev libunwind-dev libzydis-dev make)
 
 is_debian_12() {
     grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release 2>/dev/null
@@ -59,8 +59,8 @@ configure_in() (
 
     install_packages "${build_packages[@]}"
     require_commands autoreconf automake make cc || {
-        echo "trace also needs the development files of libdw, libelf, libiberty, libseccomp," \
-            "libunwind and Zydis 4." >&2
+        echo "trace also needs the development files of libcurl, libdw, libelf, libiberty," \
+            "libseccomp, libunwind and Zydis 4." >&2
         return 1
     }
     [[ -x $root/configure && -e $root/Makefile.in ]] || quietly autoreconf -i "$root"

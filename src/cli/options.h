@@ -4,6 +4,7 @@
 
 #include "cli/options/format.h"
 #include "cli/options/reports.h"
+#include "cli/options/timeline.h"
 #include "decode/subjects.h"
 #include "engine/engine.h"
 #include "output/ltrace.h"
@@ -77,6 +78,7 @@ struct options {
     struct text_options text;
     struct ltrace_options ltrace;
     struct report_options reports;
+    struct timeline_options timeline;
     struct summary_options summary;
     nanoseconds summary_interval; /* 0 for none */
 

@@ -3,6 +3,7 @@
 #include "cli/message.h"
 #include "cli/reports.h"
 #include "output/json.h"
+#include "output/perfetto.h"
 #include "report/ltrace_summary.h"
 
 #include <errno.h>
@@ -111,6 +112,9 @@ static struct sink *new_log(struct outputs *outputs)
 
     if (options->json)
         return json_sink_new(&outputs->logs, &json, &options->decoding);
+    if (options->format == FORMAT_PERFETTO)
+        return perfetto_sink_new(outputs->logs.shared.stream, options->statuses,
+                                 &options->decoding);
     if (options->as_ltrace)
         return ltrace_sink_new(&outputs->logs, &options->ltrace, &text, &options->decoding);
     text.style.colored = is_colored(outputs);
@@ -154,7 +158,7 @@ struct error *outputs_open(struct outputs *outputs, const struct options *option
 {
     *outputs = (struct outputs){
         .options = options, .quiet = options->quiet, .streams.appends = options->append};
-    if (options->json && !options_redirect(options))
+    if (options->format != FORMAT_TEXT && !options_redirect(options))
         outputs->quiet |= QUIET_ATTACH | QUIET_PERSONALITY;
 
     struct error *error = open_logs(outputs);

@@ -1,6 +1,8 @@
 #include "cli/reports.h"
 
 #include "output/json.h"
+#include "proc/process_facts.h"
+#include "stack/glimpse.h"
 
 struct reports {
     struct report_context context;
@@ -54,6 +56,11 @@ static void sample(struct report_context *context, pid_t tid)
     engine_sample(reports_of(context)->outputs->engine, tid);
 }
 
+static struct stack *unwind(struct report_context *context, const struct glimpse *glimpse)
+{
+    return glimpse_unwind(glimpse, reports_of(context)->outputs->unwinder);
+}
+
 struct error *reports_open(struct outputs *outputs)
 {
     const struct options *options = outputs->options;
@@ -61,8 +68,11 @@ struct error *reports_open(struct outputs *outputs)
 
     reports->outputs = outputs;
     reports->model = model_new(&options->reports.needs->model, &options->decoding);
-    reports->context = (struct report_context){
-        options->json, options->decoding.verbose, write_lines, notice, wake_by, sample};
+    reports->context = (struct report_context){options->json, options->decoding.verbose,
+                                               write_lines,   notice,
+                                               wake_by,       sample,
+                                               glimpse_take,  glimpse_is_at,
+                                               unwind,        thread_scheduling};
     for (size_t i = 0; i < options->reports.count; i++) {
         const struct chosen_report *chosen = &options->reports.chosen[i];
         struct report *report = xcalloc(1, chosen->kind->size);
@@ -96,9 +106,8 @@ bool reports_want_stack(const struct reports *reports, const struct event *event
     if (event->kind == EVENT_CALL_BEGIN)
         return !event->call->library &&
                syscall_set_has(&needs->stacks, event->call->abi, event->call->desc);
-    if (event->kind == EVENT_SIGNAL)
-        return needs->signal_stacks && is_fatal(event->thread, event->signal->si_signo);
-    return event->kind == EVENT_SAMPLE && needs->samples;
+    return event->kind == EVENT_SIGNAL && needs->signal_stacks &&
+           is_fatal(event->thread, event->signal->si_signo);
 }
 
 void reports_handle(struct reports *reports, const struct event *event)

@@ -3,6 +3,7 @@
 #define EVENT_FACTS_H
 
 #include "base/base.h"
+#include "base/clock.h"
 
 #include <sys/socket.h>
 
@@ -13,6 +14,7 @@ enum fact {
     FACT_FD_DETAILS,       /* struct fd_details */
     FACT_FD_SOCKET,        /* struct socket_details */
     FACT_NETLINK_PROTOCOL, /* int; unknown for anything but a netlink socket */
+    FACT_FD_HANDSHAKE,     /* struct handshake; unknown for anything but a TCP socket */
     FACT_FD_FLAGS,         /* int: O_RDWR and the like */
     FACT_FD_HANDLE,        /* int: an O_PATH descriptor of ours, for the asker to close */
 
@@ -80,9 +82,22 @@ struct socket_address {
 
 struct socket_details {
     char protocol_name[32]; /* the kernel's, such as "TCPv6" */
-    int protocol;
+    int protocol, type;
+    bool is_listening;
     uint64_t inode, peer_inode; /* only a connected Unix socket has the second */
     struct socket_address local, peer;
+};
+
+/* Of a socket that has begun to connect, and has not yet sent anything. */
+struct handshake {
+    enum { HANDSHAKE_PENDING, HANDSHAKE_DONE, HANDSHAKE_FAILED } state;
+    nanoseconds round_trip; /* 0 unless the first attempt succeeded */
+    nanoseconds ended;      /* to a tick of the kernel's clock */
+};
+
+/* A thread's time on a CPU so far, and its time waiting for one. */
+struct scheduling {
+    nanoseconds running, queued;
 };
 
 #define NO_LIMIT UINT64_MAX

@@ -39,6 +39,7 @@ void file_release(struct model *model, struct open_file *file)
 {
     if (!file || --file->references > 0)
         return;
+    file->closed = model->now;
     NOTIFY(model, file_closed, file);
     if (file->kind == FILE_SOCKET)
         map_remove(&model->sockets, socket_inode(file->name));

@@ -57,7 +57,7 @@ struct open_file {
     enum file_kind kind;
     char *name; /* when it was first seen: an absolute path, or such as "socket:[1234]" */
     int flags;  /* O_RDONLY, O_CREAT and the like, by this machine's numbers */
-    nanoseconds opened;
+    nanoseconds opened, closed;
     bool was_open; /* already, when it was first seen */
 
     /* If sockets are needed: as of its last bind, listen, connect or accept. NULL before any. */

@@ -2,6 +2,7 @@
 
 #include "proc/descriptors.h"
 #include "proc/procfs.h"
+#include "proc/sockets.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -122,6 +123,27 @@ static bool add_identity(pid_t tid, struct buffer *out)
     return add_record(out, &identity, sizeof identity);
 }
 
+static bool add_handshake(const struct thread *thread, int fd, struct buffer *out)
+{
+    struct handshake handshake;
+
+    return socket_handshake(thread, fd, &handshake) &&
+           add_record(out, &handshake, sizeof handshake);
+}
+
+/* A kernel that keeps no such figures gives zeros. */
+bool thread_scheduling(pid_t tid, struct scheduling *times)
+{
+    auto_buffer struct buffer text = {0};
+    char *rest;
+
+    if (!proc_read(tid, "schedstat", &text))
+        return false;
+    times->running = strtoll(buffer_text(&text), &rest, 10);
+    times->queued = strtoll(rest, NULL, 10);
+    return times->running != 0;
+}
+
 bool process_fact(const struct thread *thread, enum fact fact, int key, struct buffer *out)
 {
     switch (fact) {
@@ -129,6 +151,8 @@ bool process_fact(const struct thread *thread, enum fact fact, int key, struct b
         return add_open_fds(thread->tid, out);
     case FACT_FD_FLAGS:
         return add_fd_flags(thread->tid, key, out);
+    case FACT_FD_HANDSHAKE:
+        return add_handshake(thread, key, out);
     case FACT_FD_HANDLE:
         return add_handle(thread->tid, key, out);
     case FACT_COMMAND_LINE:

@@ -7,6 +7,7 @@
 
 #include <linux/netlink.h>
 #include <linux/sock_diag.h>
+#include <linux/tcp.h>
 #include <linux/unix_diag.h>
 #include <netinet/in.h>
 #include <sys/stat.h>
@@ -18,9 +19,9 @@ static bool read_protocol_name(const char *link, struct socket_details *details)
                     sizeof details->protocol_name - 1) > 0;
 }
 
-static bool read_protocol(int socket, int *protocol)
+static bool read_option(int socket, int option, int *value)
 {
-    return getsockopt(socket, SOL_SOCKET, SO_PROTOCOL, protocol, &(socklen_t){sizeof(int)}) == 0;
+    return getsockopt(socket, SOL_SOCKET, option, value, &(socklen_t){sizeof(int)}) == 0;
 }
 
 static void read_addresses(int socket, struct socket_details *details)
@@ -95,8 +96,12 @@ bool socket_details(const struct thread *thread, int fd, struct peer_memory *pee
     /* A thread can have a table of descriptors apart from its process's. */
     auto_close int socket = proc_borrow_fd(thread->pid, fd);
     if (socket >= 0 && fstat(socket, &borrowed) == 0 && borrowed.st_ino == named.st_ino &&
-        read_protocol(socket, &details->protocol))
+        read_option(socket, SO_PROTOCOL, &details->protocol)) {
+        int listens;
         read_addresses(socket, details);
+        read_option(socket, SO_TYPE, &details->type);
+        details->is_listening = read_option(socket, SO_ACCEPTCONN, &listens) && listens;
+    }
     if (strncmp(details->protocol_name, "UNIX", strlen("UNIX")) == 0)
         details->peer_inode = find_peer(peers, (uint32_t)details->inode);
     return true;
@@ -112,5 +117,27 @@ bool socket_netlink_protocol(const struct thread *thread, int fd, int *protocol)
         return false;
 
     auto_close int socket = proc_borrow_fd(thread->pid, fd);
-    return socket >= 0 && read_protocol(socket, protocol);
+    return socket >= 0 && read_option(socket, SO_PROTOCOL, protocol);
+}
+
+/* SO_ERROR would say why it failed, but reading that takes it away from the program. The kernel
+ * counts the SYN as a byte, and until there is data, it takes the connection for the last sent. */
+bool socket_handshake(const struct thread *thread, int fd, struct handshake *handshake)
+{
+    enum { STATE_SYN_SENT = 2, STATE_SYN_RECEIVED = 3, STATE_CLOSED = 7 };
+    auto_close int socket = proc_borrow_fd(thread->pid, fd);
+    struct tcp_info info = {0};
+
+    if (socket < 0 ||
+        getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}) != 0)
+        return false;
+    if (info.tcpi_state == STATE_SYN_SENT || info.tcpi_state == STATE_SYN_RECEIVED)
+        *handshake = (struct handshake){HANDSHAKE_PENDING};
+    else if (info.tcpi_state == STATE_CLOSED && info.tcpi_bytes_acked == 0)
+        *handshake = (struct handshake){HANDSHAKE_FAILED};
+    else
+        *handshake = (struct handshake){
+            HANDSHAKE_DONE, info.tcpi_total_retrans == 0 ? info.tcpi_rtt * MICROSECOND : 0,
+            clock_now() - info.tcpi_last_data_sent * MILLISECOND};
+    return true;
 }

@@ -16,5 +16,6 @@ struct peer_memory {
 bool socket_details(const struct thread *thread, int fd, struct peer_memory *peers,
                     struct socket_details *details) MUST_CHECK;
 bool socket_netlink_protocol(const struct thread *thread, int fd, int *protocol) MUST_CHECK;
+bool socket_handshake(const struct thread *thread, int fd, struct handshake *handshake) MUST_CHECK;
 
 #endif

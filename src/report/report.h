@@ -36,8 +36,16 @@ struct report_context {
     /* Asks for a call of keep_time by then. */
     void (*wake_by)(struct report_context *context, nanoseconds time);
 
-    /* Asks for an EVENT_SAMPLE of the thread, with its stack. */
+    /* Asks for an EVENT_SAMPLE of the thread, during which a glimpse can be taken of it. */
     void (*sample)(struct report_context *context, pid_t tid);
+
+    /* As in stack/glimpse.h. */
+    struct glimpse *(*glimpse)(pid_t tid);
+    bool (*glimpse_is_at)(const struct glimpse *glimpse, const struct call *call);
+    struct stack *(*unwind)(struct report_context *context, const struct glimpse *glimpse);
+
+    /* The thread need not be stopped. */
+    bool (*scheduling)(pid_t tid, struct scheduling *times);
 };
 
 /* The first member of a report's own struct. */

@@ -5,6 +5,7 @@
 #include "decode/decode.h"
 #include "output/json.h"
 #include "output/quote.h"
+#include "report/latency.h"
 
 /* A program can make any number of different unknown syscalls. */
 enum { MAX_UNKNOWN_ROWS = 1000 };
@@ -17,6 +18,7 @@ struct summary {
     struct row *syscalls[MAX_ABIS][MAX_SYSCALLS];
     struct dict others;
     size_t unknown_rows;
+    struct file_latencies files;
     struct buffer label;
     struct arena arena;
 };
@@ -36,6 +38,10 @@ static struct row *add_row(struct summary *summary, const struct call *call, con
                         .label = keep(summary, label),
                         .abi = call->abi,
                         .number = call->number};
+    if (summary->options.histograms) {
+        row->latency = ARENA_NEW(&summary->arena, struct histogram);
+        row->file_operation = file_operation_of(call);
+    }
     vector_push(&summary->tables[call->library ? LIBRARY_TABLE : call->abi->index], row);
     return row;
 }
@@ -90,12 +96,17 @@ static void handle(struct sink *sink, const struct event *event)
     nanoseconds wall = MAX(call->ended - call->began - overhead, 0);
     nanoseconds time =
         call->library || summary->options.wall_clock ? wall : MAX(call->system_time - overhead, 0);
-    tally_add(&find_row(summary, call)->tally, &(struct tally){1,
-                                                               failed,
-                                                               {time, time, time},
-                                                               {wall, wall, wall},
-                                                               MAX(time - call->nested_time, 0),
-                                                               call->is_recursive ? time : 0});
+    struct row *row = find_row(summary, call);
+    tally_add(&row->tally, &(struct tally){1,
+                                           failed,
+                                           {time, time, time},
+                                           {wall, wall, wall},
+                                           MAX(time - call->nested_time, 0),
+                                           call->is_recursive ? time : 0});
+    if (row->latency)
+        histogram_add(row->latency, &summary->arena, wall);
+    if (row->file_operation)
+        file_latencies_add(&summary->files, event, row->file_operation, wall);
 }
 
 static void finish(struct sink *sink)
@@ -108,9 +119,11 @@ static void finish(struct sink *sink)
     /* A period can end while a call's line is open. */
     log_break_line(summary->log);
     if (summary->options.json)
-        tables_write_json(json_begin_line(summary->log), summary->tables, &summary->options);
+        tables_write_json(json_begin_line(summary->log), summary->tables, &summary->files,
+                          &summary->options);
     else
-        tables_write_text(&summary->log->stream->buffer, summary->tables, &summary->options);
+        tables_write_text(&summary->log->stream->buffer, summary->tables, &summary->files,
+                          &summary->options);
     stream_commit(summary->log->stream);
     summary_sink_discard(sink);
 }
@@ -121,6 +134,7 @@ void summary_sink_discard(struct sink *sink)
 
     for (size_t i = 0; i < TABLES; i++)
         vector_free(&summary->tables[i]);
+    file_latencies_free(&summary->files);
     dict_free(&summary->others);
     buffer_free(&summary->label);
     arena_free(&summary->arena);

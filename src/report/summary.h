@@ -31,6 +31,7 @@ struct summary_options {
     bool wall_clock;      /* for syscalls, instead of system time; library calls always use it */
     nanoseconds overhead; /* to take off each call's time */
     nanoseconds interval; /* how long it counts for, if not the whole run; otherwise 0 */
+    bool histograms, has_unicode; /* with which to draw them */
     bool json;
     unsigned statuses; /* of the calls to count */
 };

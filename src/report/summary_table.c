@@ -1,6 +1,7 @@
 #include "report/summary_table.h"
 
 #include "output/json_syntax.h"
+#include "report/latency.h"
 
 #include <inttypes.h>
 
@@ -192,7 +193,7 @@ static void write_interval_heading(struct buffer *out, nanoseconds interval, boo
                       is_empty ? "." : ":");
 }
 
-void tables_write_text(struct buffer *out, const table tables[TABLES],
+void tables_write_text(struct buffer *out, const table tables[TABLES], struct file_latencies *files,
                        const struct summary_options *options)
 {
     size_t rows = 0;
@@ -209,6 +210,8 @@ void tables_write_text(struct buffer *out, const table tables[TABLES],
                               8 * abis[i].word_size);
         write_table(out, &tables[i], i == LIBRARY_TABLE, options);
     }
+    if (options->histograms)
+        latencies_write_text(out, tables, files, options->has_unicode);
     if (options->interval)
         buffer_add_char(out, '\n');
 }
@@ -234,10 +237,12 @@ static void write_json_row(struct buffer *out, const struct row *row)
         json_add_number_member(out, "self_ns", row->tally.self);
     json_add_number_member(out, "min_ns", row->tally.time.shortest);
     json_add_number_member(out, "max_ns", row->tally.time.longest);
+    if (row->latency)
+        latency_write_json(out, row->latency);
     buffer_add_char(out, '}');
 }
 
-void tables_write_json(struct buffer *out, const table tables[TABLES],
+void tables_write_json(struct buffer *out, const table tables[TABLES], struct file_latencies *files,
                        const struct summary_options *options)
 {
     struct tally total = {0};
@@ -257,6 +262,8 @@ void tables_write_json(struct buffer *out, const table tables[TABLES],
             write_json_row(out, *row);
     }
     buffer_add_char(out, ']');
+    if (options->histograms)
+        file_latencies_write_json(out, files);
     write_json_counts(out, &total);
     buffer_add(out, "}\n");
 }

@@ -22,6 +22,10 @@ struct row {
     const struct abi *abi;
     uint64_t number;
     struct tally tally;
+
+    /* NULL without histograms; and the second unless the call works on a file. */
+    struct histogram *latency;
+    const char *file_operation;
 };
 
 typedef VECTOR(struct row *) table;
@@ -30,9 +34,12 @@ typedef VECTOR(struct row *) table;
 enum { LIBRARY_TABLE = MAX_ABIS, TABLES };
 
 void table_sort(table *rows, enum measure order);
-void tables_write_text(struct buffer *out, const table tables[TABLES],
+
+struct file_latencies;
+
+void tables_write_text(struct buffer *out, const table tables[TABLES], struct file_latencies *files,
                        const struct summary_options *options);
-void tables_write_json(struct buffer *out, const table tables[TABLES],
+void tables_write_json(struct buffer *out, const table tables[TABLES], struct file_latencies *files,
                        const struct summary_options *options);
 
 #endif

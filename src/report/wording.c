@@ -37,7 +37,7 @@ struct phrase phrase_duration(nanoseconds time)
         return phrase("%dh %02dm", (int)hours, (int)(minutes % 60));
     if (seconds >= 120)
         return phrase("%dm %02ds", (int)minutes, (int)(seconds % 60));
-    return scaled((double)(time / MICROSECOND), (const char *[]){"us", "ms", "s", NULL});
+    return scaled((double)time, (const char *[]){"ns", "us", "ms", "s", NULL});
 }
 
 struct phrase phrase_bytes(uint64_t bytes)
@@ -151,7 +151,7 @@ static bool format_unix_address(struct buffer *out, const struct socket_address 
     return true;
 }
 
-bool socket_address_format(struct buffer *out, const struct socket_address *address)
+bool socket_address_format_host(struct buffer *out, const struct socket_address *address)
 {
     const struct sockaddr_in *v4 = (const struct sockaddr_in *)&address->storage;
     const struct sockaddr_in6 *v6 = (const struct sockaddr_in6 *)&address->storage;
@@ -159,18 +159,41 @@ bool socket_address_format(struct buffer *out, const struct socket_address *addr
 
     switch (address->length > 0 ? address->storage.ss_family : AF_UNSPEC) {
     case AF_INET:
-        buffer_add_format(out, "%s:%u", inet_ntop(AF_INET, &v4->sin_addr, host, sizeof host),
-                          ntohs(v4->sin_port));
+        buffer_add(out, inet_ntop(AF_INET, &v4->sin_addr, host, sizeof host));
         return true;
     case AF_INET6:
-        buffer_add_format(out, "[%s]:%u", inet_ntop(AF_INET6, &v6->sin6_addr, host, sizeof host),
-                          ntohs(v6->sin6_port));
+        buffer_add(out, inet_ntop(AF_INET6, &v6->sin6_addr, host, sizeof host));
         return true;
     case AF_UNIX:
         return format_unix_address(out, address);
     default:
         return false;
     }
+}
+
+static bool is_of_family(const struct socket_address *address, int family)
+{
+    return address->length > 0 && address->storage.ss_family == family;
+}
+
+/* Both families have it in the same place. */
+unsigned socket_address_port(const struct socket_address *address)
+{
+    return is_of_family(address, AF_INET) || is_of_family(address, AF_INET6)
+               ? ntohs(((const struct sockaddr_in *)&address->storage)->sin_port)
+               : 0;
+}
+
+bool socket_address_format(struct buffer *out, const struct socket_address *address)
+{
+    bool has_brackets = is_of_family(address, AF_INET6);
+
+    buffer_add(out, has_brackets ? "[" : "");
+    if (!socket_address_format_host(out, address))
+        return false;
+    if (!is_of_family(address, AF_UNIX))
+        buffer_add_format(out, "%s:%u", has_brackets ? "]" : "", socket_address_port(address));
+    return true;
 }
 
 void open_file_format(struct buffer *out, const struct open_file *file)

@@ -42,6 +42,10 @@ void wording_add_command(struct buffer *out, const char *arguments, size_t lengt
  * returns false, for one that names nothing. */
 bool socket_address_format(struct buffer *out, const struct socket_address *address);
 
+/* The same without the port; and that, or 0. */
+bool socket_address_format_host(struct buffer *out, const struct socket_address *address);
+unsigned socket_address_port(const struct socket_address *address);
+
 /* A path, "TCP to 10.0.0.1:80" and the like, not yet escaped. */
 void open_file_format(struct buffer *out, const struct open_file *file);
 

@@ -6,6 +6,8 @@
 static const struct choice formats[] = {
     {"text", FORMAT_TEXT},
     {"json", FORMAT_JSON},
+    {"perfetto", FORMAT_PERFETTO},
+    {"otlp", FORMAT_OTLP},
     {0},
 };
 /* clang-format on */

@@ -7,9 +7,11 @@
 enum format {
     FORMAT_TEXT,
     FORMAT_JSON,
+    FORMAT_PERFETTO,
+    FORMAT_OTLP,
 };
 
-#define FORMAT_HELP "text or json"
+#define FORMAT_HELP "text, json, perfetto or otlp"
 
 struct options;
 

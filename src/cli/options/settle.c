@@ -231,7 +231,8 @@ static void settle_engine(struct options *options)
 {
     struct engine_options *engine = &options->engine;
 
-    engine->follow_processes = follows(options) || options->reports.count > 0;
+    engine->follow_processes = follows(options) || options->reports.count > 0 ||
+                               options->summary.histograms || timeline_is_exported(options);
     engine->follow_threads = engine->follow_processes || options_trace_libraries(options);
     engine->system_time = options->summarize && !options->summary.wall_clock;
     engine->locations = options->text.addresses || options->text.syscall_numbers;
@@ -243,7 +244,8 @@ static void settle_engine(struct options *options)
         return;
     if (options->daemon)
         options->interruption = INTERRUPTION_IGNORED_WITH_STOP;
-    else if (options_redirect(options) && options->pids.count == 0 && options->reports.count == 0)
+    else if (options_redirect(options) && options->pids.count == 0 && options->reports.count == 0 &&
+             !timeline_is_exported(options))
         options->interruption = INTERRUPTION_IGNORED; /* one meant for the command cuts no log */
     else
         options->interruption = INTERRUPTION_ENDS_TRACE;
@@ -265,7 +267,8 @@ static void settle_outputs(struct options *options)
 {
     options->separate_files &= options->output_path != NULL;
     options->decoding.all_fields = options->decoding.verbose;
-    options->decoding.constants = options->json ? CONSTANTS_NAMED : options->text.style.constants;
+    options->decoding.constants =
+        options->format != FORMAT_TEXT ? CONSTANTS_NAMED : options->text.style.constants;
     options->text.tid = tid_style(options);
     options->text.hide_exits = options->quiet & QUIET_EXIT;
     options->text.hide_thread_exec = options->quiet & QUIET_THREAD_EXEC;
@@ -281,7 +284,7 @@ struct error *options_settle(struct options *options)
     if (error)
         return error;
     apply_levels(options);
-    if ((error = check_output(options) ?: settle_syscalls(options) ?: reports_settle(options)))
+    if ((error = check_output(options) ?: settle_syscalls(options) ?: timeline_settle(options) ?: reports_settle(options)))
         return error;
     options->summarize |= options->hide_log;
     settle_engine(options);

@@ -65,10 +65,31 @@ static struct error *set_interval(struct options *options, struct argument inter
     return parse_duration(interval, &options->summary_interval);
 }
 
+static bool is_locale_utf8(void)
+{
+    static const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *locale = getenv(variables[i]);
+        if (locale && *locale)
+            return strcasestr(locale, "UTF-8") || strcasestr(locale, "utf8");
+    }
+    return false;
+}
+
+static struct error *want_histograms(struct options *options, struct argument none)
+{
+    (void)none;
+    options->summary.histograms = true;
+    options->summary.has_unicode = is_locale_utf8();
+    return NULL;
+}
+
 /* clang-format off */
 static const struct option_row rows[] = {
     {'c', "summary-only", NULL, "count calls, errors and time instead of logging", FLAG(hide_log)},
     {'C', "summary", NULL, "log, and count too", FLAG(summarize)},
+    {0, "hist", NULL, "add p50, p99 and a histogram of elapsed time, by call and file", .apply = want_histograms},
     {0, "interval", "DURATION", "also count each period of this length, as it ends", .apply = set_interval},
     {'w', "summary-wall-clock", NULL, "count elapsed time, not system time", FLAG(summary.wall_clock)},
     {'S', "summary-sort-by", "KEY", "time, calls, errors, name, min-time, ...", .apply = set_order},

@@ -42,8 +42,8 @@ struct option_group {
     size_t count;
 };
 
-extern const struct option_group target_options, filter_options, library_options, output_options,
-    time_options, summary_options, injection_options;
+extern const struct option_group target_options, timeline_options, filter_options, library_options,
+    output_options, time_options, summary_options, injection_options;
 extern const struct option_group report_options;
 
 /* One command line: trace's own, or ltrace's. */

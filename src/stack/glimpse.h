@@ -1,0 +1,17 @@
+/* A thread's registers and the top of its stack, copied in microseconds. Unwinding can take a tenth
+ * of a second when it meets a new file, so it is put off until the stack is known to be wanted. */
+#ifndef STACK_GLIMPSE_H
+#define STACK_GLIMPSE_H
+
+#include "stack/unwinder.h"
+
+/* NULL unless the thread is ptrace-stopped, and this is the tracing thread. For free. */
+struct glimpse *glimpse_take(pid_t tid);
+
+/* Whether the thread stood at this syscall. */
+bool glimpse_is_at(const struct glimpse *glimpse, const struct call *call);
+
+/* The thread may have run on, but must not have execed. NULL if it has ended. */
+struct stack *glimpse_unwind(const struct glimpse *glimpse, struct unwinder *unwinder);
+
+#endif
