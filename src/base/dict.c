@@ -1,6 +1,6 @@
 #include "base/dict.h"
 
-#include <string.h>
+#include "base/hash.h"
 
 struct link {
     const char *key;
@@ -8,19 +8,10 @@ struct link {
     struct link *next;
 };
 
-/* FNV-1a. */
-static uint64_t hash(const char *key)
-{
-    uint64_t sum = 0xcbf29ce484222325;
-
-    for (; *key; key++)
-        sum = (sum ^ (unsigned char)*key) * 0x100000001b3;
-    return sum;
-}
-
 void *dict_get(const struct dict *dict, const char *key)
 {
-    for (struct link *link = map_get(&dict->chains, hash(key)); link; link = link->next)
+    for (struct link *link = map_get(&dict->chains, hash_text(HASH_START, key)); link;
+         link = link->next)
         if (strcmp(link->key, key) == 0)
             return link->value;
     return NULL;
@@ -28,7 +19,7 @@ void *dict_get(const struct dict *dict, const char *key)
 
 void dict_put(struct dict *dict, const char *key, void *value)
 {
-    uint64_t chain = hash(key);
+    uint64_t chain = hash_text(HASH_START, key);
     struct link *link = ARENA_NEW(&dict->arena, struct link);
 
     link->key = arena_copy(&dict->arena, key, strlen(key));

@@ -41,6 +41,7 @@ static void close_one(struct model *model, struct descriptor_table *table, uint3
     if (!descriptor)
         return;
     map_remove(&table->by_number, number);
+    descriptor->until = model->now;
     discard(model, descriptor);
 }
 

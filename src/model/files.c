@@ -139,6 +139,7 @@ struct open_file *file_identify(struct model *model, struct model_thread *thread
                                .flags = flags,
                                .opened = model->now,
                                .was_open = !opener || is_received,
+                               .is_accepted = opener && starts_with(opener->call->name, "accept"),
                                .references = 1};
     if (kind != FILE_SOCKET)
         return file;

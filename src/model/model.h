@@ -59,6 +59,7 @@ struct open_file {
     int flags;  /* O_RDONLY, O_CREAT and the like, by this machine's numbers */
     nanoseconds opened, closed;
     bool was_open; /* already, when it was first seen */
+    bool is_accepted;
 
     /* If sockets are needed: as of its last bind, listen, connect or accept. NULL before any. */
     struct socket_details *socket;
@@ -80,6 +81,7 @@ struct descriptor {
     enum descriptor_origin origin;
     nanoseconds since;
     struct open_file *file;
+    nanoseconds until; /* when it was closed; 0 if it went with its process */
     observer_notes notes;
 };
 

@@ -1,9 +1,9 @@
-/* Every report. Each is defined in the file of its name. */
+/* The reports that have no settings. Each is defined in the file of its name. */
 #ifndef REPORT_KINDS_H
 #define REPORT_KINDS_H
 
 #include "report/report.h"
 
-extern const struct report_kind files_report;
+extern const struct report_kind fd_leaks_report, files_report, tree_report;
 
 #endif

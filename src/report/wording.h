@@ -10,6 +10,8 @@ struct phrase {
     char text[24];
 };
 
+struct phrase phrase(const char *format, ...) PRINTF_LIKE(1);
+
 /* To three digits at most: "850 us", "80 ms", "1.52 s", "2m 05s", "3h 20m", "4d 02h". */
 struct phrase phrase_duration(nanoseconds time);
 
@@ -60,11 +62,18 @@ void json_begin_object(struct buffer *out, const char *type);
 void json_add_bool_member(struct buffer *out, const char *key, bool value);
 void json_add_time_member(struct buffer *out, const char *key, nanoseconds moment);
 
+/* The number, or null. */
+void json_add_known_member(struct buffer *out, const char *key, int64_t number, bool is_known);
+
 /* Adds the side tables, and ends the line. */
 void json_end_object(struct json_writer *writer, struct buffer *out);
 
-/* "argv", an array of strings. */
-void json_add_command_member(struct json_writer *writer, struct buffer *out, const char *arguments,
-                             size_t length);
+/* An array of the arguments, which each end with a NUL. */
+void json_add_command_member(struct json_writer *writer, struct buffer *out, const char *key,
+                             const struct buffer *arguments);
+
+/* "running", and the members of an exit. */
+void json_add_outcome_members(struct json_writer *writer, struct buffer *out, bool has_exited,
+                              int wait_status);
 
 #endif

@@ -1,9 +1,20 @@
 #include "cli/options/table.h"
 #include "report/kinds.h"
 
+static struct error *want_leaks(struct options *options, struct argument kind)
+{
+    static const struct choice kinds[] = {{"fd fds", 0}, {0}};
+    int chosen;
+
+    options_add_report(options, &fd_leaks_report, NULL);
+    return kind.text ? parse_choice(kind, kinds, &chosen) : NULL;
+}
+
 /* clang-format off */
 static const struct option_row rows[] = {
+    {0, "tree", NULL, "the processes: commands, times, statuses and the critical path", .report = &tree_report},
     {0, "files", NULL, "each file that was used: how, bytes, time and errors", .report = &files_report},
+    {0, "leaks", "[=fd]", "descriptors that were not closed, by the stack that opened them", .apply = want_leaks},
 };
 /* clang-format on */
 

@@ -1,0 +1,181 @@
+#include "report/tree_node.h"
+
+static void free_node(struct tree_node *node)
+{
+    tree_free_children(node);
+    buffer_free(&node->command);
+    buffer_free(&node->last_command);
+    free(node);
+}
+
+void tree_free_children(struct tree_node *node)
+{
+    vector_each(child, &node->children)
+        free_node(*child);
+    vector_free(&node->children);
+}
+
+size_t tree_count(const struct tree_node *node)
+{
+    size_t count = node->children.count;
+
+    vector_each(child, &node->children)
+        count += tree_count(*child);
+    return count;
+}
+
+size_t tree_size(const struct tree_node *node)
+{
+    size_t size = 0;
+
+    vector_each(child, &node->children)
+        size += sizeof **child + (*child)->command.length + (*child)->last_command.length +
+                tree_size(*child);
+    return size;
+}
+
+static int compare_bytes(const struct buffer *a, const struct buffer *b)
+{
+    return COMPARE(a->length, b->length)
+               ?: a->length > 0 ? memcmp(a->bytes, b->bytes, a->length)
+                                : 0;
+}
+
+static int compare_commands(const struct tree_node *a, const struct tree_node *b)
+{
+    return compare_bytes(&a->command, &b->command)
+               ?: compare_bytes(&a->last_command, &b->last_command);
+}
+
+static int compare_alike(const struct tree_node *a, const struct tree_node *b,
+                         enum likeness likeness)
+{
+    int order = COMPARE(a->has_exited, b->has_exited) ?: COMPARE(a->wait_status, b->wait_status);
+
+    if (order == 0 && likeness <= SAME_PROGRAM)
+        order = COMPARE(a->is_fork, b->is_fork) ?: strcmp(a->name, b->name);
+    if (order == 0 && likeness == SAME_COMMAND)
+        order = COMPARE(a->is_varied, b->is_varied) ?: compare_commands(a, b);
+    return order;
+}
+
+/* Those that cannot be folded yet come last. */
+static int by_likeness(const void *left, const void *right, void *likeness)
+{
+    const struct tree_node *a = *(struct tree_node *const *)left;
+    const struct tree_node *b = *(struct tree_node *const *)right;
+
+    return COMPARE(a->alive, b->alive) ?: compare_alike(a, b, *(enum likeness *)likeness);
+}
+
+static int by_beginning(const void *a, const void *b)
+{
+    return COMPARE((*(struct tree_node *const *)a)->began, (*(struct tree_node *const *)b)->began);
+}
+
+/* Returns the one that is left. */
+static struct tree_node *merge(struct tree_node *a, struct tree_node *b)
+{
+    struct tree_node *kept = a->longest >= b->longest ? a : b, *other = kept == a ? b : a;
+
+    kept->count += other->count;
+    kept->is_varied |= other->is_varied || compare_commands(a, b) != 0;
+    kept->is_critical |= other->is_critical;
+    kept->began = MIN(a->began, b->began);
+    kept->wall_time += other->wall_time;
+    kept->cpu_time += other->cpu_time;
+
+    /* The shorter list is the one to move. */
+    tree_node_list moved = other->children;
+    if (moved.count > kept->children.count) {
+        moved = kept->children;
+        kept->children = other->children;
+    }
+    vector_each(child, &moved)
+        vector_push(&kept->children, *child);
+    vector_free(&moved);
+    other->children = moved;
+    free_node(other);
+    return kept;
+}
+
+void tree_fold(struct tree_node *node, enum likeness likeness, size_t smallest_group)
+{
+    struct tree_node **children = node->children.items;
+    size_t count = node->children.count, kept = 0;
+
+    if (count == 0)
+        return;
+    qsort_r(children, count, sizeof(struct tree_node *), by_likeness, &likeness);
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && children[end]->alive == 0 &&
+                              compare_alike(children[first], children[end], likeness) == 0;)
+            end++;
+
+        bool folds = end - first >= smallest_group;
+        children[kept++] = children[first];
+        for (size_t i = first + 1; i < end; i++) {
+            if (folds)
+                children[kept - 1] = merge(children[kept - 1], children[i]);
+            else
+                children[kept++] = children[i];
+        }
+    }
+    node->children.count = kept;
+    vector_sort(&node->children, by_beginning);
+    vector_each(child, &node->children) {
+        (*child)->parent = node;
+        tree_fold(*child, likeness, smallest_group);
+    }
+}
+
+/* One that has not exited was still keeping its parent waiting when the trace ended. */
+static nanoseconds end_of(const struct tree_node *node)
+{
+    return node->has_exited ? node->ended : INT64_MAX;
+}
+
+static int latest_first(const void *left, const void *right)
+{
+    const struct tree_node *a = *(struct tree_node *const *)left;
+    const struct tree_node *b = *(struct tree_node *const *)right;
+
+    return COMPARE(end_of(b), end_of(a)) ?: COMPARE(a->began, b->began);
+}
+
+/* A parent waited for the child that ended last, and could not start that one until the child that
+ * ended last before then, and so on back. */
+void tree_judge_children(struct tree_node *node, nanoseconds now)
+{
+    nanoseconds cursor = node->ended ? end_of(node) : now;
+    tree_node_list ended = {0};
+
+    vector_each(child, &node->children) {
+        tree_judge_children(*child, now);
+        if ((*child)->ended && !(*child)->is_judged)
+            vector_push(&ended, *child);
+    }
+    vector_sort(&ended, latest_first);
+    vector_each(child, &ended) {
+        (*child)->is_judged = true;
+        (*child)->is_critical = !node->parent || end_of(*child) <= cursor;
+        if ((*child)->is_critical)
+            cursor = (*child)->began;
+    }
+    vector_free(&ended);
+}
+
+static void confine_path(struct tree_node *node)
+{
+    vector_each(child, &node->children) {
+        (*child)->is_critical &= node->is_critical;
+        confine_path(*child);
+    }
+}
+
+void tree_mark_critical_path(struct tree_node *top)
+{
+    tree_judge_children(top, INT64_MAX);
+    top->is_critical = true;
+    confine_path(top);
+}
