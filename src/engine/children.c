@@ -11,6 +11,9 @@
 #include <linux/sched.h>
 #include <sys/wait.h>
 
+/* With no stops at syscalls, any task may be creating one. */
+#define CREATOR_PATIENCE SECOND
+
 enum { THREAD_FLAGS = CLONE_THREAD | CLONE_VM | CLONE_SIGHAND };
 
 static uint64_t clone_flags(const struct task *task)
@@ -193,6 +196,8 @@ void engine_hold_stranger(struct engine *engine, struct stop stop)
 {
     size_t index = find_stranger(engine, stop.tid);
 
+    if (engine->ignores_syscalls)
+        stop.claimed_by = clock_now() + CREATOR_PATIENCE;
     if (index < engine->strangers.count)
         engine->strangers.items[index] = stop;
     else
@@ -205,6 +210,11 @@ void engine_adopt_orphans(struct engine *engine)
         struct stop stop = engine->strangers.items[0];
         struct proc_status status;
 
+        if (engine->state == ENGINE_TRACING && engine->tasks.count > 0 &&
+            clock_now() < stop.claimed_by) {
+            engine_wake_by(engine, stop.claimed_by);
+            return;
+        }
         if (!WIFSTOPPED(stop.status) || !proc_read_status(stop.tid, &status)) {
             vector_remove(&engine->strangers, 0);
             continue;

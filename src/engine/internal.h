@@ -33,6 +33,7 @@ struct stop {
     pid_t tid; /* 0 once it has been superseded */
     int status;
     nanoseconds system_time, user_time;
+    nanoseconds claimed_by; /* of a stranger: until then, a creator that was not seen may report */
 };
 
 enum engine_state {

@@ -91,6 +91,14 @@ static void process_ended(struct observer *observer, struct process *process)
         make_room(tree, process->ended);
 }
 
+/* What env or nice goes on to run is in its own command already. */
+static bool adds_to(const struct buffer *last, const struct buffer *first)
+{
+    return last->length > first->length ||
+           (last->length > 0 &&
+            memcmp(first->bytes + first->length - last->length, last->bytes, last->length) != 0);
+}
+
 static void add_command(struct buffer *out, const struct tree_node *node)
 {
     if (node->is_fork) {
@@ -99,8 +107,10 @@ static void add_command(struct buffer *out, const struct tree_node *node)
         return;
     }
     wording_add_command(out, node->command.bytes, node->command.length);
-    buffer_add(out, node->last_command.length > 0 ? " => " : "");
-    wording_add_command(out, node->last_command.bytes, node->last_command.length);
+    if (adds_to(&node->last_command, &node->command)) {
+        buffer_add(out, " => ");
+        wording_add_command(out, node->last_command.bytes, node->last_command.length);
+    }
     buffer_add(out, node->is_cut ? "..." : "");
 }
 
