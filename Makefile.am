@@ -25,6 +25,7 @@ abi_directories = arch/x86_64 arch/i386
 libtrace_a_SOURCES += \
 	arch/i386/subcalls.c \
 	arch/x86_64/convention.c \
+	arch/x86_64/core.c \
 	arch/x86_64/decoding.h \
 	arch/x86_64/instruction.c \
 	arch/x86_64/linkage.c \
@@ -37,6 +38,7 @@ abi_directories = arch/aarch64
 libtrace_a_SOURCES += \
 	arch/aarch64/abis.c \
 	arch/aarch64/convention.c \
+	arch/aarch64/core.c \
 	arch/aarch64/encoding.h \
 	arch/aarch64/instruction.c \
 	arch/aarch64/linkage.c \
@@ -122,6 +124,7 @@ EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
 -include $(srcdir)/tests/programs.mk
 -include $(srcdir)/tests/programs/stacks/rules.mk
 -include $(srcdir)/tests/programs/timeline/rules.mk
+-include $(srcdir)/tests/programs/cores/rules.mk
 -include $(srcdir)/tests/differential/rules.mk
 -include $(srcdir)/tests/prototypes/rules.mk
 

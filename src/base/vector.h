@@ -48,6 +48,12 @@
             qsort((vector)->items, (vector)->count, sizeof(typeof(*(vector)->items)), compare); \
     } while (0)
 
+/* The item of a sorted vector for which compare(key, item) is 0, or NULL. */
+#define vector_search(vector, key, compare)                                \
+    ((vector)->count == 0 ? NULL                                           \
+                          : bsearch(key, (vector)->items, (vector)->count, \
+                                    sizeof(typeof(*(vector)->items)), compare))
+
 #define vector_free(vector) (free((vector)->items), (void)memset(vector, 0, sizeof *(vector)))
 
 /* For sorting: -1, 0 or 1. */

@@ -1,3 +1,5 @@
+#include "cli/dump.h"
+#include "cli/memory.h"
 #include "cli/message.h"
 #include "cli/session.h"
 
@@ -21,6 +23,10 @@ int main(int argc, char **argv)
         options_print_help(&options, stdout);
     else if (!failed && options.action == ACTION_VERSION)
         puts("trace " PACKAGE_VERSION);
+    else if (!failed && options.action == ACTION_DUMP)
+        failed = report_error(dump_run(&options));
+    else if (!failed && options.action == ACTION_READ_MEMORY)
+        failed = report_error(memory_run(&options));
     else if (!failed)
         failed = report_error(session_run(&options));
     options_free(&options);

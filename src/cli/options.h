@@ -2,6 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "cli/options/cores.h"
 #include "cli/options/format.h"
 #include "cli/options/reports.h"
 #include "cli/options/timeline.h"
@@ -13,7 +14,7 @@
 #include "report/summary.h"
 #include "stack/unwinder.h"
 
-enum action { ACTION_TRACE, ACTION_HELP, ACTION_VERSION };
+enum action { ACTION_TRACE, ACTION_DUMP, ACTION_READ_MEMORY, ACTION_HELP, ACTION_VERSION };
 
 /* How far from the program the tracer stands, when it is not its parent. */
 enum daemon_mode { DAEMON_NONE, DAEMON_GRANDCHILD, DAEMON_OWN_GROUP, DAEMON_OWN_SESSION };
@@ -79,11 +80,13 @@ struct options {
     struct ltrace_options ltrace;
     struct report_options reports;
     struct timeline_options timeline;
+    struct core_options cores;
     struct summary_options summary;
     nanoseconds summary_interval; /* 0 for none */
 
     /* What was given, where that matters beyond the settings above. */
     struct {
+        VECTOR(const struct option_row *) rows;
         struct level follow, daemon, quiet, time, hex, fds;
         unsigned old_follow, outcomes;
         bool pids, syscalls, fds_to_trace, always_show_pid, sort_order, no_imports;

@@ -274,7 +274,8 @@ bool outputs_match_subjects(struct outputs *outputs, const struct thread *thread
 /* The engine gives a report's calls too, so then it is here that the user's are told apart. */
 static bool is_selected(struct outputs *outputs, const struct event *event)
 {
-    if (event->kind == EVENT_CALL_BEGIN && outputs->reports && !event->call->library) {
+    if (event->kind == EVENT_CALL_BEGIN && outputs->options->reports.selected &&
+        !event->call->library) {
         struct call *call = event->call;
         call->unselected =
             !syscall_set_has(outputs->options->reports.selected, call->abi, call->desc) ||

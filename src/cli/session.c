@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/daemon.h"
+#include "cli/dump_on.h"
 #include "cli/front.h"
 #include "cli/limits.h"
 #include "cli/message.h"
@@ -32,6 +33,7 @@ struct session {
     struct prototypes *prototypes;
     struct waiting_program waiting; /* under -D */
     struct limits limits;
+    struct dump_watch *dump_watch; /* NULL without --dump-on */
 
     unsigned program_execs;
     struct error *start_error;
@@ -64,6 +66,8 @@ static void on_event(struct engine_client *client, const struct event *event)
     struct session *session = session_of(client);
 
     outputs_handle(&session->outputs, event);
+    if (session->dump_watch)
+        dump_watch_handle(session->dump_watch, event);
     if (event->kind == EVENT_CALL_BEGIN && session->options->stacks)
         engine_wake_by(session->engine, event->time + BLOCKED_AFTER);
     if (event->kind == EVENT_CALL_END && !event->call->unselected)
@@ -111,6 +115,16 @@ static void on_wake(struct engine_client *client)
         engine_leave(session->engine);
     keep_time(session);
     stream_set_flush(&session->outputs.streams);
+    check_outputs(session);
+}
+
+static void on_frozen(struct engine_client *client, const struct thread *const *threads UNUSED,
+                      size_t count UNUSED)
+{
+    struct session *session = session_of(client);
+
+    if (session->dump_watch)
+        dump_watch_frozen(session->dump_watch);
     check_outputs(session);
 }
 
@@ -207,6 +221,7 @@ static int conclude(struct session *session)
         for (struct error *error; (error = probes_next_unmatched(session->probes));)
             report_error(error);
 
+    bool lost_dump = session->dump_watch && !dump_watch_conclude(session->dump_watch);
     bool awaits = options->command && !options->daemon && !session->limits.reached;
     if (awaits)
         await_program(session);
@@ -220,7 +235,7 @@ static int conclude(struct session *session)
                    : session->program_status;
     if (failure != 0)
         return failure == EPIPE ? W_EXITCODE(0, SIGPIPE) : FAILURE_STATUS;
-    return 0;
+    return lost_dump ? FAILURE_STATUS : 0;
 }
 
 /* While its parent is in the session, the program's group is not orphaned, and a read of the
@@ -287,7 +302,7 @@ static struct error *load_prototypes(struct session *session)
 static struct error *prepare(struct session *session, struct front *front)
 {
     const struct options *options = session->options;
-    struct error *error = load_prototypes(session);
+    struct error *error = dump_watch_check(options) ?: load_prototypes(session);
 
     if (error || (options->command && (error = command_prepare(options, &session->program))))
         return error;
@@ -309,12 +324,13 @@ struct error *session_run(const struct options *options)
 {
     struct session session = {
         .client = {.handle = on_event,
-                   .wants = subjects_are_empty(&options->subjects) || options->reports.count > 0
+                   .wants = subjects_are_empty(&options->subjects) || options->reports.selected
                                 ? NULL
                                 : on_wants,
                    .debug = options->debug ? on_notice : NULL,
                    .notice = on_notice,
                    .wake = on_wake,
+                   .frozen = on_frozen,
                    .trace_ended = on_trace_ended,
                    .program_ended = on_program_ended},
         .options = options,
@@ -335,9 +351,11 @@ struct error *session_run(const struct options *options)
         session.probes = probes_new(&options->rules, session.prototypes);
     session.engine = engine_new(&options->engine, &session.client, session.probes);
     session.outputs.engine = session.engine;
+    session.dump_watch = dump_watch_new(&session.outputs, session.probes);
 
     trace(&session, options->daemon ? NULL : &front);
 
+    dump_watch_free(session.dump_watch);
     engine_free(session.engine);
     if (session.probes)
         probes_free(session.probes);

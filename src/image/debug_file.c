@@ -1,6 +1,5 @@
 #include "image/debug_file.h"
 
-#include "base/buffer.h"
 #include "image/elf_file.h"
 #include "proc/maps.h"
 
@@ -30,6 +29,17 @@ static void read_build_id(Elf_Data *notes, struct buffer *out)
     }
 }
 
+void elf_read_build_id(Elf *elf, struct buffer *out)
+{
+    GElf_Phdr segment;
+
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_NOTE && segment.p_filesz <= MIN_PAGE_SIZE)
+            read_build_id(elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz,
+                                               segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR),
+                          out);
+}
+
 /* A name, padding to four bytes, and a checksum. */
 static void read_link(const Elf_Data *section, struct identity *identity)
 {
@@ -49,13 +59,8 @@ static struct identity identify(int fd)
     struct identity identity = {0};
     size_t names = 0;
     GElf_Shdr header;
-    GElf_Phdr segment;
 
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_NOTE && segment.p_filesz <= MIN_PAGE_SIZE)
-            read_build_id(elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz,
-                                               segment.p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR),
-                          &identity.build_id);
+    elf_read_build_id(elf, &identity.build_id);
     elf_getshdrstrndx(elf, &names);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         const char *name =

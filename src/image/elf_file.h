@@ -3,6 +3,7 @@
 #define IMAGE_ELF_FILE_H
 
 #include <gelf.h>
+#include <stddef.h>
 
 /* Read, not mapped: the program could truncate the file under us. libelf's functions accept the
  * NULL of a failure. */

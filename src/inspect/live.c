@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "proc/activity.h"
 #include "proc/memory.h"
+#include "proc/pages.h"
 #include "proc/pids.h"
 #include "proc/procfs.h"
 
@@ -11,7 +12,8 @@
 
 struct live_snapshot {
     struct snapshot snapshot;
-    struct map kept; /* pages, by their numbers */
+    struct map kept;     /* pages, by their numbers */
+    struct pages *pages; /* NULL until it is needed */
 };
 
 static struct live_snapshot *live_of(struct snapshot *snapshot)
@@ -66,6 +68,16 @@ void live_snapshot_keep(struct snapshot *snapshot, remote_addr address, size_t s
     }
 }
 
+static struct extent find_data(struct snapshot *snapshot, const struct mapping *mapping,
+                               remote_addr from)
+{
+    struct live_snapshot *live = live_of(snapshot);
+
+    live->pages = live->pages ?: pages_open(snapshot->live_tid);
+    return live->pages ? pages_next(live->pages, mapping, from)
+                       : (struct extent){from, mapping->end};
+}
+
 static int open_file(struct snapshot *snapshot, const struct mapping *mapping)
 {
     return mapping_open(snapshot->live_tid, mapping);
@@ -78,6 +90,7 @@ static void close_snapshot(struct snapshot *snapshot)
     map_each(char, page, &live->kept)
         free(page);
     map_free(&live->kept);
+    pages_close(live->pages);
     maps_free(&snapshot->maps);
     vector_free(&snapshot->threads);
     free(live);
@@ -165,6 +178,7 @@ struct snapshot *live_snapshot(pid_t pid)
                                        .abi = abi,
                                        .maps = maps_read(live_tid),
                                        .read = read_memory,
+                                       .find_data = find_data,
                                        .open_file = open_file,
                                        .close = close_snapshot};
 

@@ -17,6 +17,8 @@ bool loaded_file_read(struct snapshot *snapshot, const struct mapping *mapping,
     if (!gelf_getehdr(elf, &header) || (header.e_type != ET_EXEC && header.e_type != ET_DYN))
         return false;
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_TLS)
+            file->thread_local_size = align_up(segment.p_memsz, segment.p_align ?: 1);
         if (segment.p_type != PT_LOAD)
             continue;
         if (file->segments.count == 0)

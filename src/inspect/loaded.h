@@ -8,8 +8,9 @@
 #include <gelf.h>
 
 struct loaded_file {
-    remote_addr bias;           /* what was added to the addresses that it was linked for */
-    remote_addr start, end;     /* its zeroed variables included */
+    remote_addr bias;       /* what was added to the addresses that it was linked for */
+    remote_addr start, end; /* its zeroed variables included */
+    uint64_t thread_local_size;
     VECTOR(GElf_Phdr) segments; /* the loadable ones; the caller frees them */
 };
 

@@ -111,17 +111,13 @@ static void read_names(struct objects *objects, struct loaded_object *object)
 static int compare_to_object(const void *key, const void *item)
 {
     const struct loaded_file *file = &((const struct loaded_object *)item)->file;
-    remote_addr address = *(const remote_addr *)key;
 
-    return (address >= file->end) - (address < file->start);
+    return extent_compare(*(const remote_addr *)key, (struct extent){file->start, file->end});
 }
 
 bool objects_find(struct objects *objects, remote_addr address, struct object_place *place)
 {
-    struct loaded_object *object = objects->list.count == 0
-                                       ? NULL
-                                       : bsearch(&address, objects->list.items, objects->list.count,
-                                                 sizeof *object, compare_to_object);
+    struct loaded_object *object = vector_search(&objects->list, &address, compare_to_object);
 
     if (!object)
         return false;
@@ -168,6 +164,22 @@ static const struct symbol *find_named(const symbol_list *list, const char *name
             found = symbol;
     }
     return found;
+}
+
+remote_addr objects_end(const struct objects *objects, remote_addr address)
+{
+    const struct loaded_object *object = vector_search(&objects->list, &address, compare_to_object);
+
+    return object ? object->file.end : 0;
+}
+
+uint64_t objects_thread_local_size(const struct objects *objects)
+{
+    uint64_t size = 0;
+
+    vector_each(object, &objects->list)
+        size += object->file.thread_local_size;
+    return size;
 }
 
 struct error *objects_lookup(struct objects *objects, const char *name, remote_addr *address)

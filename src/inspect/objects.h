@@ -25,6 +25,12 @@ struct object_place {
 bool objects_find(struct objects *objects, remote_addr address,
                   struct object_place *place) MUST_CHECK;
 
+/* Where the object that holds the address ends; 0 if none does. */
+remote_addr objects_end(const struct objects *objects, remote_addr address);
+
+/* How much all their thread-local variables take, in each thread. */
+uint64_t objects_thread_local_size(const struct objects *objects);
+
 /* The address of a variable or function, by its name as it is linked or as its source has it. The
  * executable comes first. */
 struct error *objects_lookup(struct objects *objects, const char *name,

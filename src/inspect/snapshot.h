@@ -35,6 +35,11 @@ struct snapshot {
     /* Returns how many bytes lie before the first that is missing. */
     size_t (*read)(struct snapshot *snapshot, remote_addr address, void *bytes, size_t size);
 
+    /* The next part of a mapping, from this address on, that may hold data of the process's own. It
+     * is empty if there is none. */
+    struct extent (*find_data)(struct snapshot *snapshot, const struct mapping *mapping,
+                               remote_addr from);
+
     /* The very file that was mapped, open for reading, or -1. */
     int (*open_file)(struct snapshot *snapshot, const struct mapping *mapping);
 

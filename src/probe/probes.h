@@ -2,6 +2,7 @@
 #ifndef PROBE_PROBES_H
 #define PROBE_PROBES_H
 
+#include "arch/arch.h"
 #include "engine/engine.h"
 #include "prototype/prototypes.h"
 
@@ -30,6 +31,9 @@ typedef VECTOR(struct rule) rule_list;
 /* The rules and the prototypes must outlast the probes. */
 struct extension *probes_new(const rule_list *rules, struct prototypes *prototypes);
 void probes_free(struct extension *extension);
+
+/* Changes a copy of a stopped thread's registers to what they would be with no breakpoints. */
+void probes_correct_registers(struct extension *extension, pid_t tid, struct registers *registers);
 
 /* Each call gives one more thing that was asked for and never found; then NULL. */
 struct error *probes_next_unmatched(struct extension *extension);

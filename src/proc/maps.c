@@ -45,12 +45,24 @@ void maps_free(struct maps *maps)
     buffer_free(&maps->text);
 }
 
+static int compare_to_mapping(const void *address, const void *item)
+{
+    const struct mapping *mapping = item;
+
+    return extent_compare(*(const remote_addr *)address,
+                          (struct extent){mapping->start, mapping->end});
+}
+
 const struct mapping *maps_find(const struct maps *maps, remote_addr address)
 {
-    vector_each(mapping, &maps->mappings)
-        if (address >= mapping->start && address < mapping->end)
-            return mapping;
-    return NULL;
+    return vector_search(&maps->mappings, &address, compare_to_mapping);
+}
+
+bool mapping_is_deleted(const struct mapping *mapping)
+{
+    size_t length = strlen(mapping->path), mark = strlen(DELETED_MARK);
+
+    return length > mark && strcmp(mapping->path + length - mark, DELETED_MARK) == 0;
 }
 
 /* Opening anything else could block, or act on a device. inode: what it must be, unless 0. */

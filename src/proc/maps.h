@@ -5,6 +5,17 @@
 #include "base/buffer.h"
 #include "base/vector.h"
 
+/* Addresses from start up to end. */
+struct extent {
+    remote_addr start, end;
+};
+
+/* For searching: 0 if the address is inside. */
+static inline int extent_compare(remote_addr address, struct extent extent)
+{
+    return (address >= extent.end) - (address < extent.start);
+}
+
 struct mapping {
     remote_addr start, end;
     uint64_t offset, inode;
@@ -24,6 +35,11 @@ void maps_free(struct maps *maps);
 #define auto_maps __attribute__((cleanup(maps_free)))
 
 const struct mapping *maps_find(const struct maps *maps, remote_addr address);
+
+/* What the kernel adds to the path of such a file. */
+#define DELETED_MARK " (deleted)"
+
+bool mapping_is_deleted(const struct mapping *mapping);
 
 /* Opens the very file that is mapped, even in a container or, given the privilege, after it has
  * been deleted. Returns -1 with errno set otherwise. */

@@ -8,17 +8,12 @@
 #include <errno.h>
 #include <inttypes.h>
 
-enum { MAX_ERRNO = 4095, MAX_CALL_COUNT = UINT16_MAX };
+enum { MAX_CALL_COUNT = UINT16_MAX };
 
 static bool parse_error(struct injection *injection, char *text)
 {
-    uint64_t error;
-
-    if (!parse_number(text, 1, MAX_ERRNO, &error))
-        for (error = MAX_ERRNO; error > 0 && strcasecmp(errno_name(error) ?: "", text) != 0;)
-            error--;
-    injection->error = (int)error;
-    if (*text == '\0' || error == 0 || injection->replaces)
+    injection->error = find_errno(text);
+    if (injection->error == 0 || injection->replaces)
         return false;
     injection->replaces = true;
     return true;

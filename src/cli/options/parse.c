@@ -53,6 +53,7 @@ static const struct option_row *row_of(const struct syntax *syntax, int code)
 static struct error *apply(struct options *options, const struct option_row *row,
                            struct argument argument)
 {
+    vector_push(&options->given.rows, row);
     if (row->apply)
         return row->apply(options, argument);
     if (row->report)
@@ -172,6 +173,9 @@ void options_free(struct options *options)
     vector_free(&options->text.dump_reads.listed);
     vector_free(&options->text.dump_writes.listed);
     vector_free(&options->pids);
+    vector_free(&options->given.rows);
+    vector_free(&options->cores.triggers);
+    vector_free(&options->cores.questions);
     vector_free(&options->environment);
     vector_free(&options->rules);
     vector_free(&options->prototype_files);

@@ -15,7 +15,8 @@ struct report_options {
 
     /* Once the options are settled, and NULL if there is no report. */
     struct report_needs *needs;
-    struct syscall_set *selected; /* by the user; the engine's set is then wider */
+    struct syscall_set
+        *selected; /* by the user, if the engine's set is wider, as for --dump-on too */
     bool replace_log;
 };
 

@@ -233,7 +233,8 @@ static void settle_engine(struct options *options)
 
     engine->follow_processes = follows(options) || options->reports.count > 0 ||
                                options->summary.histograms || timeline_is_exported(options);
-    engine->follow_threads = engine->follow_processes || options_trace_libraries(options);
+    engine->follow_threads = engine->follow_processes || options_trace_libraries(options) ||
+                             options->cores.triggers.count > 0;
     engine->system_time = options->summarize && !options->summary.wall_clock;
     engine->locations = options->text.addresses || options->text.syscall_numbers;
     engine->hints =
@@ -279,12 +280,14 @@ static void settle_outputs(struct options *options)
 
 struct error *options_settle(struct options *options)
 {
-    struct error *error = check_target(options) ?: check_levels(options) ?: check_rules(options);
+    struct error *error = cores_choose_action(options);
 
-    if (error)
+    if (error || options->action != ACTION_TRACE)
+        return error;
+    if ((error = check_target(options) ?: check_levels(options) ?: check_rules(options)))
         return error;
     apply_levels(options);
-    if ((error = check_output(options) ?: settle_syscalls(options) ?: timeline_settle(options) ?: reports_settle(options)))
+    if ((error = check_output(options) ?: settle_syscalls(options) ?: timeline_settle(options) ?: reports_settle(options) ?: cores_settle_triggers(options)))
         return error;
     options->summarize |= options->hide_log;
     settle_engine(options);

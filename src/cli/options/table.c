@@ -35,17 +35,9 @@ static const struct option_row other_rows[] = {
 static const struct option_group other_options = {"Other", other_rows, COUNT_OF(other_rows)};
 
 static const struct option_group *const groups[] = {
-    &target_options,
-    &report_options,
-    &timeline_options,
-    &filter_options,
-    &library_options,
-    &output_options,
-    &time_options,
-    &summary_options,
-    &injection_options,
-    &other_options,
-    NULL,
+    &target_options,  &report_options,    &timeline_options, &core_options,
+    &filter_options,  &library_options,   &output_options,   &time_options,
+    &summary_options, &injection_options, &other_options,    NULL,
 };
 
 static void set_defaults(struct options *options)
@@ -75,6 +67,22 @@ const struct option_row *option_row_at(const struct option_table *table, size_t 
          index -= (*group++)->count)
         if (index < (*group)->count)
             return &(*group)->rows[index];
+    return NULL;
+}
+
+struct error *options_allow_only(const struct options *options, const char *mode, const char *names)
+{
+    vector_each(given, &options->given.rows) {
+        const struct option_row *row = *given;
+        const char *name = row->names ?: "";
+        size_t length = strcspn(name, " ");
+
+        if (length > 0 && (is_among(name, length, names) ||
+                           is_among(name, length, "output output-append-mode json format")))
+            continue;
+        return row->letter ? error_new("-%c cannot go with %s", row->letter, mode)
+                           : error_new("--%.*s cannot go with %s", (int)length, name, mode);
+    }
     return NULL;
 }
 

@@ -44,7 +44,7 @@ struct option_group {
 
 extern const struct option_group target_options, timeline_options, filter_options, library_options,
     output_options, time_options, summary_options, injection_options;
-extern const struct option_group report_options;
+extern const struct option_group report_options, core_options;
 
 /* One command line: trace's own, or ltrace's. */
 struct option_table {
@@ -63,6 +63,11 @@ static inline bool option_argument_is_optional(const struct option_row *row)
 {
     return row->argument && strncmp(row->argument, "[=", 2) == 0;
 }
+
+/* Refuses any option that was given and is neither named nor about where output goes and its
+ * format. Each is named by its first long name, with spaces between. */
+struct error *options_allow_only(const struct options *options, const char *mode,
+                                 const char *names) MUST_CHECK;
 
 /* target.c */
 struct error *options_add_pids(struct options *options, const char *list) MUST_CHECK;

@@ -219,3 +219,14 @@ struct error *parse_signal_set(const char *text, struct number_set *set)
     set->listed.count = 0;
     return parse_set(&(struct set_reader){"signal", add_signal, NULL}, text, set, &set->inverted);
 }
+
+int find_errno(const char *text)
+{
+    uint64_t error;
+
+    if (!parse_number(text, 1, MAX_ERRNO, &error))
+        for (error = *text ? MAX_ERRNO : 0;
+             error > 0 && strcasecmp(errno_name(error) ?: "", text) != 0;)
+            error--;
+    return (int)error;
+}

@@ -6,6 +6,8 @@
 #include "base/spelling.h"
 #include "event/selection.h"
 
+enum { MAX_ERRNO = 4095 };
+
 struct argument {
     const char *option; /* as it was spelled, such as "-s" */
     const char *text;   /* NULL if there is none */
@@ -64,5 +66,8 @@ struct error *parse_signal_set(const char *text, struct number_set *set) MUST_CH
 
 /* By name, with or without SIG, or by number. Negative if it is neither. */
 int find_signal(const char *text);
+
+/* By name or by number; 0 if it is neither. */
+int find_errno(const char *text);
 
 #endif
