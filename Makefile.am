@@ -55,6 +55,7 @@ include src/fast/plan/files.am
 include src/model/files.am
 include src/report/timeline.am
 include src/inspect/files.am
+include src/inspect/hang/files.am
 include src/inspect/memory/files.am
 
 # Descriptions. A file may use what the files before it declare.
@@ -125,6 +126,7 @@ EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
 -include $(srcdir)/tests/programs/stacks/rules.mk
 -include $(srcdir)/tests/programs/timeline/rules.mk
 -include $(srcdir)/tests/programs/cores/rules.mk
+-include $(srcdir)/tests/programs/hangs/rules.mk
 -include $(srcdir)/tests/differential/rules.mk
 -include $(srcdir)/tests/prototypes/rules.mk
 

@@ -1,4 +1,5 @@
 #include "cli/dump.h"
+#include "cli/hang.h"
 #include "cli/memory.h"
 #include "cli/message.h"
 #include "cli/session.h"
@@ -27,6 +28,8 @@ int main(int argc, char **argv)
         failed = report_error(dump_run(&options));
     else if (!failed && options.action == ACTION_READ_MEMORY)
         failed = report_error(memory_run(&options));
+    else if (!failed && options.action == ACTION_HANG)
+        failed = report_error(hang_run(&options));
     else if (!failed)
         failed = report_error(session_run(&options));
     options_free(&options);

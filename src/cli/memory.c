@@ -1,6 +1,7 @@
 #include "cli/memory.h"
 
 #include "cli/answer.h"
+#include "cli/hang.h"
 #include "cli/message.h"
 #include "inspect/core/reader.h"
 #include "inspect/live.h"
@@ -101,6 +102,7 @@ static struct error *explain_core(struct inquiry *inquiry, struct snapshot *snap
         return error_new(
             "there are no threads to show; --peek and --refs can still read its memory");
     (inquiry->options->json ? add_json_introduction : add_introduction)(&inquiry->lines, snapshot);
+    hang_add_core(&inquiry->lines, inquiry->options, snapshot);
     return NULL;
 }
 

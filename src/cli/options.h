@@ -14,7 +14,14 @@
 #include "report/summary.h"
 #include "stack/unwinder.h"
 
-enum action { ACTION_TRACE, ACTION_DUMP, ACTION_READ_MEMORY, ACTION_HELP, ACTION_VERSION };
+enum action {
+    ACTION_TRACE,
+    ACTION_HANG,
+    ACTION_DUMP,
+    ACTION_READ_MEMORY,
+    ACTION_HELP,
+    ACTION_VERSION
+};
 
 /* How far from the program the tracer stands, when it is not its parent. */
 enum daemon_mode { DAEMON_NONE, DAEMON_GRANDCHILD, DAEMON_OWN_GROUP, DAEMON_OWN_SESSION };
@@ -45,7 +52,7 @@ struct level {
 
 struct options {
     enum action action;
-    bool as_ltrace;
+    bool as_ltrace, hang;
     char **command; /* NULL if none */
     pid_list pids;
     VECTOR(const char *) environment; /* NAME=VALUE to set, NAME to remove */

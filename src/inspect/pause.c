@@ -146,8 +146,9 @@ static struct error *stop_all(struct pausing *pausing)
     for (int pass = 0; pass < MAX_PASSES && settled != pausing->settled.count; pass++) {
         settled = pausing->settled.count;
         vector_each(pid, processes) {
-            struct error *error = stop_new_threads(pausing, *pid);
-            if (error && pid == processes->items)
+            struct error *error = pass == 0 ? check_is_alive(pausing, *pid) : NULL;
+            error = error ?: stop_new_threads(pausing, *pid);
+            if (error && !pausing->pause->may_skip)
                 return error;
             error_free(error);
         }
@@ -203,8 +204,7 @@ static void *run_engine(void *argument)
 
     spare_busy_transfers(pausing);
     pausing->began = clock_now();
-    pausing->error =
-        check_is_alive(pausing, pausing->pause->processes.items[0]) ?: stop_all(pausing);
+    pausing->error = stop_all(pausing);
     engine_freeze(pausing->engine);
     engine_run(pausing->engine);
     pausing->pause->duration = clock_now() - pausing->began;

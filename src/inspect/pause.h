@@ -11,8 +11,10 @@
 #include "proc/files.h"
 
 struct pause {
-    /* The first must allow it. Any other that refuses is left running. */
     pid_list processes;
+
+    /* Whether a process that refuses is left running. Otherwise that is an error. */
+    bool may_skip;
 
     /* Wakes only those whose calls are known to go on exactly as they were. Otherwise a wait such
      * as epoll_wait begins its timeout anew. */

@@ -25,6 +25,15 @@ struct snapshot_thread {
     remote_addr thread_pointer; /* 0 if unknown */
 };
 
+/* 0 if unknown. */
+static inline remote_addr thread_stack_pointer(const struct snapshot_thread *thread)
+{
+    const struct innermost_frame *frame = &thread->frame;
+
+    return frame->abi ? frame->registers.values[arch_register_numbers(frame->abi).stack_pointer]
+                      : 0;
+}
+
 struct snapshot {
     pid_t pid;
     pid_t live_tid; /* a thread by which /proc knows the process; 0 for a core */

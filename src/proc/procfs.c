@@ -2,6 +2,7 @@
 
 #include "proc/pids.h"
 
+#include <linux/kcmp.h>
 #include <sys/syscall.h>
 
 char *proc_path(pid_t tid, const char *format, ...)
@@ -87,6 +88,11 @@ static pid_list list_tasks(const char *directory)
     return tasks;
 }
 
+pid_list proc_processes(void)
+{
+    return list_tasks("/proc");
+}
+
 pid_list proc_threads(pid_t pid)
 {
     auto_free char *path = proc_path(pid, "task");
@@ -110,7 +116,7 @@ pid_t proc_live_thread(pid_t pid)
 /* Not every kernel has /proc/PID/task/TID/children. */
 pid_list proc_children(pid_t pid)
 {
-    pid_list all = list_tasks("/proc"), children = {0};
+    pid_list all = proc_processes(), children = {0};
     struct proc_status status;
 
     vector_each(other, &all)
@@ -118,6 +124,16 @@ pid_list proc_children(pid_t pid)
             vector_push(&children, *other);
     vector_free(&all);
     return children;
+}
+
+bool proc_shares_memory(pid_t tid, pid_t other)
+{
+    return syscall(SYS_kcmp, tid, other, KCMP_VM, 0L, 0L) == 0;
+}
+
+bool proc_shares_file(pid_t tid, int fd, pid_t other, int other_fd)
+{
+    return syscall(SYS_kcmp, tid, other, KCMP_FILE, (long)fd, (long)other_fd) == 0;
 }
 
 uint64_t proc_auxv(pid_t tid, size_t word_size, uint64_t key)

@@ -45,11 +45,17 @@ static inline uint64_t proc_ignored_signals(const struct proc_status *status)
 bool proc_read_status(pid_t tid, struct proc_status *status) MUST_CHECK;
 
 /* The caller frees these. */
+pid_list proc_processes(void);
 pid_list proc_threads(pid_t pid);
 pid_list proc_children(pid_t pid);
 
 /* The leader, or another thread if that has exited; 0 if all have. */
 pid_t proc_live_thread(pid_t pid);
+
+/* Whether two tasks have one address space, or two descriptors one open file. False also where the
+ * kernel will not say. */
+bool proc_shares_memory(pid_t tid, pid_t other);
+bool proc_shares_file(pid_t tid, int fd, pid_t other, int other_fd);
 
 /* An entry of the auxiliary vector, or 0. */
 uint64_t proc_auxv(pid_t tid, size_t word_size, uint64_t key);

@@ -5,11 +5,13 @@
 #include "proc/descriptors.h"
 #include "proc/procfs.h"
 
+#include <fcntl.h>
 #include <linux/netlink.h>
 #include <linux/sock_diag.h>
 #include <linux/tcp.h>
 #include <linux/unix_diag.h>
 #include <netinet/in.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
@@ -38,8 +40,13 @@ static void read_addresses(int socket, struct socket_details *details)
         peer->length = 0;
 }
 
-/* 0 if it has none, or is in another network namespace. */
-static uint32_t ask_for_peer(uint32_t inode)
+static int open_diagnostics(void)
+{
+    return socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+}
+
+/* Fails if it has none, or is in another network namespace than the kernel's socket. */
+static bool ask_for_peer(int kernel, uint32_t inode, uint32_t *peer)
 {
     struct {
         struct nlmsghdr header;
@@ -59,23 +66,22 @@ static uint32_t ask_for_peer(uint32_t inode)
         struct nlattr attribute;
         uint32_t peer;
     } answer;
-    auto_close int kernel = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
 
     if (kernel < 0 || send(kernel, &question, sizeof question, 0) < 0 ||
         recv(kernel, &answer, sizeof answer, MSG_DONTWAIT) != sizeof answer)
-        return 0;
+        return false;
+    *peer = answer.peer;
     return answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY &&
-                   answer.attribute.nla_type == UNIX_DIAG_PEER
-               ? answer.peer
-               : 0;
+           answer.attribute.nla_type == UNIX_DIAG_PEER;
 }
 
 static uint32_t find_peer(struct peer_memory *peers, uint32_t inode)
 {
     __auto_type known = &peers->recent[inode % COUNT_OF(peers->recent)];
-    uint32_t peer = ask_for_peer(inode);
+    auto_close int kernel = open_diagnostics();
+    uint32_t peer;
 
-    if (peer != 0) {
+    if (ask_for_peer(kernel, inode, &peer) && peer != 0) {
         known->inode = inode;
         known->peer = peer;
     }
@@ -140,4 +146,31 @@ bool socket_handshake(const struct thread *thread, int fd, struct handshake *han
             HANDSHAKE_DONE, info.tcpi_total_retrans == 0 ? info.tcpi_rtt * MICROSECOND : 0,
             clock_now() - info.tcpi_last_data_sent * MILLISECOND};
     return true;
+}
+
+/* A socket stays in the namespace that it was made in, so the visit is brief. */
+static int open_diagnostics_beside(pid_t tid)
+{
+    auto_free char *path = proc_path(tid, "ns/net");
+    auto_close int theirs = open(path, O_RDONLY | O_CLOEXEC);
+    auto_close int ours = open("/proc/thread-self/ns/net", O_RDONLY | O_CLOEXEC);
+
+    /* With no right to come back, we must not go. */
+    if (setns(ours, CLONE_NEWNET) != 0 || setns(theirs, CLONE_NEWNET) != 0)
+        return -1;
+
+    int kernel = open_diagnostics();
+    setns(ours, CLONE_NEWNET);
+    return kernel;
+}
+
+bool unix_socket_peer(pid_t tid, uint32_t inode, uint32_t *peer)
+{
+    auto_close int here = open_diagnostics();
+
+    if (ask_for_peer(here, inode, peer))
+        return true;
+
+    auto_close int there = open_diagnostics_beside(tid);
+    return ask_for_peer(there, inode, peer);
 }

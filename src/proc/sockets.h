@@ -18,4 +18,8 @@ bool socket_details(const struct thread *thread, int fd, struct peer_memory *pee
 bool socket_netlink_protocol(const struct thread *thread, int fd, int *protocol) MUST_CHECK;
 bool socket_handshake(const struct thread *thread, int fd, struct handshake *handshake) MUST_CHECK;
 
+/* The inode of the peer of a thread's Unix socket; 0 if that is closed, or not yet accepted. Given
+ * the privilege, this works in another network namespace. Fails if it is not connected. */
+bool unix_socket_peer(pid_t tid, uint32_t inode, uint32_t *peer) MUST_CHECK;
+
 #endif

@@ -220,7 +220,7 @@ static const char *last_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-static bool is_in_runtime(const struct stack_frame *frame)
+bool frame_is_in_runtime(const struct stack_frame *frame)
 {
     static const char *const libraries[] = {"libc.so", "libc-2", "libpthread", "ld-", "[vdso]"};
 
@@ -230,7 +230,7 @@ static bool is_in_runtime(const struct stack_frame *frame)
     return false;
 }
 
-static void add_frame(struct buffer *out, const struct stack_frame *frame, bool with_line)
+void wording_add_frame(struct buffer *out, const struct stack_frame *frame, bool with_line)
 {
     if (frame->function) {
         wording_add_name(out, frame->function);
@@ -252,9 +252,9 @@ static size_t own_frames_end(const struct stack *stack)
 {
     size_t end = stack->count;
 
-    if (stack->end == STACK_COMPLETE && end > 2 && is_in_runtime(&stack->frames[end - 2]))
+    if (stack->end == STACK_COMPLETE && end > 2 && frame_is_in_runtime(&stack->frames[end - 2]))
         end--;
-    while (end > 0 && is_in_runtime(&stack->frames[end - 1]))
+    while (end > 0 && frame_is_in_runtime(&stack->frames[end - 1]))
         end--;
     return end;
 }
@@ -263,7 +263,7 @@ void wording_add_stack(struct buffer *out, const struct stack *stack, size_t fra
 {
     size_t first = 0, end = stack ? own_frames_end(stack) : 0;
 
-    while (first < end && is_in_runtime(&stack->frames[first]))
+    while (first < end && frame_is_in_runtime(&stack->frames[first]))
         first++;
     if (end == 0 && stack)
         end = stack->count;
@@ -274,7 +274,7 @@ void wording_add_stack(struct buffer *out, const struct stack *stack, size_t fra
         if (i == first + frames)
             buffer_add(out, "...");
         else
-            add_frame(out, &stack->frames[i], i == first);
+            wording_add_frame(out, &stack->frames[i], i == first);
     }
 }
 

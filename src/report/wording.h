@@ -51,6 +51,12 @@ unsigned socket_address_port(const struct socket_address *address);
 /* A path, "TCP to 10.0.0.1:80" and the like, not yet escaped. */
 void open_file_format(struct buffer *out, const struct open_file *file);
 
+/* Whether it is of the C library or the loader. */
+bool frame_is_in_runtime(const struct stack_frame *frame);
+
+/* "flush_log spike.c:15", or "app+0x1189". */
+void wording_add_frame(struct buffer *out, const struct stack_frame *frame, bool with_line);
+
 /* "flush_log spike.c:15 < main": up to this many frames, without the C library's at either end. */
 void wording_add_stack(struct buffer *out, const struct stack *stack, size_t frames);
 

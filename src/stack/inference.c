@@ -3,7 +3,9 @@
 #include "base/map.h"
 #include "base/vector.h"
 
-enum { MAX_INSTRUCTIONS = 4096, MAX_STORES = 16, ANY_RETURN = 0 };
+#include <dwarf.h>
+
+enum { MAX_INSTRUCTIONS = 4096, MAX_ROWS = 256, MAX_STORES = 16, ANY_RETURN = 0 };
 
 /* One way through the code. Everything is in terms of the registers at its start. */
 struct path {
@@ -232,4 +234,35 @@ bool infer_from_start(struct code_file file, uint64_t start, uint64_t pc,
     for (unsigned i = 0; i < numbers.count; i++)
         layout->origins[i] = trace_back(&path, numbers, layout->origins[i]);
     return layout->origins[numbers.pc].kind != ORIGIN_UNKNOWN;
+}
+
+static bool has_no_frame_yet(const struct abi *abi, Dwarf_Frame *row)
+{
+    unsigned stack_pointer = arch_register_numbers(abi).stack_pointer;
+    Dwarf_Op *rule;
+    size_t count;
+
+    return dwarf_frame_cfa(row, &rule, &count) == 0 && count == 1 && rule->atom == DW_OP_bregx &&
+           rule->number == stack_pointer &&
+           (int64_t)rule->number2 == arch_entry_layout(abi).origins[stack_pointer].offset;
+}
+
+/* libdw does not say where a function's rows begin. The last row of an epilogue looks like the
+ * first of all, but no path leads on from it. */
+bool infer_from_table_start(struct code_file file, Dwarf_CFI *table, uint64_t pc, uint64_t address,
+                            struct frame_layout *layout)
+{
+    Dwarf_Addr start = address;
+
+    for (int i = 0; table && i < MAX_ROWS; i++) {
+        auto_free Dwarf_Frame *row = NULL;
+
+        if (dwarf_cfi_addrframe(table, start - 1, &row) != 0 ||
+            dwarf_frame_info(row, &start, NULL, NULL) < 0)
+            return false;
+        if (has_no_frame_yet(file.abi, row) &&
+            infer_from_start(file, pc - (address - start), pc, layout))
+            return true;
+    }
+    return false;
 }

@@ -4,6 +4,8 @@
 
 #include "arch/unwind.h"
 
+#include <elfutils/libdw.h>
+
 /* Code is read from its file, since in memory it may hold breakpoints. Addresses are offsets. */
 struct code_file {
     const struct abi *abi;
@@ -24,5 +26,10 @@ bool infer_from_return(struct code_file file, uint64_t pc, bool follows_call,
 /* Follows a function from its start to pc, to see what it has done to them. */
 bool infer_from_start(struct code_file file, uint64_t start, uint64_t pc,
                       struct frame_layout *layout);
+
+/* The same where a function has no symbol, but has rows in an unwind table. The address is pc as
+ * the file was linked. */
+bool infer_from_table_start(struct code_file file, Dwarf_CFI *table, uint64_t pc, uint64_t address,
+                            struct frame_layout *layout);
 
 #endif

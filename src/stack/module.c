@@ -22,6 +22,7 @@ struct module {
     bool has_sought_sources, has_sought_debug_frames;
 
     struct map sites;
+    struct map recipes_from_start; /* by offset */
     struct arena arena;
     struct error *damage;
     bool is_damaged;
@@ -121,6 +122,7 @@ void module_free(struct module *module)
     symbols_free(&module->symbols);
     image_release(module->image);
     map_free(&module->sites);
+    map_free(&module->recipes_from_start);
     arena_free(&module->arena);
     error_free(module->damage);
     free(module);
@@ -315,4 +317,26 @@ const struct site *module_site(struct module *module, struct mapped_file file, u
         describe(&inquiry, arrival, site);
     map_put(&module->sites, key, site);
     return site;
+}
+
+const struct recipe *module_recipe_from_start(struct module *module, struct mapped_file file,
+                                              uint64_t offset)
+{
+    static struct recipe none;
+    struct recipe *recipe = map_get(&module->recipes_from_start, offset);
+
+    if (!recipe) {
+        auto_close int real = module->copy < 0 ? mapped_file_open(file) : -1;
+        struct code_file code = {module->image->abi, MAX(real, module->copy)};
+        struct frame_layout layout;
+        uint64_t address;
+
+        recipe =
+            find_address(module->image, offset, &address) &&
+                    infer_from_table_start(code, module->exception_table, offset, address, &layout)
+                ? recipe_from_layout(&module->arena, code.abi, &layout)
+                : &none;
+        map_put(&module->recipes_from_start, offset, recipe);
+    }
+    return recipe == &none ? NULL : recipe;
 }

@@ -43,6 +43,11 @@ void module_free(struct module *module);
 const struct site *module_site(struct module *module, struct mapped_file file, uint64_t offset,
                                enum arrival arrival);
 
+/* For a site whose recipe needs a frame pointer that is not known: one that is inferred from the
+ * start of its function, and so may do without. NULL if there is none. */
+const struct recipe *module_recipe_from_start(struct module *module, struct mapped_file file,
+                                              uint64_t offset);
+
 /* The first damage that has been found in it, once; else NULL. */
 struct error *module_take_damage(struct module *module) MUST_CHECK;
 

@@ -123,14 +123,33 @@ static bool ask_libunwind(struct walk *walk, const struct site *site)
                           pc - site->follows_call, &walk->thread.registers);
 }
 
+/* Of a thread that sleeps, /proc gives only the program counter and the stack pointer. */
+static const struct recipe *recipe_without_frame_pointer(const struct walk *walk)
+{
+    const struct frame_registers *registers = &walk->thread.registers;
+    remote_addr pc = registers->values[walk->numbers.pc];
+
+    if (is_known(registers, walk->numbers.frame_pointer))
+        return NULL;
+
+    struct region region =
+        regions_find(walk->unwinder->regions, pc - (walk->arrival == ARRIVED_BY_RETURN));
+    const struct mapping *mapping = region.file.mapping;
+    return region.module ? module_recipe_from_start(region.module, region.file,
+                                                    pc - mapping->start + mapping->offset)
+                         : NULL;
+}
+
 static bool move_to_caller(struct walk *walk, const struct site *site)
 {
     const struct recipe *recipe = site->recipe;
     struct frame_registers *registers = &walk->thread.registers;
     remote_addr stack_pointer = registers->values[walk->numbers.stack_pointer];
     bool followed = recipe_follow(recipe, walk->thread.abi, walk->window, registers);
+    const struct recipe *other = followed ? NULL : recipe_without_frame_pointer(walk);
 
-    if (!followed && !ask_libunwind(walk, site))
+    if (!followed && !(other && recipe_follow(other, walk->thread.abi, walk->window, registers)) &&
+        !ask_libunwind(walk, site))
         return false;
     registers->values[walk->numbers.pc] &= ~walk->thread.signature_bits;
     walk->arrival = recipe->is_signal_frame ? ARRIVED_ANYWHERE : ARRIVED_BY_RETURN;

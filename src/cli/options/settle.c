@@ -280,7 +280,8 @@ static void settle_outputs(struct options *options)
 
 struct error *options_settle(struct options *options)
 {
-    struct error *error = cores_choose_action(options);
+    struct error *error =
+        options->hang ? hang_choose_action(options) : cores_choose_action(options);
 
     if (error || options->action != ACTION_TRACE)
         return error;

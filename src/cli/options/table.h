@@ -69,6 +69,10 @@ static inline bool option_argument_is_optional(const struct option_row *row)
 struct error *options_allow_only(const struct options *options, const char *mode,
                                  const char *names) MUST_CHECK;
 
+/* hang.c */
+extern const struct option_group hang_options;
+struct error *hang_choose_action(struct options *options) MUST_CHECK;
+
 /* target.c */
 struct error *options_add_pids(struct options *options, const char *list) MUST_CHECK;
 
