@@ -106,6 +106,7 @@ check_PROGRAMS = \
 	tests/unit/image_test \
 	tests/unit/instruction_test \
 	tests/unit/json_test \
+	tests/unit/plan_test \
 	tests/unit/prototype_test \
 	tests/unit/selection_test
 endif
@@ -118,6 +119,8 @@ tests_unit_description_test_LDADD = $(unit_ldadd)
 tests_unit_image_test_LDADD = $(unit_ldadd)
 tests_unit_instruction_test_LDADD = $(unit_ldadd)
 tests_unit_json_test_LDADD = $(unit_ldadd)
+tests_unit_plan_test_LDADD = $(unit_ldadd)
+tests_unit_plan_test_SOURCES = $(plan_test_sources)
 tests_unit_prototype_test_LDADD = $(unit_ldadd)
 tests_unit_selection_test_LDADD = $(unit_ldadd)
 EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h

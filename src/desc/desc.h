@@ -5,7 +5,7 @@
 
 #include "base/base.h"
 
-enum { MAX_PARAMETERS = 4, MAX_ARGUMENT_WORDS = 16, MAX_FLOAT_ARGUMENTS = 8, MAX_ABIS = 2 };
+enum { MAX_PARAMETERS = 6, MAX_ARGUMENT_WORDS = 16, MAX_FLOAT_ARGUMENTS = 8, MAX_ABIS = 2 };
 
 enum expr_op {
     EXPR_NUMBER,

@@ -14,7 +14,7 @@ differential: trace $(addprefix $(differential_out)/,generate judge play64 $(if 
 $(differential_out)/%.o: $(differential_in)/%.c $(differential_headers) $(srcdir)/src/desc/desc.h
 	$(AM_V_CC)mkdir -p $(@D) && $(COMPILE) -c -o $@ $<
 
-$(differential_out)/generate: $(call differential_objects,generate choose fill object steer)
+$(differential_out)/generate: $(call differential_objects,generate cases choose fill object steer)
 	$(differential_link)
 
 $(differential_out)/judge: $(call differential_objects,judge known)

@@ -73,13 +73,19 @@ static struct type *parse_composite(struct parser *parser, enum type_kind kind)
 static const struct member *parse_reads(struct parser *parser)
 {
     struct member *reads = PARSER_NEW(parser, struct member);
+    struct member_list members = {0};
 
     parser->is_in_reads = true;
-    reads->type =
-        token_is(parser->token, "{") ? parse_composite(parser, TYPE_STRUCT) : parse_type(parser);
+    if (token_is(parser->token, "{")) {
+        reads->type = parse_composite(parser, TYPE_STRUCT);
+        members.items = (struct member *)reads->type->members;
+        members.count = reads->type->count;
+    } else {
+        reads->type = parse_type(parser);
+    }
     if (parser_accept_keyword(parser, "if"))
         reads->condition = parse_expr(parser);
-    resolve_references(parser, &(struct member_list){0});
+    resolve_references(parser, &members);
     parser->is_in_reads = false;
     return reads;
 }

@@ -7,7 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CAPTURE_ARGUMENTS = 6, PIECE_ALIGNMENT = 8 };
+enum {
+    CAPTURE_ARGUMENTS = 6,
+    CAPTURE_STACK_ARGUMENTS = 8, /* how far above the stack pointer a function's others are */
+    PIECE_ALIGNMENT = 8,
+};
 
 /* What is captured is a run of pieces, each padded to the alignment. */
 struct piece {

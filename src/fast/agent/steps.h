@@ -30,6 +30,9 @@ enum step_op {
     STEP_RECALL, /* the same, for a copy that was made at entry */
     STEP_COPY_STRING,
 
+    /* What the printf format at A asks for, with at most `size` bytes of each string. B counts the
+     * named arguments: 1 for a word, and NAMED_FLOAT for a floating-point register. */
+    STEP_COPY_FORMATTED,
     STEP_COPY_FLOATS,
     STEP_COPY_ERRNO,
 
@@ -61,6 +64,8 @@ enum step_op {
     STEP_MIN,
     STEP_MAX,
 };
+
+enum { NAMED_FLOAT = 0x100 };
 
 struct step {
     uint8_t op, to, a, b;

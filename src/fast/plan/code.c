@@ -16,6 +16,12 @@ static bool is_jump(const struct step *step)
     return step->op == STEP_JUMP_IF_EQUAL || step->op == STEP_JUMP_IF_UNEQUAL;
 }
 
+static bool has_effect(enum step_op op)
+{
+    return op == STEP_GIVE_UP || op == STEP_COPY || op == STEP_COPY_STRING ||
+           op == STEP_COPY_FORMATTED || op == STEP_COPY_FLOATS || op == STEP_COPY_ERRNO;
+}
+
 void label_place(struct planner *planner, uint32_t label)
 {
     planner->labels.items[label].position = (uint32_t)planner->steps.count;
@@ -50,7 +56,7 @@ void region_end(struct region *region)
 uint8_t registers_new(struct planner *planner, unsigned count)
 {
     if (planner->next_register + count > REGISTER_COUNT) {
-        emit_effect(planner, STEP_GIVE_UP);
+        emit_bare(planner, STEP_GIVE_UP);
         return REGISTER_FIRST_FREE;
     }
     planner->next_register += count;
@@ -70,7 +76,7 @@ void emit(struct planner *planner, enum step_op op, uint8_t to, struct operand a
           uint32_t size)
 {
     if (a.is_open || b.is_open) {
-        emit_effect(planner, STEP_GIVE_UP);
+        emit_bare(planner, STEP_GIVE_UP);
         return;
     }
 
@@ -79,15 +85,15 @@ void emit(struct planner *planner, enum step_op op, uint8_t to, struct operand a
     if (!planner->is_reachable || planner->is_too_big)
         return;
     vector_push(&planner->steps, step);
+    planner->effects += has_effect(op);
+    planner->is_reachable = op != STEP_GIVE_UP;
     if (is_jump(&step) || op == STEP_CASE)
         planner->labels.items[step.target].is_used = true;
 }
 
-void emit_effect(struct planner *planner, enum step_op op)
+void emit_bare(struct planner *planner, enum step_op op)
 {
     emit(planner, op, 0, constant(0), constant(0), 0);
-    planner->effects += planner->is_reachable;
-    planner->is_reachable &= op != STEP_GIVE_UP;
 }
 
 void emit_set(struct planner *planner, uint8_t to, struct operand value)

@@ -268,3 +268,14 @@ struct operand plan_expr(struct planner *planner, const struct expr *expr,
         return plan_operator(planner, expr, names);
     }
 }
+
+struct operand plan_expr_or_jump(struct planner *planner, const struct expr *expr,
+                                 const struct names *names, uint32_t no_value)
+{
+    uint32_t skip = planner->skip;
+
+    planner->skip = no_value;
+    struct operand value = plan_expr(planner, expr, names);
+    planner->skip = skip;
+    return value;
+}

@@ -12,7 +12,7 @@ static void plan_errno(struct planner *planner)
     REGION(planner);
 
     skip_unless(planner, plan_failure(planner));
-    emit_effect(planner, STEP_COPY_ERRNO);
+    emit_bare(planner, STEP_COPY_ERRNO);
 }
 
 static void plan_result(struct planner *planner, const struct course *course)
@@ -25,10 +25,23 @@ static void plan_result(struct planner *planner, const struct course *course)
     if (!planner->is_function)
         skip_if(planner, in_register(REGISTER_ERROR));
     if (course->result->kind == TYPE_FLOAT)
-        emit_effect(planner, STEP_COPY_FLOATS);
+        emit_bare(planner, STEP_COPY_FLOATS);
     plan_type(planner, course->result, result, &names);
     if (course->note)
         plan_type(planner, course->note, result, &names);
+}
+
+static void plan_formatted(struct planner *planner, const struct signature *named,
+                           const struct member *format)
+{
+    REGION(planner);
+    struct operand address = site_integer(planner, site_offset(site_of_arguments(), format->offset),
+                                          format->type->size, 0);
+    uint64_t counts = named->size / sizeof(uint64_t) + (uint64_t)named->float_count * NAMED_FLOAT;
+
+    skip_unless(planner, address);
+    emit(planner, STEP_COPY_FORMATTED, 0, address, constant(counts),
+         one_more(planner->limits->string_limit));
 }
 
 /* Those that are not in the integer registers. */
@@ -38,12 +51,12 @@ static void plan_other_arguments(struct planner *planner, const struct signature
     const size_t in_registers = CAPTURE_ARGUMENTS * sizeof(uint64_t);
 
     if (signature->float_count > 0)
-        emit_effect(planner, STEP_COPY_FLOATS);
+        emit_bare(planner, STEP_COPY_FLOATS);
     if (signature->size > in_registers)
         site_load_all(planner, site_of_stack_arguments(), signature->size - in_registers);
     for (size_t i = 0; signature->variadic && i < signature->argument_count; i++)
         if (signature->arguments[i].type->traits & TYPE_FORMAT)
-            emit_effect(planner, STEP_GIVE_UP);
+            plan_formatted(planner, signature, &signature->arguments[i]);
 }
 
 static void plan_course(struct planner *planner, struct course course);
@@ -61,16 +74,14 @@ static void plan_cases(struct planner *planner, const struct course *course,
                        const struct names *names)
 {
     const struct signature *signature = course->signature;
-    uint32_t end = planner->skip, unselected = label_new(planner);
+    uint32_t unselected = label_new(planner);
+    struct operand selector = plan_expr_or_jump(planner, signature->selector, names, unselected);
 
-    planner->skip = unselected;
-    struct operand selector = plan_expr(planner, signature->selector, names);
-    planner->skip = end;
     plan_branches(planner, selector, signature->branches, signature->branch_count, plan_case,
                   course);
     if (!planner->labels.items[unselected].is_used)
         return;
-    jump(planner, end);
+    jump(planner, planner->skip);
     label_place(planner, unselected);
     plan_case(planner, NULL, course);
 }

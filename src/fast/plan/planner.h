@@ -15,10 +15,17 @@ struct operand {
     bool is_open;     /* it depends on a decoder's options, so it may be anything */
 };
 
+enum site_kind {
+    IN_MEMORY,
+    IN_PAST, /* in memory as it was at a function's entry, which its exit cannot recall */
+    IN_REGISTER,
+    IN_ARGUMENTS,
+};
+
 /* Where a value is, and which of its bytes are at hand. */
 struct site {
     enum phase phase;
-    enum { IN_MEMORY, IN_REGISTER, IN_ARGUMENTS } kind;
+    enum site_kind kind;
     struct operand address; /* in memory */
     struct operand bytes;   /* the address of their copy; or else their first register and offset */
     size_t size;            /* at hand */
@@ -52,6 +59,12 @@ struct planner {
     bool is_reachable;
     bool is_too_big;
 };
+
+/* One more than is shown tells the decoder whether there is more. */
+static inline uint32_t one_more(size_t limit)
+{
+    return (uint32_t)MIN(limit, UINT32_MAX - 1) + 1;
+}
 
 /* code.c */
 
@@ -103,7 +116,7 @@ uint8_t register_of(struct planner *planner, struct operand operand);
 
 void emit(struct planner *planner, enum step_op op, uint8_t to, struct operand a, struct operand b,
           uint32_t size);
-void emit_effect(struct planner *planner, enum step_op op);
+void emit_bare(struct planner *planner, enum step_op op);
 void emit_set(struct planner *planner, uint8_t to, struct operand value);
 struct operand emit_value(struct planner *planner, enum step_op op, struct operand a,
                           struct operand b, uint32_t size);
@@ -133,6 +146,11 @@ static inline struct site site_at(struct operand address, enum phase phase)
     return (struct site){.phase = phase, .address = address};
 }
 
+static inline bool has_address(struct site site)
+{
+    return site.kind == IN_MEMORY || site.kind == IN_PAST;
+}
+
 struct site site_of_arguments(void);
 struct site site_of_number(struct planner *planner, struct operand number, enum phase phase);
 struct site site_offset(struct site site, size_t offset);
@@ -158,6 +176,8 @@ struct operand plan_cast(struct planner *planner, struct operand value, size_t s
 
 struct operand plan_expr(struct planner *planner, const struct expr *expr,
                          const struct names *names);
+struct operand plan_expr_or_jump(struct planner *planner, const struct expr *expr,
+                                 const struct names *names, uint32_t no_value);
 
 /* Not zero if the call failed. */
 struct operand plan_failure(struct planner *planner);

@@ -5,7 +5,6 @@
 enum {
     WORD = sizeof(uint64_t),
     REGISTER_BYTES = CAPTURE_ARGUMENTS * WORD,
-    RETURN_ADDRESS_SIZE = WORD,
 };
 
 struct site site_of_arguments(void)
@@ -22,7 +21,7 @@ struct site site_of_number(struct planner *planner, struct operand number, enum 
 
 struct site site_of_stack_arguments(void)
 {
-    return site_at(plus(in_register(REGISTER_STACK_POINTER), RETURN_ADDRESS_SIZE), PHASE_ENTRY);
+    return site_at(plus(in_register(REGISTER_STACK_POINTER), CAPTURE_STACK_ARGUMENTS), PHASE_ENTRY);
 }
 
 struct site site_offset(struct site site, size_t offset)
@@ -42,13 +41,12 @@ static void emit_copy(struct planner *planner, enum step_op op, uint8_t to, stru
                       struct operand size, size_t most)
 {
     if (site.kind != IN_MEMORY) {
-        emit_effect(planner, STEP_GIVE_UP);
+        emit_bare(planner, STEP_GIVE_UP);
         return;
     }
     if (is_constant(size) || size.is_open)
         size = constant(UINT64_MAX);
     emit(planner, op, to, size, site.address, (uint32_t)MIN(most, UINT32_MAX));
-    planner->effects += planner->is_reachable && op != STEP_RECALL && op != STEP_GIVE_UP;
 }
 
 struct site site_load(struct planner *planner, struct site site, struct operand size, size_t limit)
@@ -58,12 +56,12 @@ struct site site_load(struct planner *planner, struct site site, struct operand 
     if (most == 0 || (is_constant(size) && most <= site.size))
         return site;
 
-    /* A function's entry is not kept. That matters only if the region has some effect. */
-    enum step_op op = site.phase == planner->phase ? STEP_COPY
-                      : planner->is_function       ? STEP_GIVE_UP
-                                                   : STEP_RECALL;
+    if (site.phase != planner->phase && planner->is_function)
+        return (struct site){site.phase, IN_PAST, site.address, constant(0), most};
+
     uint8_t bounds = registers_new(planner, 2);
-    emit_copy(planner, op, bounds, site, size, most);
+    emit_copy(planner, site.phase == planner->phase ? STEP_COPY : STEP_RECALL, bounds, site, size,
+              most);
     site.bytes = in_register(bounds);
     site.end = bounds + 1;
     site.size = most;
@@ -108,7 +106,7 @@ static struct operand register_bits(struct planner *planner, struct site site, s
     struct operand word = in_register(site.bytes.base + offset / WORD);
 
     if (offset % WORD + size > WORD)
-        emit_effect(planner, STEP_GIVE_UP);
+        emit_bare(planner, STEP_GIVE_UP);
     if (offset % WORD == 0)
         return word;
     return emit_value(planner, STEP_SHIFT_RIGHT, word, constant(8 * (offset % WORD)), 0);
@@ -125,6 +123,12 @@ struct operand site_integer(struct planner *planner, struct site site, size_t si
         site = site_load_all(
             planner, site_offset(site_of_stack_arguments(), site.bytes.number - REGISTER_BYTES),
             size);
+
+    /* Unlike STEP_GIVE_UP, this is dropped if nothing comes of the value. */
+    if (site.kind == IN_PAST) {
+        emit(planner, STEP_REQUIRE_AT_MOST, 0, constant(UINT64_MAX), constant(0), 0);
+        return in_register(REGISTER_RESULT);
+    }
 
     bool is_clean = site.kind == IN_MEMORY;
     struct operand bits = is_clean ? emit_value(planner, STEP_LOAD, in_register(site.end),

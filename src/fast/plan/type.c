@@ -1,12 +1,6 @@
 /* Plans what decoding a type reads, as decode/typed.c and its neighbours read it. */
 #include "fast/plan/planner.h"
 
-/* One more than is shown tells the decoder whether there is more. */
-static size_t one_more(size_t limit)
-{
-    return MIN(limit, UINT32_MAX) + 1;
-}
-
 static void plan_pointee(struct planner *planner, const struct type *type, struct site site,
                          const struct names *names)
 {
@@ -50,7 +44,7 @@ static void plan_elements(struct planner *planner, const struct type *type, stru
 {
     REGION(planner);
 
-    if (array.kind != IN_MEMORY) {
+    if (!has_address(array)) {
         for (size_t offset = 0; offset < size.number; offset += type->size)
             plan_type(planner, type, site_offset(array, offset), names);
         return;
@@ -124,26 +118,33 @@ static void plan_applied(struct planner *planner, const struct type *type, struc
               &(struct names){.record.phase = site.phase, .parameters = parameters});
 }
 
+static void plan_requirement(struct planner *planner, const struct expr *condition,
+                             const struct names *names)
+{
+    uint32_t holds = label_new(planner), unmet = label_new(planner);
+
+    jump_if_unequal(planner, plan_expr_or_jump(planner, condition, names, unmet), constant(0),
+                    holds);
+    label_place(planner, unmet);
+    emit_bare(planner, STEP_GIVE_UP);
+    label_place(planner, holds);
+}
+
 static void plan_extern(struct planner *planner, const struct type *type, struct site site,
                         const struct names *names)
 {
     struct names own = {.record.phase = site.phase, .parameters = names->parameters};
 
     if (!type->reads) {
-        emit_effect(planner, STEP_GIVE_UP);
+        emit_bare(planner, STEP_GIVE_UP);
         return;
     }
     own.record = site_load_all(planner, site, type->size);
     own.self = type;
 
     /* At exit, a condition on the entry is known to hold. */
-    if (type->reads->condition && site.phase == planner->phase) {
-        struct operand holds = plan_expr(planner, type->reads->condition, &own);
-        uint32_t go_on = label_new(planner);
-        jump_if_unequal(planner, holds, constant(0), go_on);
-        emit_effect(planner, STEP_GIVE_UP);
-        label_place(planner, go_on);
-    }
+    if (type->reads->condition && site.phase == planner->phase)
+        plan_requirement(planner, type->reads->condition, &own);
     plan_type(planner, type->reads->type, own.record, &own);
 }
 
@@ -232,7 +233,7 @@ static void plan_record(struct planner *planner, const struct type *type, struct
     for (const struct member *field = type->members; field < type->members + type->count; field++)
         if (!(field->traits & MEMBER_EXIT))
             plan_field(planner, type, field, &names);
-    if (planner->phase == PHASE_EXIT && site.kind == IN_MEMORY)
+    if (planner->phase == PHASE_EXIT && has_address(site))
         plan_filled_fields(planner, type, size, names);
 }
 

@@ -165,11 +165,10 @@ static struct value *select_note(struct decoder *decoder, const uint64_t *argume
     return note.value;
 }
 
-/* A type has too few parameters for all of select's arguments. */
 EXTERN_TYPE(select_outcome)
 {
     (void)place;
-    return select_note(decoder, decoder->call->registers, parameters[0]);
+    return select_note(decoder, parameters, parameters[SELECT_ARGUMENTS]);
 }
 
 EXTERN_TYPE(old_select_outcome)
