@@ -102,8 +102,7 @@ static bool perform(const struct step *step, uint64_t a, uint64_t b, uint64_t *t
     case STEP_COPY_STRING:
         return copy_string(capture, b, lesser(a, step->size));
     case STEP_COPY_FORMATTED:
-        return copy_formatted(
-            &(struct formatted){capture, step->size, b % NAMED_FLOAT, b / NAMED_FLOAT}, a);
+        return copy_formatted(capture, a, step->size, b % NAMED_FLOAT, b / NAMED_FLOAT);
     case STEP_COPY_FLOATS:
         return copy_floats(capture);
     case STEP_COPY_ERRNO:

@@ -96,16 +96,21 @@ static inline bool take_conversion(struct formatted *walk)
     return true;
 }
 
-static inline bool copy_formatted(struct formatted *walk, uint64_t format)
+/* words and floats: how many the named arguments take. */
+static inline bool copy_formatted(struct capture *capture, uint64_t format, uint64_t string_size,
+                                  uint64_t words, uint64_t floats)
 {
-    const struct piece *piece = (const struct piece *)walk->capture->next;
+    const struct piece *piece = (const struct piece *)capture->next;
 
-    if (!copy_string(walk->capture, format, MAX_FORMAT_SIZE) || piece->bytes[piece->size - 1])
+    if (!copy_string(capture, format, MAX_FORMAT_SIZE) || piece->bytes[piece->size - 1] != '\0')
         return false;
-    for (walk->next = (const char *)piece->bytes; *walk->next && !walk->has_failed;)
-        if (*walk->next++ == '%' && !take_conversion(walk))
+
+    struct formatted walk = {capture, string_size, words, floats,
+                             .next = (const char *)piece->bytes};
+    while (*walk.next && !walk.has_failed)
+        if (*walk.next++ == '%' && !take_conversion(&walk))
             break;
-    return !walk->has_failed;
+    return !walk.has_failed;
 }
 
 #endif
