@@ -22,9 +22,11 @@ enum fact {
     FACT_OPEN_FDS,     /* int[] */
     FACT_COMMAND_LINE, /* as /proc has it */
     FACT_EXECUTABLE,
-    FACT_CPU_TIME, /* nanoseconds: of its process and the children that it has reaped */
-    FACT_LIMIT,    /* struct resource_limit. key: RLIMIT_NOFILE or the like */
-    FACT_IDENTITY, /* struct identity */
+    FACT_CPU_TIME,  /* nanoseconds: of its process and the children that it has reaped */
+    FACT_LIMIT,     /* struct resource_limit. key: RLIMIT_NOFILE or the like */
+    FACT_IDENTITY,  /* struct identity */
+    FACT_MOUNTS,    /* as its mountinfo has them */
+    FACT_PORT_USER, /* struct port_user. key: a port_key, in its network namespace */
 
     /* The key is an id in the thread's pid namespace. The fact is a pid_t, the same id in ours. */
     FACT_TASK_ID,
@@ -51,6 +53,12 @@ enum { ROOT_DIRECTORY = INT32_MIN };
 static inline int64_t fact_key(pid_t task, int number)
 {
     return (int64_t)task << 32 | (uint32_t)number;
+}
+
+/* protocol: IPPROTO_TCP or IPPROTO_UDP. */
+static inline int port_key(int protocol, unsigned port)
+{
+    return (protocol & UINT8_MAX) << 16 | (uint16_t)port;
 }
 
 /* The result register, taken as each width. */
@@ -113,6 +121,14 @@ struct identity {
     uint64_t capabilities; /* effective */
     size_t group_count;
     gid_t groups[256];
+};
+
+/* A socket that has a local port; a listener, if there is one. */
+struct port_user {
+    struct socket_address address;
+    bool listens, is_closed;
+    pid_t pid; /* 0 if no process that we may look into has it */
+    char name[16];
 };
 
 struct namespace_kind {

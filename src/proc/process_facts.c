@@ -1,6 +1,7 @@
 #include "proc/process_facts.h"
 
 #include "proc/descriptors.h"
+#include "proc/port_user.h"
 #include "proc/procfs.h"
 #include "proc/sockets.h"
 
@@ -144,6 +145,14 @@ bool thread_scheduling(pid_t tid, struct scheduling *times)
     return times->running != 0;
 }
 
+static bool add_port_user(pid_t tid, int key, struct buffer *out)
+{
+    struct port_user user;
+
+    return port_user_find(tid, key >> 16, (uint16_t)key, &user) &&
+           add_record(out, &user, sizeof user);
+}
+
 bool process_fact(const struct thread *thread, enum fact fact, int key, struct buffer *out)
 {
     switch (fact) {
@@ -165,6 +174,10 @@ bool process_fact(const struct thread *thread, enum fact fact, int key, struct b
         return add_limit(thread->tid, key, out);
     case FACT_IDENTITY:
         return add_identity(thread->tid, out);
+    case FACT_MOUNTS:
+        return proc_read(thread->tid, "mountinfo", out);
+    case FACT_PORT_USER:
+        return add_port_user(thread->tid, key, out);
     default:
         return false;
     }

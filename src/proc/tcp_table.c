@@ -50,7 +50,7 @@ static void parse_line(tcp_table *table, char *line)
     vector_push(table, socket);
 }
 
-static void read_file(tcp_table *table, pid_t tid, const char *name)
+void tcp_table_read(tcp_table *table, pid_t tid, const char *name)
 {
     auto_buffer struct buffer text = {0};
 
@@ -70,8 +70,8 @@ const tcp_table *tcp_table_of(struct tcp_tables *tables, pid_t tid)
     if (!table) {
         table = NEW(tcp_table);
         map_put(&tables->by_namespace, namespace.st_ino, table);
-        read_file(table, tid, "net/tcp");
-        read_file(table, tid, "net/tcp6");
+        tcp_table_read(table, tid, "net/tcp");
+        tcp_table_read(table, tid, "net/tcp6");
     }
     return table;
 }

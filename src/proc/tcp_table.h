@@ -30,6 +30,9 @@ struct tcp_tables {
 
 void tcp_tables_free(struct tcp_tables *tables);
 
+/* Adds the sockets of a file such as "net/tcp6". Those of UDP have the same form. */
+void tcp_table_read(tcp_table *table, pid_t tid, const char *name);
+
 /* That of a thread's namespace, which is read once. */
 const tcp_table *tcp_table_of(struct tcp_tables *tables, pid_t tid);
 

@@ -1,6 +1,7 @@
 #include "report/file_table.h"
 
 #include "report/report.h"
+#include "report/why/gravity.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -42,17 +43,6 @@ void file_row_add_errors(struct file_row *row, int error, uint64_t count)
     entry->count += count;
 }
 
-static bool is_of_system(const char *path)
-{
-    static const char *const prefixes[] = {"/usr/",  "/lib",  "/bin/",      "/sbin/",
-                                           "/proc/", "/sys/", "/etc/ld.so."};
-
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(path, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
-
 static enum section section_of(const struct file_row *row)
 {
     if (row->uses & (USE_WRITE | USE_APPEND | USE_CREATE | USE_RENAME | USE_REPLACE | USE_DELETE))
@@ -61,7 +51,7 @@ static enum section section_of(const struct file_row *row)
         return SECTION_FAILED;
     if (row->uses == 0)
         return SECTION_MISSING;
-    return is_of_system(row->path) ? SECTION_SYSTEM : SECTION_READ;
+    return is_system_path(row->path) || is_routine_path(row->path) ? SECTION_SYSTEM : SECTION_READ;
 }
 
 static int by_path(const void *a, const void *b)

@@ -4,6 +4,6 @@
 
 #include "report/report.h"
 
-extern const struct report_kind fd_leaks_report, files_report, tree_report;
+extern const struct report_kind fd_leaks_report, files_report, tree_report, why_report;
 
 #endif

@@ -10,13 +10,12 @@ static char *name_of(const struct open_file *file)
     if (file->kind == FILE_PIPE || (file->kind == FILE_SOCKET && !file->socket)) {
         buffer_add(&name, file->kind == FILE_PIPE ? "pipe" : "socket");
     } else if (file->is_accepted && file->socket) {
-        auto_buffer struct buffer peer = {0};
         buffer_add_format(&name, "%s accepted on ", file->socket->protocol_name);
         socket_address_format(&name, &file->socket->local);
-        if (file->socket->peer.storage.ss_family != AF_UNIX &&
-            socket_address_format(&peer, &file->socket->peer))
-            buffer_add_format(&name, " from %.*s",
-                              (int)(strrchr(buffer_text(&peer), ':') - peer.bytes), peer.bytes);
+        if (socket_address_port(&file->socket->peer) != 0) {
+            buffer_add(&name, " from ");
+            socket_address_format_host(&name, &file->socket->peer);
+        }
     } else {
         open_file_format(&name, file);
     }

@@ -247,8 +247,7 @@ void wording_add_frame(struct buffer *out, const struct stack_frame *frame, bool
     }
 }
 
-/* Below the program's own frames are the C library's, and below those may be _start. */
-static size_t own_frames_end(const struct stack *stack)
+size_t stack_own_end(const struct stack *stack)
 {
     size_t end = stack->count;
 
@@ -261,7 +260,7 @@ static size_t own_frames_end(const struct stack *stack)
 
 void wording_add_stack(struct buffer *out, const struct stack *stack, size_t frames)
 {
-    size_t first = 0, end = stack ? own_frames_end(stack) : 0;
+    size_t first = 0, end = stack ? stack_own_end(stack) : 0;
 
     while (first < end && frame_is_in_runtime(&stack->frames[first]))
         first++;

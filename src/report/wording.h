@@ -54,6 +54,9 @@ void open_file_format(struct buffer *out, const struct open_file *file);
 /* Whether it is of the C library or the loader. */
 bool frame_is_in_runtime(const struct stack_frame *frame);
 
+/* Where the program's own frames end. Below them are the C library's, and perhaps _start. */
+size_t stack_own_end(const struct stack *stack);
+
 /* "flush_log spike.c:15", or "app+0x1189". */
 void wording_add_frame(struct buffer *out, const struct stack_frame *frame, bool with_line);
 

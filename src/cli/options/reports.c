@@ -12,6 +12,7 @@ static struct error *want_leaks(struct options *options, struct argument kind)
 
 /* clang-format off */
 static const struct option_row rows[] = {
+    {0, "why", NULL, "the failures that were never resolved, each with its cause", .report = &why_report},
     {0, "tree", NULL, "the processes: commands, times, statuses and the critical path", .report = &tree_report},
     {0, "files", NULL, "each file that was used: how, bytes, time and errors", .report = &files_report},
     {0, "leaks", "[=fd]", "descriptors that were not closed, by the stack that opened them", .apply = want_leaks},

@@ -1,0 +1,275 @@
+/* --why: the failures that were never resolved, each with its cause.
+ *
+ * A cause is worked out as the call fails, while things still are as the program found them. */
+#include "report/kinds.h"
+#include "report/why/gravity.h"
+#include "report/why/inquiry.h"
+#include "report/wording.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+
+enum { MAX_COMPLAINT = 1024 };
+
+enum kind { CONNECTS = 1, BINDS, ASKS_SOCKET, LOCKS, STORES, NEEDS_PRIVILEGE, NEEDS_ROOM };
+
+static const struct named_calls kinds[] = {
+    {"connect", CONNECTS},
+    {"bind", BINDS},
+    {"getsockopt", ASKS_SOCKET},
+    {"flock fcntl fcntl64", LOCKS},
+    {"fsync fdatasync ftruncate ftruncate64 fallocate close", STORES},
+    {"setuid setuid32 setgid setgid32 setreuid setreuid32 setregid setregid32 setresuid "
+     "setresuid32 setresgid setresgid32 setgroups setgroups32 capset setrlimit prlimit64 "
+     "setpriority sched_setscheduler mount umount2 pivot_root unshare setns sethostname socket "
+     "clone clone3 mlock mlockall fchown fchown32 fchmod",
+     NEEDS_PRIVILEGE},
+    {"fork vfork mmap mmap2 mremap", NEEDS_ROOM},
+    {0},
+};
+
+static void explain_storage(struct buffer *cause, struct inquiry *inquiry,
+                            const struct model_call *call, const struct open_file *file)
+{
+    int error = call->call->error;
+    struct resource_limit limit;
+    auto_viewpoint struct viewpoint view;
+    bool can_look = viewpoint_open(&view, call->thread->source, &inquiry->device_kinds);
+    auto_close int handle = file == call->files[0] && file->kind == FILE_NAMED
+                                ? viewpoint_handle(&view, (int)call->call->registers[0])
+                                : -1;
+    struct walk_step step = {handle};
+
+    if (error == EFBIG &&
+        source_typed_fact(call->thread->source, FACT_LIMIT, RLIMIT_FSIZE, &limit, sizeof limit) &&
+        limit.soft != NO_LIMIT)
+        buffer_add_format(cause, "its files are limited to %s (ulimit -f)",
+                          phrase_bytes(limit.soft).text);
+    else if (error == EISDIR)
+        buffer_add(cause, "it is a directory");
+    else if (error == EPIPE || error == ECONNRESET)
+        buffer_add(cause, "the other end has closed it");
+    else if (!can_look || !handle_status(handle, &step.status) ||
+             !explain_file_system(cause, &view, &step, error))
+        buffer_add(cause, strerror(error));
+}
+
+static enum gravity storage_gravity(const struct open_file *file, int error)
+{
+    bool is_disk = file->kind == FILE_NAMED && strncmp(file->name, "/dev/", strlen("/dev/")) != 0;
+
+    if (error == ENOSPC || error == EDQUOT || error == EFBIG || (error == EIO && is_disk))
+        return GRAVITY_REAL;
+    return error == EISDIR || error == ETIMEDOUT ? GRAVITY_SUSPECT : GRAVITY_PROBE;
+}
+
+static void inquire_of_file(struct inquiry *inquiry, const struct model_call *call,
+                            const char *verb, const struct open_file *file)
+{
+    auto_buffer struct buffer place = {0}, cause = {0};
+
+    open_file_format(&place, file);
+
+    struct deed deed = deed_of(call, "", buffer_text(&place));
+    if (failures_repeat(&inquiry->failures, &deed))
+        return;
+    explain_storage(&cause, inquiry, call, file);
+    failures_add(&inquiry->failures, &deed, verb, deed.place, buffer_text(&cause))->gravity =
+        storage_gravity(file, deed.error);
+}
+
+struct listener {
+    struct transfer_visitor visitor;
+    struct source *source;
+    char text[MAX_COMPLAINT + 1];
+    size_t length;
+};
+
+static void listen_to_buffer(struct transfer_visitor *visitor, ptrdiff_t index, remote_addr address,
+                             uint64_t size)
+{
+    struct listener *listener = CONTAINER_OF(visitor, struct listener, visitor);
+    ssize_t count = listener->source->read(listener->source, PHASE_EXIT, address,
+                                           listener->text + listener->length,
+                                           MIN(size, MAX_COMPLAINT - listener->length));
+
+    (void)index;
+    listener->length += (size_t)MAX(count, 0);
+}
+
+/* A script that sends a message to /dev/null expects the failure. */
+static bool is_complaint(const struct model_call *call)
+{
+    return call->written_to && (int)call->call->registers[0] == STDERR_FILENO &&
+           (call->written_to->was_open || strcmp(call->written_to->name, "/dev/null") != 0);
+}
+
+static void inquire_of_transfer(struct inquiry *inquiry, const struct model_call *call)
+{
+    struct open_file *file = call->written_to ?: call->read_from;
+    int error = call->call->error;
+
+    if (is_complaint(call)) {
+        struct listener listener = {{.buffer = listen_to_buffer}, call->thread->source};
+        transfer_visit(call->call, listener.source, &listener.visitor);
+        failures_hear(&inquiry->failures, call->thread->process, listener.text);
+    }
+    if (is_flow_control(error) ||
+        (file->kind == FILE_SOCKET ? inquire_of_traffic(inquiry, call, file) : error == 0))
+        return;
+    inquire_of_file(inquiry, call, call->written_to ? "write" : "read", file);
+}
+
+static bool sets_lock(const struct call *call)
+{
+    enum { F_SETLK64_OF_32_BITS = 13 };
+    int operation = (int)call->registers[1];
+
+    if (strcmp(call->name, "flock") == 0)
+        return !(operation & LOCK_UN);
+    return operation == F_SETLK || operation == F_OFD_SETLK || operation == F_SETLK64_OF_32_BITS;
+}
+
+/* This EAGAIN is a refusal: nothing will tell the program when to try again. */
+static void inquire_of_lock(struct inquiry *inquiry, const struct model_call *call)
+{
+    if (!call->files[0] || !sets_lock(call->call))
+        return;
+
+    struct deed deed = deed_of(call, "", call->files[0]->name);
+    deed.name = "a lock";
+    if (deed.error == 0)
+        failures_resolve(&inquiry->failures, &deed);
+    else if ((deed.error == EAGAIN || deed.error == EACCES) &&
+             !failures_repeat(&inquiry->failures, &deed))
+        failures_add(&inquiry->failures, &deed, "lock", deed.place, "another holds a lock on it")
+            ->gravity = GRAVITY_SUSPECT;
+}
+
+static void inquire_of_privilege(struct inquiry *inquiry, const struct model_call *call)
+{
+    struct deed deed = deed_of(call, call->call->name, NULL);
+    auto_buffer struct buffer cause = {0};
+
+    if ((deed.error != EPERM && deed.error != EACCES) || failures_repeat(&inquiry->failures, &deed))
+        return;
+
+    auto_viewpoint struct viewpoint view;
+    if (viewpoint_open(&view, call->thread->source, &inquiry->device_kinds) &&
+        view.identity.uid != 0) {
+        buffer_add(&cause, "user ");
+        add_account_name(&cause, &view, "/etc/passwd", view.identity.uid);
+        buffer_add(&cause, " has no privilege for that");
+    } else {
+        buffer_add(&cause, "it lacks a capability, or a sandbox forbids that");
+    }
+    failures_add(&inquiry->failures, &deed, deed.call, "", buffer_text(&cause))->gravity =
+        GRAVITY_SUSPECT;
+}
+
+static void inquire_by_kind(struct inquiry *inquiry, const struct model_call *call, enum kind kind)
+{
+    int error = call->call->error;
+
+    if (kind == CONNECTS)
+        inquire_of_connect(inquiry, call);
+    else if (kind == BINDS)
+        inquire_of_bind(inquiry, call);
+    else if (kind == ASKS_SOCKET)
+        inquire_of_getsockopt(inquiry, call);
+    else if (kind == LOCKS)
+        inquire_of_lock(inquiry, call);
+    else if (kind == NEEDS_PRIVILEGE)
+        inquire_of_privilege(inquiry, call);
+    else if (kind == STORES && error != 0 && !is_flow_control(error) && call->files[0])
+        inquire_of_file(inquiry, call, call->call->name, call->files[0]);
+}
+
+static void call_began(struct observer *observer, struct model_call *call)
+{
+    if (call->files[0] && strcmp(call->call->name, "close") == 0)
+        inquire_of_close(REPORT_OF(struct inquiry, observer), call);
+}
+
+static void call_ended(struct observer *observer, struct model_call *call)
+{
+    struct inquiry *inquiry = REPORT_OF(struct inquiry, observer);
+
+    if (call->call->state != CALL_RETURNED || call->call->library ||
+        inquire_of_limits(inquiry, call))
+        return;
+    if (call->read_from || call->written_to)
+        inquire_of_transfer(inquiry, call);
+    else if (!call_index_get(&inquiry->intents, call->call))
+        inquire_by_kind(inquiry, call, call_index_get(&inquiry->kinds, call->call));
+    else if (!is_flow_control(call->call->error))
+        inquire_of_paths(inquiry, call);
+}
+
+static void process_began(struct observer *observer, struct model_thread *thread,
+                          struct model_thread *creator)
+{
+    struct inquiry *inquiry = REPORT_OF(struct inquiry, observer);
+
+    (void)creator;
+    if (!inquiry->has_first || thread->process->cause == START_LAUNCHED)
+        inquiry->first = thread->process;
+    inquiry->has_first = true;
+}
+
+static void process_ended(struct observer *observer, struct process *process)
+{
+    struct inquiry *inquiry = REPORT_OF(struct inquiry, observer);
+
+    inquire_of_death(inquiry, process);
+    failures_end_process(&inquiry->failures, process, inquiry->report.context->verbose);
+    if (process != inquiry->first)
+        return;
+    inquiry->first = NULL;
+    inquiry->first_has_exited = process->has_exited;
+    inquiry->first_status = process->wait_status;
+    memcpy(inquiry->first_name, process->name, sizeof inquiry->first_name);
+}
+
+static void declare(struct report_needs *needs, const void *settings)
+{
+    (void)settings;
+    needs->model.transfers = needs->model.sockets = true;
+    needs->signal_stacks = true;
+    syscall_set_add_listed(&needs->model.calls, kinds);
+    syscall_set_add_listed(&needs->model.calls, path_intents);
+    syscall_set_add_listed(&needs->model.decoded, path_intents);
+}
+
+static struct error *start(struct report *report)
+{
+    struct inquiry *inquiry = REPORT_OF(struct inquiry, report);
+
+    call_index_fill(&inquiry->kinds, kinds);
+    call_index_fill(&inquiry->intents, path_intents);
+    return NULL;
+}
+
+static void finish(struct report *report)
+{
+    struct inquiry *inquiry = REPORT_OF(struct inquiry, report);
+
+    inquiry_write_answer(inquiry);
+    failures_free(&inquiry->failures);
+    map_free(&inquiry->device_kinds);
+}
+
+const struct report_kind why_report = {
+    .size = sizeof(struct inquiry),
+    .on = {.process_began = process_began,
+           .process_ended = process_ended,
+           .call_began = call_began,
+           .call_ended = call_ended,
+           .signalled = inquire_of_signal},
+    .declare = declare,
+    .start = start,
+    .finish = finish,
+};
