@@ -13,6 +13,8 @@ struct register_numbers {
 
 struct register_numbers arch_register_numbers(const struct abi *abi);
 
+unsigned arch_syscall_argument_register(const struct abi *abi, size_t index);
+
 struct frame_registers {
     uint64_t values[MAX_FRAME_REGISTERS];
     uint64_t known; /* a bit for each */

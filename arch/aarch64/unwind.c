@@ -28,6 +28,11 @@ struct register_numbers arch_register_numbers(const struct abi *abi UNUSED)
                                      LINK_REGISTER};
 }
 
+unsigned arch_syscall_argument_register(const struct abi *abi UNUSED, size_t index)
+{
+    return X0 + (unsigned)index;
+}
+
 bool arch_read_frame(pid_t tid, struct innermost_frame *frame)
 {
     struct registers registers;

@@ -18,6 +18,14 @@ struct register_numbers arch_register_numbers(const struct abi *abi)
                : (struct register_numbers){NARROW_PC + 1, NARROW_SP, NARROW_FP, NARROW_PC, 0};
 }
 
+unsigned arch_syscall_argument_register(const struct abi *abi, size_t index)
+{
+    static const uint8_t wide[] = {5, 4, 1, 10, 8, 9};  /* rdi, rsi, rdx, r10, r8, r9 */
+    static const uint8_t narrow[] = {3, 1, 2, 6, 7, 5}; /* ebx, ecx, edx, esi, edi, ebp */
+
+    return is_64_bit(abi) ? wide[index] : narrow[index];
+}
+
 static unsigned frame_pointer(const struct abi *abi)
 {
     return arch_register_numbers(abi).frame_pointer;

@@ -126,8 +126,12 @@ static bool read_stopped(struct snapshot_thread *thread)
     read_stopped_syscall(thread);
 
     /* The stops that ptrace itself makes have more than a signal's number in their codes. */
-    if (ptrace(PTRACE_GETSIGINFO, thread->tid, NULL, &stop) == 0 && stop.si_code <= SI_KERNEL)
+    if (ptrace(PTRACE_GETSIGINFO, thread->tid, NULL, &stop) != 0)
+        return true;
+    if (stop.si_code <= SI_KERNEL)
         thread->signal = stop.si_signo;
+    else if (stop.si_code >> 8 == PTRACE_EVENT_STOP && stop.si_signo != SIGTRAP)
+        thread->stop_signal = stop.si_signo;
     return true;
 }
 
@@ -148,6 +152,11 @@ static void read_sleeping(struct snapshot_thread *thread, const struct abi *abi)
         return;
     thread->syscall = (struct snapshot_syscall){abi, (uint64_t)entry.number};
     memcpy(thread->syscall.arguments, entry.arguments, sizeof entry.arguments);
+    for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++) {
+        unsigned number = arch_syscall_argument_register(abi, i);
+        registers->values[number] = extend(entry.arguments[i], abi->word_size, false);
+        set_known(registers, number, true);
+    }
 }
 
 static void add_thread(struct snapshot *snapshot, pid_t tid, bool is_in_our_namespace)
@@ -164,23 +173,31 @@ static void add_thread(struct snapshot *snapshot, pid_t tid, bool is_in_our_name
     vector_push(&snapshot->threads, thread);
 }
 
-struct snapshot *live_snapshot(pid_t pid)
+static size_t read_nothing(struct snapshot *snapshot UNUSED, remote_addr address UNUSED,
+                           void *bytes UNUSED, size_t size UNUSED)
+{
+    return 0;
+}
+
+static struct snapshot *take_snapshot(pid_t pid, bool with_memory)
 {
     pid_t live_tid = proc_live_thread(pid);
     const struct abi *abi = live_tid ? proc_abi(live_tid) : NULL;
 
-    if (!abi || memory_is_forbidden(live_tid))
+    if (!abi || (with_memory && memory_is_forbidden(live_tid)))
         return NULL;
 
     struct live_snapshot *live = NEW(struct live_snapshot);
     live->snapshot = (struct snapshot){.pid = pid,
                                        .live_tid = live_tid,
                                        .abi = abi,
-                                       .maps = maps_read(live_tid),
-                                       .read = read_memory,
+
+                                       .read = with_memory ? read_memory : read_nothing,
                                        .find_data = find_data,
                                        .open_file = open_file,
                                        .close = close_snapshot};
+    if (with_memory)
+        live->snapshot.maps = maps_read(live_tid);
 
     pid_list threads = proc_threads(pid);
     bool is_in_our_namespace = pid_namespace_is_ours(live_tid);
@@ -189,4 +206,14 @@ struct snapshot *live_snapshot(pid_t pid)
             add_thread(&live->snapshot, *tid, is_in_our_namespace);
     vector_free(&threads);
     return &live->snapshot;
+}
+
+struct snapshot *live_snapshot(pid_t pid)
+{
+    return take_snapshot(pid, true);
+}
+
+struct snapshot *live_snapshot_of_threads(pid_t pid)
+{
+    return take_snapshot(pid, false);
 }

@@ -9,6 +9,9 @@
  * protection. NULL if the process is gone, or has no memory that we may read. */
 struct snapshot *live_snapshot(pid_t pid);
 
+/* The same with no mappings and no memory, for a process whose memory it would block us to read. */
+struct snapshot *live_snapshot_of_threads(pid_t pid);
+
 /* Copies some memory now, so that later reads find it as it was. */
 void live_snapshot_keep(struct snapshot *snapshot, remote_addr address, size_t size);
 

@@ -28,8 +28,8 @@ struct pause {
     pid_t shortened;      /* a process in which a transfer was cut short after all, or 0 */
 };
 
-/* Returns when the processes run again. After an error, at_rest has not been called. The caller
- * must have no children. */
+/* Returns when the processes run again. After an error, at_rest has not been called. It takes the
+ * wait status of any child of ours that ends meanwhile. */
 struct error *pause_run(struct pause *pause) MUST_CHECK;
 
 #endif

@@ -14,11 +14,12 @@ struct snapshot_thread {
     pid_t tid;
     pid_t inner_tid; /* in its own pid namespace, which is what its memory holds */
     char name[16];
-    int signal; /* that it was about to get, or 0 */
+    int signal;      /* that it was about to get, or 0 */
+    int stop_signal; /* that has stopped its process, or 0 */
     struct snapshot_syscall syscall;
 
     /* A live thread that was left asleep has no registers. Its frame then knows only the program
-     * counter and the stack pointer, or nothing if it has woken. */
+     * counter, the stack pointer and the arguments of its syscall, or nothing if it has woken. */
     bool has_registers;
     struct registers registers;
     struct innermost_frame frame;

@@ -84,11 +84,11 @@ struct error *options_allow_only(const struct options *options, const char *mode
 {
     vector_each(given, &options->given.rows) {
         const struct option_row *row = *given;
-        const char *name = row->names ?: "";
+        const char *name = row->names ?: (char[]){row->letter, 0};
         size_t length = strcspn(name, " ");
 
-        if (length > 0 && (is_among(name, length, names) ||
-                           is_among(name, length, "output output-append-mode json format")))
+        if (is_among(name, length, names) ||
+            is_among(name, length, "output output-append-mode json format"))
             continue;
         return row->letter ? error_new("-%c cannot go with %s", row->letter, mode)
                            : error_new("--%.*s cannot go with %s", (int)length, name, mode);

@@ -65,7 +65,7 @@ static inline bool option_argument_is_optional(const struct option_row *row)
 }
 
 /* Refuses any option that was given and is neither named nor about where output goes and its
- * format. Each is named by its first long name, with spaces between. */
+ * format. Each is named by its first long name, or else its letter, with spaces between. */
 struct error *options_allow_only(const struct options *options, const char *mode,
                                  const char *names) MUST_CHECK;
 

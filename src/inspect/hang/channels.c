@@ -25,6 +25,11 @@ static int64_t bytes_to_read(int file)
     return ioctl(file, FIONREAD, &count) == 0 ? count : UNKNOWN_AMOUNT;
 }
 
+static bool is_pipe_or_socket(const struct statx *file)
+{
+    return S_ISFIFO(file->stx_mode) || S_ISSOCK(file->stx_mode);
+}
+
 static unsigned open_flags(pid_t tid, int fd)
 {
     auto_buffer struct buffer info = {0};
@@ -163,7 +168,11 @@ static void examine_socket(const struct probe *probe)
         return;
     }
     channel->local = address_text(details.local);
-    channel->peer = address_text(details.peer);
+    /* A Unix socket's peer may have a longer address than its own. */
+    details.peer.length = sizeof details.peer.storage;
+    if (getpeername(probe->borrowed, (struct sockaddr *)&details.peer.storage,
+                    &details.peer.length) == 0)
+        channel->peer = address_text(details.peer);
     if (strncmp(channel->name, "UNIX", strlen("UNIX")) == 0)
         examine_unix(probe);
 }
@@ -176,8 +185,10 @@ static void examine(const struct inquiry *inquiry, struct channel *channel)
     if (!descriptor_path(inquiry->tid, channel->fd, &path))
         return;
     channel->name = xstrdup(buffer_text(&path));
-    if (!descriptor_status(inquiry->tid, channel->fd, &probe.file) ||
-        !(S_ISFIFO(probe.file.stx_mode) || S_ISSOCK(probe.file.stx_mode)))
+    if (descriptor_status(inquiry->tid, channel->fd, &probe.file) && S_ISREG(probe.file.stx_mode) &&
+        channel->name[0] == '/')
+        channel->kind = CHANNEL_FILE;
+    if (!is_pipe_or_socket(&probe.file))
         return;
 
     /* Opening a pipe anew would count as one more reader or writer. */
@@ -190,6 +201,14 @@ static void examine(const struct inquiry *inquiry, struct channel *channel)
         channel->is_full = borrowed < 0 ? inquiry->wait->kind == WAIT_WRITE
                                         : poll(&(struct pollfd){borrowed, POLLOUT}, 1, 0) == 0;
     channel->is_open |= channel->holders.count == 0;
+}
+
+static bool has_party(const struct wait *wait, pid_t pid)
+{
+    vector_each(party, &wait->parties)
+        if (party->pid == pid)
+            return true;
+    return false;
 }
 
 bool explain_channel(const struct inquiry *inquiry, int fd, bool for_reading, bool for_writing)
@@ -205,7 +224,8 @@ bool explain_channel(const struct inquiry *inquiry, int fd, bool for_reading, bo
     if (inquiry->is_live)
         examine(inquiry, &channel);
     vector_each(holder, &channel.holders)
-        vector_push(&inquiry->wait->parties, *holder);
+        if (!has_party(inquiry->wait, holder->pid))
+            vector_push(&inquiry->wait->parties, *holder);
     vector_push(&inquiry->wait->channels, channel);
     return channel.is_open;
 }
@@ -222,11 +242,14 @@ static bool has_timeout(const struct inquiry *inquiry, int fd, int option)
            (timeout.tv_sec != 0 || timeout.tv_usec != 0);
 }
 
-/* A splice waits at either of its ends. */
+/* A splice waits at either of its ends. To close a borrowed file would ask its server to flush. */
 static bool is_splice_reading(const struct inquiry *inquiry)
 {
-    auto_close int input =
-        inquiry->is_live ? proc_borrow_fd(inquiry->pid, (int)inquiry->call->registers[0]) : -1;
+    int fd = (int)inquiry->call->registers[0];
+    struct statx file;
+    bool is_stream =
+        inquiry->is_live && descriptor_status(inquiry->tid, fd, &file) && is_pipe_or_socket(&file);
+    auto_close int input = is_stream ? proc_borrow_fd(inquiry->pid, fd) : -1;
 
     return bytes_to_read(input) == 0;
 }

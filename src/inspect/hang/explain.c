@@ -65,7 +65,7 @@ static struct call find_call(struct snapshot_source *source, const struct snapsh
 {
     struct call call = snapshot_call(syscall, &source->source);
 
-    if (!call_is_one_of(&call, "restart_syscall"))
+    if (!call_is_one_of(&call, "restart_syscall") || source->snapshot->maps.mappings.count == 0)
         return call;
 
     const struct call_desc *desc =

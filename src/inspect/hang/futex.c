@@ -333,6 +333,17 @@ static bool is_in_private_memory(const struct futex *futex)
     return futex->is_private || (futex->inquiry->is_live && mapping && !mapping->shared);
 }
 
+/* musl's waiters sleep on nodes in their own stacks, which say nothing of the object. */
+static bool is_waiters_own(const struct futex *futex)
+{
+    const struct maps *maps = &futex->inquiry->snapshot->maps;
+
+    return (futex->wait->kind == WAIT_CONDITION || futex->wait->kind == WAIT_BARRIER) &&
+           futex->wait->is_inside_object &&
+           maps_find(maps, futex->address) ==
+               maps_find(maps, thread_stack_pointer(futex->inquiry->thread->shot));
+}
+
 bool explain_futex(const struct inquiry *inquiry)
 {
     static bool (*const tests[])(const struct futex *) = {
@@ -360,5 +371,7 @@ bool explain_futex(const struct inquiry *inquiry)
     wait->is_open = !is_in_private_memory(&futex);
     for (size_t i = 0; i < COUNT_OF(tests) && !tests[i](&futex); i++)
         continue;
+    if (is_waiters_own(&futex))
+        wait->address = 0;
     return true;
 }

@@ -54,6 +54,7 @@ static void add_parties(struct buffer *out, const char *key, const party_list *p
 static void add_channel(struct buffer *out, const struct channel *channel)
 {
     static const char *const kinds[] = {[CHANNEL_OTHER] = "other",
+                                        [CHANNEL_FILE] = "file",
                                         [CHANNEL_PIPE] = "pipe",
                                         [CHANNEL_UNIX] = "unix",
                                         [CHANNEL_TCP] = "tcp"};
@@ -81,7 +82,7 @@ static void add_channel(struct buffer *out, const struct channel *channel)
 
 static void add_object(struct buffer *out, const struct wait *wait)
 {
-    if (wait_is_in_memory(wait->kind)) {
+    if (wait_is_in_memory(wait->kind) && wait->address != 0) {
         json_add_key(out, "address");
         json_add_address(out, wait->address);
         add_known_text(out, "symbol", wait->name);
@@ -139,6 +140,8 @@ static void add_thread(struct writing *writing, const struct surveyed_thread *th
     add_known_text(out, "kernel_function", thread->kernel_function);
     add_known_text(out, "signal",
                    thread->shot->signal ? phrase_signal(thread->shot->signal).text : NULL);
+    if (thread->shot->stop_signal)
+        json_add_text_member(out, "stop_signal", phrase_signal(thread->shot->stop_signal).text);
     if (thread->tracer.pid)
         add_party(out, "tracer", &thread->tracer);
     json_add_text_member(out, "syscall", thread->call.name);
@@ -158,9 +161,10 @@ static void add_process(struct writing *writing, const struct surveyed_process *
     add_known_number(out, "ppid", writing->survey->is_live ? process->parent : -1);
     json_add_bytes_member(&writing->writer, out, "comm", process->name);
     json_add_text_member(out, "state",
-                         process->snapshot     ? "read"
-                         : process->has_exited ? "exited"
-                                               : "forbidden");
+                         process->is_unresponsive ? "unresponsive"
+                         : process->snapshot      ? "read"
+                         : process->has_exited    ? "exited"
+                                                  : "forbidden");
     json_add_bool_member(out, "outsider", process->is_outsider);
     json_end_object(&writing->writer, out);
     vector_each(thread, &process->threads)

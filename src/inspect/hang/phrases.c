@@ -187,6 +187,8 @@ void phrase_add_object(struct buffer *out, const struct wait *wait)
 {
     if (wait->name)
         wording_add_name(out, wait->name);
+    else if (wait->address == 0)
+        buffer_add_format(out, "a %s", wait_kind_name(wait->kind));
     else
         buffer_add_format(out, "%s %#" PRIx64,
                           wait->kind == WAIT_STDIO_LOCK ? "stdio lock" : wait_kind_name(wait->kind),
@@ -271,7 +273,7 @@ static void add_wait(struct buffer *out, const struct survey *survey,
                      const struct surveyed_thread *thread)
 {
     static const char *const openings[] = {
-        [WAIT_NONE] = "asleep outside any syscall",
+        [WAIT_NONE] = "waiting outside any syscall, as for a page of memory",
         [WAIT_OTHER] = "in ",
         [WAIT_JOIN] = "joining ",
         [WAIT_CONDITION] = "waiting on ",
@@ -307,8 +309,25 @@ static void add_wait(struct buffer *out, const struct survey *survey,
         add_poll(out, survey, wait);
     else if (wait->channels.count > 0)
         phrase_add_channel(out, survey, wait->channels.items);
+    if (wait->kind <= WAIT_OTHER && thread->condition == CONDITION_BLOCKED)
+        add_address(out, ", at the kernel's ", thread->kernel_function);
     if (wait->has_timeout && wait->kind != WAIT_SLEEP)
         buffer_add(out, ", with a timeout");
+}
+
+static void add_stop(struct buffer *out, const struct survey *survey,
+                     const struct surveyed_thread *thread)
+{
+    int signal = thread->shot->stop_signal;
+
+    if (thread->tracer.pid) {
+        buffer_add(out, "stopped by its tracer, ");
+        add_party(out, survey, &thread->tracer);
+        return;
+    }
+    buffer_add_format(out, "stopped by %s", signal ? phrase_signal(signal).text : "a signal");
+    if (signal == SIGTTIN || signal == SIGTTOU)
+        buffer_add(out, ", for using the terminal from the background");
 }
 
 /* What is to be said of a thread before its wait. Returns whether that should follow. */
@@ -321,19 +340,18 @@ static bool add_condition(struct buffer *out, const struct survey *survey,
     case CONDITION_BLOCKED:
         return true;
     case CONDITION_ACTIVE:
-        buffer_add(out, is_in_call ? "active, now " : survey->is_live ? "active" : "running");
+        if (!thread->finding)
+            buffer_add(out, is_in_call ? "active, now " : survey->is_live ? "active" : "running");
         return is_in_call;
     case CONDITION_SPINNING:
         buffer_add_format(out, "spinning at %u%% of a CPU", thread->cpu_percent);
         return false;
     case CONDITION_STOPPED:
-        buffer_add(out, thread->tracer.pid ? "stopped by its tracer, " : "stopped by a signal");
-        if (thread->tracer.pid)
-            add_party(out, survey, &thread->tracer);
+        add_stop(out, survey, thread);
         return false;
     case CONDITION_UNINTERRUPTIBLE:
-        buffer_add(out, "in uninterruptible sleep");
-        add_address(out, " in the kernel's ", thread->kernel_function);
+        buffer_add(out, "uninterruptible");
+        add_address(out, " in ", thread->kernel_function);
         buffer_add(out, is_in_call ? ", " : "");
         return is_in_call;
     }

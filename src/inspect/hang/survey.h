@@ -51,7 +51,8 @@ typedef VECTOR(struct surveyed_thread *) thread_list;
 struct surveyed_process {
     pid_t pid, parent;
     char name[16];
-    bool is_outsider; /* not asked about, but waited for. It is never stopped. */
+    bool is_outsider;     /* not asked about, but waited for. It is never stopped. */
+    bool is_unresponsive; /* so its snapshot has no memory, and it is never stopped */
     bool has_exited;
     struct snapshot *snapshot; /* NULL if it cannot be read */
     thread_list threads;

@@ -1,5 +1,6 @@
 /* Surveys live processes. While they are paused, only registers and a little memory are copied. */
 #include "inspect/hang/explain.h"
+#include "inspect/hang/trial.h"
 #include "inspect/hang/watch.h"
 #include "inspect/live.h"
 #include "inspect/pause.h"
@@ -37,14 +38,21 @@ static void add_tree(struct survey *survey, struct census *census, pid_t root)
     vector_free(&pending);
 }
 
+static struct snapshot *snapshot_of(const struct surveyed_process *process)
+{
+    return process->is_unresponsive ? live_snapshot_of_threads(process->pid)
+                                    : live_snapshot(process->pid);
+}
+
 static void do_nothing(struct pause *pause UNUSED)
 {
 }
 
 /* Where we may not look, the attempt to attach says why. */
-static struct error *check_access(pid_t pid)
+static struct error *check_access(const struct surveyed_process *process)
 {
-    struct snapshot *snapshot = live_snapshot(pid);
+    struct snapshot *snapshot = snapshot_of(process);
+    pid_t pid = process->pid;
 
     if (snapshot) {
         snapshot->close(snapshot);
@@ -63,7 +71,9 @@ static void add_outsiders(struct survey *survey, struct surroundings *surroundin
     for (size_t i = 0; i < survey->processes.count; i++) {
         struct surveyed_process *process = survey->processes.items[i];
 
-        process->snapshot = live_snapshot(process->pid);
+        if (process->is_outsider)
+            trial_read(&process, 1);
+        process->snapshot = snapshot_of(process);
         survey_add_threads(survey, process);
         explain_process(survey, surroundings, process, NULL);
         vector_each(thread, &process->threads)
@@ -115,7 +125,7 @@ static struct error *pause_insiders(struct survey *survey)
                                  survey};
 
     vector_each(process, &survey->processes)
-        if (!(*process)->is_outsider)
+        if (!(*process)->is_outsider && !(*process)->is_unresponsive)
             vector_push(&whole.pause.processes, (*process)->pid);
 
     struct error *error = pause_run(&whole.pause);
@@ -133,8 +143,7 @@ static struct error *observe(struct survey *survey)
     vector_each(each, &survey->processes) {
         struct surveyed_process *process = *each;
 
-        if (process->is_outsider)
-            process->snapshot = live_snapshot(process->pid);
+        process->snapshot = process->snapshot ?: snapshot_of(process);
         process->has_exited = !process->snapshot && !proc_live_thread(process->pid);
         survey_add_threads(survey, process);
         vector_each(thread, &process->threads)
@@ -150,13 +159,17 @@ struct error *survey_live(struct survey *survey, const pid_t *pids, size_t count
     struct surroundings surroundings = {0};
     struct proc_status status;
     struct error *error = NULL;
+    pid_list roots = {0};
 
     *survey = (struct survey){.is_live = true};
-    for (size_t i = 0; i < count && !error; i++) {
-        pid_t pid = proc_read_status(pids[i], &status) ? status.pid : pids[i];
-        if (!(error = check_access(pid)))
-            add_tree(survey, &surroundings.census, pid);
+    for (size_t i = 0; i < count; i++) {
+        vector_push(&roots, proc_read_status(pids[i], &status) ? status.pid : pids[i]);
+        add_tree(survey, &surroundings.census, *vector_last(&roots));
     }
+    trial_read(survey->processes.items, survey->processes.count);
+    vector_each(root, &roots)
+        error = error ?: check_access(survey_process(survey, *root));
+    vector_free(&roots);
     if (!error) {
         add_outsiders(survey, &surroundings);
         tcp_tables_free(&surroundings.tcp); /* for the queues to be those after the watch */

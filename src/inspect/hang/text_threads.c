@@ -17,8 +17,17 @@ static void add_state_and_place(struct buffer *out, const struct survey *survey,
 {
     phrase_add_state(out, survey, thread);
     buffer_add_format(out, "\n%d", thread->shot->signal);
-    for (size_t i = 0; i < thread->stack->count; i++)
-        buffer_add_format(out, " %" PRIx64, thread->stack->frames[i].pc);
+    for (size_t i = 0; thread->stack && i < thread->stack->count; i++) {
+        const struct stack_frame *frame = &thread->stack->frames[i];
+        buffer_add_format(out, " %s %" PRIx64, frame->module ?: "",
+                          frame->module ? frame->offset : frame->pc);
+    }
+}
+
+static void add_state_place_and_descriptors(struct buffer *out, const struct survey *survey,
+                                            const struct surveyed_thread *thread)
+{
+    add_state_and_place(out, survey, thread);
     vector_each(channel, &thread->wait.channels)
         buffer_add_format(out, " fd %d", channel->fd);
 }
@@ -97,37 +106,79 @@ static void add_fold(struct buffer *out, const struct survey *survey, const thre
     add_stack(out, first->stack);
 }
 
+/* A process is known by its first thread. */
+static void add_likeness(struct buffer *out, const struct survey *survey,
+                         const struct surveyed_thread *first)
+{
+    const struct surveyed_process *process = first->process;
+
+    buffer_add_format(out, "%d %d %s", process->is_outsider ? -process->pid : process->parent,
+                      process->is_unresponsive, process->name);
+    vector_each(thread, &process->threads)
+        add_state_and_place(out, survey, *thread);
+}
+
 static void add_heading(struct buffer *out, const struct survey *survey,
                         const struct surveyed_process *process)
 {
     buffer_add_format(out, "process %d ", process->pid);
     wording_add_name(out, process->name);
     if (process->is_outsider)
-        buffer_add(out, ", which they wait for");
+        buffer_add(out, ", which is waited for");
     else if (survey_process(survey, process->parent) && process != survey->processes.items[0])
         buffer_add_format(out, ", child of %d", process->parent);
+    if (process->threads.count > 1)
+        buffer_add_format(out, ", %zu threads", process->threads.count);
     if (!process->snapshot)
         buffer_add(out, process->has_exited ? ": has exited" : ": we may not look into it");
-    else if (process->threads.count > 1)
-        buffer_add_format(out, ", %zu threads", process->threads.count);
-    buffer_add_char(out, '\n');
+    else if (process->is_unresponsive)
+        buffer_add(out, ": its memory or its program's files do not answer");
+}
+
+static void add_likes(struct buffer *out, const thread_list *firsts)
+{
+    if (firsts->count > 1)
+        buffer_add_format(out, "; and %zu like it:", firsts->count - 1);
+    for (size_t i = 1; i < MIN(firsts->count, MAX_THREADS_NAMED + 1); i++)
+        buffer_add_format(out, " %d", firsts->items[i]->process->pid);
+    buffer_add(out, firsts->count > MAX_THREADS_NAMED + 1 ? " ...\n" : "\n");
+}
+
+static void add_threads(struct buffer *out, const struct survey *survey,
+                        const struct surveyed_process *process)
+{
+    thread_list reported = {0};
+
+    vector_each(thread, &process->threads)
+        if (thread_is_reported(*thread))
+            vector_push(&reported, *thread);
+
+    fold_list folds = folds_gather(survey, &reported, add_state_place_and_descriptors);
+    vector_each(fold, &folds)
+        add_fold(out, survey, &(*fold)->threads);
+    folds_free(&folds);
+    vector_free(&reported);
 }
 
 void survey_add_threads_text(struct buffer *out, const struct survey *survey)
 {
-    vector_each(process, &survey->processes) {
-        thread_list reported = {0};
+    thread_list firsts = {0};
 
-        vector_each(thread, &(*process)->threads)
-            if (thread_is_reported(*thread))
-                vector_push(&reported, *thread);
-        if (process_is_reported(*process))
-            add_heading(out, survey, *process);
+    vector_each(process, &survey->processes)
+        if (process_is_reported(*process) && (*process)->threads.count > 0)
+            vector_push(&firsts, (*process)->threads.items[0]);
 
-        fold_list folds = folds_gather(survey, &reported, add_state_and_place);
-        vector_each(fold, &folds)
-            add_fold(out, survey, &(*fold)->threads);
-        folds_free(&folds);
-        vector_free(&reported);
+    fold_list folds = folds_gather(survey, &firsts, add_likeness);
+    vector_each(fold, &folds) {
+        add_heading(out, survey, (*fold)->threads.items[0]->process);
+        add_likes(out, &(*fold)->threads);
+        add_threads(out, survey, (*fold)->threads.items[0]->process);
     }
+    vector_each(process, &survey->processes)
+        if (process_is_reported(*process) && (*process)->threads.count == 0) {
+            add_heading(out, survey, *process);
+            buffer_add_char(out, '\n');
+        }
+    folds_free(&folds);
+    vector_free(&firsts);
 }

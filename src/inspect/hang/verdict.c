@@ -135,10 +135,34 @@ static void find_stuck_processes(struct graph *graph)
     }
 }
 
+/* Whether it waits as a program does that has nothing to do. */
+static bool is_idle(const struct surveyed_thread *thread)
+{
+    switch (thread->wait.kind) {
+    case WAIT_CONDITION:
+    case WAIT_SEMAPHORE:
+    case WAIT_BARRIER:
+    case WAIT_FUTEX:
+    case WAIT_ACCEPT:
+    case WAIT_SLEEP:
+    case WAIT_SIGNAL:
+        return true;
+    case WAIT_POLL:
+        return !waits_for_parties(thread);
+    case WAIT_READ:
+        return thread->wait.channels.items->kind == CHANNEL_OTHER;
+    case WAIT_OTHER:
+        return call_is_one_of(&thread->call,
+                              "futex_wait futex_waitv io_getevents io_pgetevents io_uring_enter "
+                              "mq_timedreceive mq_timedreceive_time64 msgrcv restart_syscall");
+    default:
+        return false;
+    }
+}
+
 static bool is_of_kind(const struct surveyed_thread *thread, enum finding_kind kind)
 {
     bool is_blocked = thread->condition == CONDITION_BLOCKED;
-    enum wait_kind wait = thread->wait.kind;
 
     switch (kind) {
     case FINDING_ABANDONED:
@@ -150,11 +174,7 @@ static bool is_of_kind(const struct surveyed_thread *thread, enum finding_kind k
     case FINDING_SPINNING:
         return thread->condition == CONDITION_SPINNING;
     default:
-        return !thread->process->is_outsider && is_blocked &&
-               (waits_for_parties(thread) || wait == WAIT_MUTEX || wait == WAIT_RWLOCK ||
-                wait == WAIT_ONCE || wait == WAIT_FILE_LOCK || wait == WAIT_WRITE ||
-                wait == WAIT_CONNECT || wait == WAIT_FIFO_OPEN ||
-                (wait == WAIT_READ && thread->wait.channels.items->kind != CHANNEL_OTHER));
+        return is_blocked && !thread->process->is_outsider && !is_idle(thread);
     }
 }
 

@@ -22,7 +22,7 @@ struct party {
 
 typedef VECTOR(struct party) party_list;
 
-enum channel_kind { CHANNEL_OTHER, CHANNEL_PIPE, CHANNEL_UNIX, CHANNEL_TCP };
+enum channel_kind { CHANNEL_OTHER, CHANNEL_FILE, CHANNEL_PIPE, CHANNEL_UNIX, CHANNEL_TCP };
 
 enum { UNKNOWN_AMOUNT = -1 };
 
@@ -89,7 +89,7 @@ struct wait {
     enum lock_mode mode;
 
     /* In memory. */
-    remote_addr address;
+    remote_addr address;   /* 0 if unknown */
     bool is_inside_object; /* the address is of its futex, since its layout is not known */
     unsigned readers;      /* that hold an rwlock */
     pid_t lost_owner;      /* as a lock records it, if there is no such thread */

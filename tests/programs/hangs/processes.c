@@ -47,7 +47,7 @@ static void read_first(void)
 
 static void start_peer(void (*play)(void))
 {
-    start_child("child", play);
+    start_child("helper", play);
     close(ends[1]);
 }
 
@@ -89,7 +89,7 @@ static void self_pipe(void)
 static void idle_helper(void)
 {
     CHECK(pipe(ends) == 0);
-    start_child("child", read_first);
+    start_child("helper", read_first);
     close(ends[0]);
     start_thread("timer", tick);
     wait(NULL);
@@ -107,7 +107,7 @@ static void echo(void)
 static void ping_pong(void)
 {
     CHECK(pipe(ends) == 0 && pipe(others) == 0);
-    start_child("child", echo);
+    start_child("helper", echo);
     for (;;) {
         CHECK(write(ends[1], "", 1) == 1);
         await_byte(others[0]);
@@ -117,7 +117,7 @@ static void ping_pong(void)
 static void polled_pipes(void)
 {
     CHECK(pipe(ends) == 0 && pipe(others) == 0);
-    start_child("child", read_first);
+    start_child("helper", read_first);
     close(ends[0]);
     close(others[1]);
     poll((struct pollfd[]){{others[0], POLLIN}, {ends[1], 0}}, 2, -1);
@@ -181,7 +181,7 @@ static void ask(void)
 static void leave_unaccepted(int listener)
 {
     ends[1] = listener;
-    start_child("child", ask);
+    start_child("helper", ask);
     close(ends[0]);
     rest();
 }
@@ -225,7 +225,7 @@ static void fcntl_lock(void)
     start_child("bystander", hold_other_bytes);
     await_byte(ends[0]);
     lock_bytes(F_SETLKW, F_RDLCK, 0, 10);
-    waitpid(start_child("child", want_bytes), NULL, 0);
+    waitpid(start_child("helper", want_bytes), NULL, 0);
 }
 
 static void ofd_lock(void)
@@ -315,7 +315,7 @@ static void drain(void)
 static void streaming(void)
 {
     CHECK(pipe(ends) == 0);
-    start_child("child", drain);
+    start_child("helper", drain);
     for (;;)
         CHECK(writev(ends[1], &(struct iovec){flood_bytes, FLOOD_SIZE}, 1) == FLOOD_SIZE);
 }

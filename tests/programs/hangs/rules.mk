@@ -17,6 +17,10 @@ $(hung_threads): $(hangs_in)/threads.c $(hangs_in)/scene.h
 $(hung_processes): $(hangs_in)/processes.c $(hangs_in)/scene.h
 	$(tracee_build) $(tracee_pie) -fno-omit-frame-pointer $<
 
+$(hangs_out)/silent_server: $(hangs_in)/silent_server.c $(hangs_in)/scene.h
+	$(tracee_build) $(tracee_pie) $<
+
 .PHONY: hang-tracees
 tracees: hang-tracees
-hang-tracees: $(filter-out $(unbuildable),$(hung_threads) $(hung_processes))
+hang-tracees: $(filter-out $(unbuildable),$(hung_threads) $(hung_processes)) \
+	$(hangs_out)/silent_server

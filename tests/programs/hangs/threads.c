@@ -160,7 +160,7 @@ static void forked(void)
 {
     start_thread("holder", hold_accounts);
     meet();
-    waitpid(start_child("child", lock_accounts), NULL, 0);
+    waitpid(start_child("helper", lock_accounts), NULL, 0);
 }
 
 static void lock_ledger(void)
@@ -178,7 +178,7 @@ static void shared(void)
     pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
     pthread_mutex_init(ledger_lock, &attributes);
     pthread_mutex_lock(ledger_lock);
-    waitpid(start_child("child", lock_ledger), NULL, 0);
+    waitpid(start_child("helper", lock_ledger), NULL, 0);
 }
 
 static void read_table(void)
