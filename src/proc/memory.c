@@ -59,6 +59,13 @@ uint64_t memory_read_word(pid_t tid, remote_addr address, size_t size)
     return memory_read(tid, address, &word, size) ? word : 0;
 }
 
+void *memory_new_buffer(size_t size)
+{
+    void *buffer = aligned_alloc(MIN_PAGE_SIZE, align_up(size, MIN_PAGE_SIZE));
+
+    return buffer ?: xreallocarray(NULL, size, 1);
+}
+
 bool memory_is_forbidden(pid_t tid)
 {
     char byte;

@@ -14,6 +14,10 @@ bool memory_write(pid_t tid, remote_addr address, const void *bytes, size_t size
 /* A little-endian integer; 0 if it cannot be read. */
 uint64_t memory_read_word(pid_t tid, remote_addr address, size_t size);
 
+/* Room for large reads, to be freed. On AMD processors the kernel copies to it twice as fast as to
+ * what malloc gives, which is not aligned as the source is. */
+void *memory_new_buffer(size_t size) __attribute__((returns_nonnull));
+
 /* As when the process has become non-dumpable, and we are not privileged. */
 bool memory_is_forbidden(pid_t tid);
 

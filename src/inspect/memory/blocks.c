@@ -3,6 +3,7 @@
 #include "inspect/memory/free_lists.h"
 #include "inspect/memory/heap.h"
 #include "inspect/memory/scan.h"
+#include "proc/memory.h"
 
 /* Anonymous mappings that adjoin. The kernel joins and splits them as it likes. */
 struct tract {
@@ -38,6 +39,7 @@ struct blocks *blocks_new(struct snapshot *snapshot, struct objects *objects)
     blocks->snapshot = blocks->reader.snapshot = blocks->lists.snapshot = snapshot;
     blocks->objects = objects;
     blocks->reader.word = snapshot->abi->word_size;
+    blocks->reader.window = memory_new_buffer(CHUNK_WINDOW_SIZE);
     vector_each(mapping, &snapshot->maps.mappings) {
         if (!is_plain_memory(mapping))
             continue;
@@ -66,6 +68,7 @@ void blocks_free(struct blocks *blocks)
     vector_free(&blocks->tracts);
     map_free(&blocks->heaps);
     map_free(&blocks->lists.blocks);
+    free(blocks->reader.window);
     free(blocks);
 }
 

@@ -22,7 +22,7 @@ struct chunk_reader {
     size_t word;
     remote_addr start; /* of the window */
     size_t size;
-    char window[CHUNK_WINDOW_SIZE];
+    char *window; /* of CHUNK_WINDOW_SIZE */
 };
 
 static inline struct chunk chunk_from_words(remote_addr start, uint64_t first, uint64_t second)
@@ -34,9 +34,14 @@ static inline struct chunk chunk_from_words(remote_addr start, uint64_t first, u
 static inline struct chunk chunk_read(struct snapshot *snapshot, remote_addr start)
 {
     size_t word = snapshot->abi->word_size;
-    uint64_t first = snapshot_word(snapshot, start, word);
+    uint64_t first = 0, second = 0;
+    char bytes[2 * sizeof first];
 
-    return chunk_from_words(start, first, snapshot_word(snapshot, start + word, word));
+    if (snapshot_read(snapshot, start, bytes, 2 * word)) {
+        memcpy(&first, bytes, word);
+        memcpy(&second, bytes + word, word);
+    }
+    return chunk_from_words(start, first, second);
 }
 
 /* For a walk, which is as fast as this is. */
@@ -47,10 +52,10 @@ static inline struct chunk chunk_read_ahead(struct chunk_reader *reader, remote_
 
     if (start - reader->start >= reader->size ||
         start - reader->start + sizeof wide > reader->size) {
-        reader->start = start;
-        reader->size =
-            reader->snapshot->read(reader->snapshot, start, reader->window, sizeof reader->window);
-        if (reader->size < 2 * reader->word)
+        reader->start = start / MIN_PAGE_SIZE * MIN_PAGE_SIZE;
+        reader->size = reader->snapshot->read(reader->snapshot, reader->start, reader->window,
+                                              CHUNK_WINDOW_SIZE);
+        if (start - reader->start + 2 * reader->word > reader->size)
             return (struct chunk){start};
     }
     if (reader->word == sizeof(uint64_t)) {

@@ -1,5 +1,7 @@
 #include "inspect/memory/scan.h"
 
+#include "proc/memory.h"
+
 /* It stays in the processor's cache between the read and the search. */
 enum { BLOCK_SIZE = 128 << 10 };
 
@@ -54,7 +56,7 @@ static bool scan_extent(struct scan *scan, struct extent extent, union block *bl
 
 bool scan_mapping(struct scan *scan, const struct mapping *mapping)
 {
-    auto_free union block *block = xreallocarray(NULL, 1, sizeof *block);
+    auto_free union block *block = memory_new_buffer(sizeof *block);
 
     for (struct extent data = {.end = mapping->start};;) {
         data = scan->snapshot->find_data(scan->snapshot, mapping, data.end);
