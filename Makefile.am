@@ -103,6 +103,8 @@ check_PROGRAMS = \
 	tests/unit/bpf_info_test \
 	tests/unit/decode_test \
 	tests/unit/description_test \
+	tests/unit/dns_test \
+	tests/unit/histogram_test \
 	tests/unit/image_test \
 	tests/unit/instruction_test \
 	tests/unit/json_test \
@@ -116,6 +118,8 @@ tests_unit_base_test_LDADD = $(unit_ldadd)
 tests_unit_bpf_info_test_LDADD = $(unit_ldadd)
 tests_unit_decode_test_LDADD = $(unit_ldadd)
 tests_unit_description_test_LDADD = $(unit_ldadd)
+tests_unit_dns_test_LDADD = $(unit_ldadd)
+tests_unit_histogram_test_LDADD = $(unit_ldadd)
 tests_unit_image_test_LDADD = $(unit_ldadd)
 tests_unit_instruction_test_LDADD = $(unit_ldadd)
 tests_unit_json_test_LDADD = $(unit_ldadd)

@@ -184,8 +184,10 @@ static struct model_thread *take_over(struct model *model, const struct event *e
 
     if (!caller || caller == leader)
         return leader;
-    if (leader)
+    if (leader) {
+        leader->source = event->thread->source; /* its own has gone with it */
         end_thread(model, leader);
+    }
     map_remove(&model->threads, (uint64_t)caller->tid);
     caller->tid = event->thread->tid;
     map_put(&model->threads, (uint64_t)caller->tid, caller);

@@ -5,6 +5,7 @@
 #include "output/otlp/exporter.h"
 #include "output/text_stack.h"
 #include "report/subject.h"
+#include "report/why/gravity.h"
 #include "report/wording.h"
 
 #include <errno.h>
@@ -42,11 +43,22 @@ static void end_span(struct spans *spans)
     spans->report.context->wake_by(spans->report.context, exporter_end_span(spans->exporter));
 }
 
-static const char *program_name(struct spans *spans, struct process *process)
+static const char *executable_name(struct spans *spans, struct process *process)
 {
     const char *slash = strrchr(buffer_text(&span_of(spans, process)->executable), '/');
 
-    return slash ? slash + 1 : *process->name ? process->name : "process";
+    return slash ? slash + 1 : NULL;
+}
+
+/* The kernel's name for it is that of the script or the link that was run, but may be cut short. */
+static const char *program_name(struct spans *spans, struct process *process)
+{
+    const char *executable = executable_name(spans, process);
+
+    if (executable && strlen(process->name) == sizeof process->name - 1 &&
+        strncmp(executable, process->name, strlen(process->name)) == 0)
+        return executable;
+    return *process->name ? process->name : "process";
 }
 
 static void on_exec(struct observer *observer, struct model_thread *thread)
@@ -104,7 +116,7 @@ static void on_process_ended(struct observer *observer, struct process *process)
     otlp_add_number(out, "process.pid", process->pid);
     if (process->parent)
         otlp_add_number(out, "process.parent_pid", process->parent);
-    otlp_add_text(out, "process.executable.name", span.name);
+    otlp_add_text(out, "process.executable.name", executable_name(spans, process));
     otlp_add_text(out, "process.executable.path",
                   note->executable.length ? buffer_text(&note->executable) : NULL);
     if (spans->report.context->verbose)
@@ -163,8 +175,7 @@ static bool is_routine(const struct call *call)
 {
     int error = call->error;
 
-    return is_restart_error(error) || error == EAGAIN || error == EINTR || error == EINPROGRESS ||
-           error == EALREADY || error == ECHILD || error == ENOTTY ||
+    return is_flow_control(error) || error == ECHILD || error == ENOTTY ||
            (error == ETIMEDOUT && strncmp(call->name, "futex", strlen("futex")) == 0);
 }
 
@@ -186,6 +197,8 @@ static void on_call_ended(struct observer *observer, struct model_call *ended)
         return;
 
     auto_free char *subject = call_subject(&spans->pool, ended);
+    if (subject && is_routine_path(subject))
+        return;
     write_call_span(spans, &(struct stall){.thread = ended->thread,
                                            .began = call->began,
                                            .duration = call->ended - call->began,

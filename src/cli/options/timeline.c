@@ -94,6 +94,7 @@ struct error *timeline_settle(struct options *options)
     timeline->slow.sees_all =
         syscall_set_is_full(&options->engine.syscalls) && subjects_are_empty(&options->subjects);
     timeline->slow.holds_threads = true;
+    timeline->slow.spares_calls = options->hide_log || options->summarize;
     add_reports(options);
     return NULL;
 }

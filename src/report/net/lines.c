@@ -80,7 +80,7 @@ static void add_outcome(struct buffer *out, const struct connection *connection)
     else if (connection->state == CONNECTION_FAILED && connection->error)
         add_error(out, connection->error);
     else if (connection->state == CONNECTION_FAILED)
-        buffer_add(out, "failed, and the program never asked why,");
+        buffer_add(out, "failed (the program never asked why)");
     else if (connection->role == SOCKET_LISTENER)
         buffer_add(out, connection->was_open ? "already listening" : "listening");
     else

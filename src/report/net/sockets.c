@@ -1,62 +1,10 @@
-/* Follows each socket from its connect, accept or bind to its close.
- *
- * A connect that does not block ends unseen, and the program may look much later. So the kernel is
- * asked how long it took, as the program first uses the socket again. */
-#include "report/named_calls.h"
-#include "report/net/lookups.h"
+#include "report/net/sockets.h"
+
 #include "report/wording.h"
 
 #include <errno.h>
-#include <netinet/in.h>
 
-enum socket_call {
-    CALL_OTHER,
-    CALL_CONNECT,
-    CALL_ACCEPT,
-    CALL_BIND,
-    CALL_LISTEN,
-    CALL_GET_OPTION,
-    CALL_SEND_TO,
-    CALL_SEND_MESSAGE,
-    CALL_EXIT
-};
-
-static const struct named_calls socket_calls[] = {
-    {"connect", CALL_CONNECT},
-    {"accept accept4", CALL_ACCEPT},
-    {"bind", CALL_BIND},
-    {"listen", CALL_LISTEN},
-    {"getsockopt", CALL_GET_OPTION},
-    {"sendto", CALL_SEND_TO},
-    {"sendmsg sendmmsg", CALL_SEND_MESSAGE},
-    {"exit_group", CALL_EXIT},
-    {0},
-};
-
-struct tracked_socket {
-    struct connection connection;
-    struct lookups lookups;
-    bool has_failed; /* to connect, which the program has yet to learn */
-    bool has_sent;
-    uint64_t written_before, read_before; /* its present connection */
-};
-
-struct net {
-    struct report report;
-    const struct net_settings *settings;
-    struct lookup_listener lookup_listener;
-    struct call_index calls;
-    struct host_names hosts;
-    struct buffer lines;
-    bool is_detaching;
-};
-
-static struct net *net_of(struct observer *observer)
-{
-    return REPORT_OF(struct net, observer);
-}
-
-static void on_lookup(struct lookup_listener *listener, const struct lookup *lookup)
+void net_on_lookup(struct lookup_listener *listener, const struct lookup *lookup)
 {
     struct net *net = CONTAINER_OF(listener, struct net, lookup_listener);
 
@@ -77,15 +25,15 @@ static bool is_cache_probe(const struct connection *connection)
 /* A datagram socket is often connected only to learn a route. */
 static bool is_worth_telling(const struct connection *connection)
 {
-    if (connection->role == SOCKET_LISTENER)
-        return true;
+    if (connection->role == SOCKET_LISTENER || connection->role == SOCKET_UNUSED)
+        return connection->role == SOCKET_LISTENER;
     if (connection->role == SOCKET_OLDER ||
         (connection->is_datagram && connection->socket.local.storage.ss_family != AF_UNIX))
         return connection->sent + connection->received > 0;
-    return connection->role != SOCKET_UNUSED && !is_cache_probe(connection);
+    return !is_cache_probe(connection);
 }
 
-static void tell(struct net *net, const struct connection *connection)
+void net_tell(struct net *net, const struct connection *connection)
 {
     struct net_listener *listener = *net->settings->listener;
 
@@ -99,7 +47,7 @@ static void tell(struct net *net, const struct connection *connection)
     }
 }
 
-static void conclude(struct net *net, struct open_file *file, nanoseconds time)
+void socket_conclude(struct net *net, struct open_file *file, nanoseconds time)
 {
     struct tracked_socket *tracked = NOTE(&net->report.observer, file);
 
@@ -115,7 +63,7 @@ static void conclude(struct net *net, struct open_file *file, nanoseconds time)
     connection->sent = file->bytes_written - tracked->written_before;
     connection->received = file->bytes_read - tracked->read_before;
     if (connection->role != SOCKET_LISTENER)
-        tell(net, connection);
+        net_tell(net, connection);
     lookups_free(&tracked->lookups);
     free(connection->host);
     free(tracked);
@@ -132,12 +80,12 @@ static bool is_of_interest(const struct socket_details *socket)
     return true;
 }
 
-static struct tracked_socket *track(struct net *net, struct model_thread *thread,
+struct tracked_socket *socket_track(struct net *net, struct model_thread *thread,
                                     struct open_file *file, enum socket_role role, nanoseconds time)
 {
     struct net_listener *listener = *net->settings->listener;
 
-    conclude(net, file, time);
+    socket_conclude(net, file, time);
 
     struct tracked_socket *tracked = NOTE(&net->report.observer, file) = NEW(struct tracked_socket);
     struct connection *connection = &tracked->connection;
@@ -162,8 +110,8 @@ static struct tracked_socket *track(struct net *net, struct model_thread *thread
     return tracked;
 }
 
-static void name_peer(struct net *net, struct connection *connection,
-                      const struct socket_address *peer)
+void connection_name_peer(struct net *net, struct connection *connection,
+                          const struct socket_address *peer)
 {
     const char *host = host_names_find(&net->hosts, peer);
 
@@ -171,22 +119,22 @@ static void name_peer(struct net *net, struct connection *connection,
     connection->host = host ? xstrdup(host) : NULL;
 }
 
-static void succeed(struct connection *connection, nanoseconds connect_time)
+void connection_succeed(struct connection *connection, nanoseconds connect_time)
 {
     connection->state = CONNECTION_MADE;
     connection->connect_time = connection->is_datagram ? UNKNOWN_TIME : connect_time;
 }
 
-static void fail(struct net *net, struct open_file *file, nanoseconds time, int error)
+void socket_fail(struct net *net, struct open_file *file, nanoseconds time, int error)
 {
     struct tracked_socket *tracked = NOTE(&net->report.observer, file);
 
     tracked->connection.state = CONNECTION_FAILED;
     tracked->connection.error = error;
-    conclude(net, file, time);
+    socket_conclude(net, file, time);
 }
 
-static void check_handshake(struct tracked_socket *tracked, struct model_thread *thread, int fd,
+void socket_check_handshake(struct tracked_socket *tracked, struct model_thread *thread, int fd,
                             nanoseconds time)
 {
     struct connection *connection = tracked ? &tracked->connection : NULL;
@@ -202,279 +150,21 @@ static void check_handshake(struct tracked_socket *tracked, struct model_thread 
         tracked->has_failed = true;
         connection->ended = time;
     } else if (handshake.state == HANDSHAKE_DONE) {
-        succeed(connection,
-                MIN(handshake.round_trip ?: MAX(handshake.ended - connection->began, 0), at_most));
+        connection_succeed(
+            connection,
+            MIN(handshake.round_trip ?: MAX(handshake.ended - connection->began, 0), at_most));
     }
 }
 
-static void check_handshakes(struct observer *observer, struct model_thread *thread)
-{
-    map_each(struct descriptor, descriptor, &thread->descriptors->by_number)
-        check_handshake(NOTE(observer, descriptor->file), thread, descriptor->number, clock_now());
-}
-
-static void on_call_began(struct observer *observer, struct model_call *call)
-{
-    net_of(observer)->is_detaching = false;
-    if (call->files[0])
-        check_handshake(NOTE(observer, call->files[0]), call->thread, (int)call->call->registers[0],
-                        call->call->began);
-    else if (call_index_get(&net_of(observer)->calls, call->call) == CALL_EXIT)
-        check_handshakes(observer, call->thread);
-}
-
-static bool is_under_way(int error)
-{
-    return error == EINPROGRESS || error == EALREADY || error == EINTR || is_restart_error(error);
-}
-
-static void on_connect(struct net *net, const struct model_call *call)
-{
-    struct open_file *file = call->files[0];
-    struct tracked_socket *tracked = NOTE(&net->report.observer, file);
-    int error = call->call->error;
-
-    /* Calling it again is one way to ask how the first went. */
-    if (tracked && tracked->connection.state == CONNECTION_MADE &&
-        tracked->connection.role == SOCKET_CLIENT && !tracked->connection.is_datagram &&
-        call->address.storage.ss_family != AF_UNSPEC)
-        return;
-    if (call->address.storage.ss_family == AF_UNSPEC) {
-        conclude(net, file, call->call->began);
-        return;
-    }
-    if (!tracked || tracked->connection.state != CONNECTION_PENDING) {
-        tracked = track(net, call->thread, file, SOCKET_CLIENT, call->call->began);
-        tracked->connection.state = CONNECTION_PENDING;
-        name_peer(net, &tracked->connection, &call->address);
-    }
-    if (call->call->state != CALL_RETURNED || is_under_way(error))
-        return;
-    if (error == 0 || error == EISCONN)
-        succeed(&tracked->connection, call->call->ended - tracked->connection.began);
-    else
-        fail(net, file, call->call->ended, error);
-}
-
-/* A datagram socket listens once it has a port of its own choosing. */
-static void on_bind_or_listen(struct net *net, const struct model_call *call, bool binds)
-{
-    struct open_file *file = call->files[0];
-    struct tracked_socket *tracked = NOTE(&net->report.observer, file);
-    int error = call->call->error;
-    bool names_itself =
-        socket_address_port(&call->address) != 0 || call->address.storage.ss_family == AF_UNIX;
-
-    if (error == 0 && (binds ? !file->socket || file->socket->type != SOCK_DGRAM || !names_itself
-                             : tracked && tracked->connection.role == SOCKET_LISTENER))
-        return;
-    if (error != 0 && tracked)
-        return;
-    tracked = track(net, call->thread, file, SOCKET_LISTENER, call->call->began);
-    tracked->connection.was_open = false;
-    tracked->connection.error = error;
-    tracked->connection.state = error ? CONNECTION_FAILED : CONNECTION_MADE;
-    if (error && binds)
-        tracked->connection.socket.local = call->address;
-    tell(net, &tracked->connection);
-    if (error)
-        conclude(net, file, call->call->ended);
-}
-
-static bool breaks_connection(int error)
-{
-    return error == ECONNREFUSED || error == ECONNRESET || error == ECONNABORTED ||
-           error == ETIMEDOUT || error == EPIPE || error == EHOSTUNREACH || error == ENETUNREACH;
-}
-
-static void on_socket_error(struct net *net, struct open_file *file, nanoseconds time, int error)
+void socket_note_error(struct net *net, struct open_file *file, nanoseconds time, int error)
 {
     struct tracked_socket *tracked = NOTE(&net->report.observer, file);
     struct connection *connection = &tracked->connection;
 
     if (connection->state == CONNECTION_PENDING) {
-        fail(net, file, time, error);
+        socket_fail(net, file, time, error);
         return;
     }
     connection->error = connection->error ?: error;
     lookups_fail(&tracked->lookups, time, error);
 }
-
-static void on_get_option(struct net *net, const struct model_call *call)
-{
-    const uint64_t *registers = call->call->registers;
-    struct source *source = call->thread->source;
-    int error = 0;
-
-    if (call->call->error == 0 && (int)registers[1] == SOL_SOCKET &&
-        (int)registers[2] == SO_ERROR && NOTE(&net->report.observer, call->files[0]) &&
-        source->read(source, PHASE_EXIT, registers[3], &error, sizeof error) == sizeof error &&
-        error != 0)
-        on_socket_error(net, call->files[0], call->call->ended, error);
-}
-
-/* Where a send goes, if the call says; for several messages, the first. */
-static bool read_destination(const struct net *net, const struct model_call *call,
-                             struct socket_address *destination)
-{
-    enum socket_call kind = call_index_get(&net->calls, call->call);
-    struct source *source = call->thread->source;
-    const uint64_t *registers = call->call->registers;
-    size_t word = call->call->abi->word_size;
-    uint64_t address = kind == CALL_SEND_TO ? registers[4] : 0;
-    uint32_t length = (uint32_t)registers[5];
-
-    if (kind == CALL_SEND_MESSAGE &&
-        (source->read(source, PHASE_ENTRY, registers[1], &address, word) <= 0 ||
-         source->read(source, PHASE_ENTRY, registers[1] + word, &length, sizeof length) <= 0))
-        return false;
-    *destination = (struct socket_address){.length = MIN(length, sizeof destination->storage)};
-    return address != 0 && source->read(source, PHASE_ENTRY, address, &destination->storage,
-                                        destination->length) == (ssize_t)destination->length;
-}
-
-/* One that was never connected, or was before the trace. A pair of sockets is only a pipe. */
-static struct tracked_socket *adopt(struct net *net, const struct model_call *call,
-                                    struct open_file *file)
-{
-    struct socket_address destination;
-    bool is_addressed = read_destination(net, call, &destination);
-
-    if (is_addressed && !file->socket) {
-        file->socket = NEW(struct socket_details);
-        source_typed_fact(call->thread->source, FACT_FD_SOCKET,
-                          fact_key(0, (int)call->call->registers[0]), file->socket,
-                          sizeof *file->socket);
-    }
-
-    bool is_named = file->socket && MAX(file->socket->peer.length, file->socket->local.length) >
-                                        sizeof(sa_family_t);
-    enum socket_role role = is_addressed ? SOCKET_CLIENT : is_named ? SOCKET_OLDER : SOCKET_UNUSED;
-    struct tracked_socket *tracked = track(net, call->thread, file, role, call->call->began);
-    if (is_addressed)
-        name_peer(net, &tracked->connection, &destination);
-    tracked->written_before -= file == call->written_to ? call->bytes : 0;
-    tracked->read_before -= file == call->read_from ? call->bytes : 0;
-    return tracked;
-}
-
-/* On any other port than DNS's own, a datagram socket has one chance to show that it is that. */
-static void look_for_lookups(struct net *net, struct tracked_socket *tracked,
-                             const struct model_call *call, bool sends)
-{
-    struct connection *connection = &tracked->connection;
-    struct socket_address server;
-
-    if (!net->settings->prints || connection->role == SOCKET_UNUSED)
-        return;
-    if (!sends || !connection->is_datagram || !read_destination(net, call, &server))
-        server = connection->socket.peer;
-    if (connection->is_dns || socket_address_port(&server) == NS_DEFAULTPORT ||
-        (connection->is_datagram && sends && !tracked->has_sent))
-        lookups_observe(&tracked->lookups, call, &server);
-    tracked->has_sent |= sends;
-}
-
-static void on_transfer(struct net *net, const struct model_call *call, struct open_file *file)
-{
-    if (!file || file->kind != FILE_SOCKET)
-        return;
-
-    struct tracked_socket *tracked = NOTE(&net->report.observer, file) ?: adopt(net, call, file);
-    if (breaks_connection(call->call->error))
-        on_socket_error(net, file, call->call->ended, call->call->error);
-    if (call->bytes == 0)
-        return;
-    if (tracked->connection.state == CONNECTION_PENDING)
-        succeed(&tracked->connection, call->call->ended - tracked->connection.began);
-    look_for_lookups(net, tracked, call, file == call->written_to);
-}
-
-static void on_call_ended(struct observer *observer, struct model_call *call)
-{
-    struct net *net = net_of(observer);
-    enum socket_call kind = call_index_get(&net->calls, call->call);
-
-    on_transfer(net, call, call->read_from);
-    on_transfer(net, call, call->written_to);
-    if (!call->files[0] || call->files[0]->kind != FILE_SOCKET)
-        return;
-    if (kind == CALL_CONNECT)
-        on_connect(net, call);
-    if (call->call->state != CALL_RETURNED)
-        return;
-    if (kind == CALL_ACCEPT && call->opened)
-        track(net, call->thread, call->opened, SOCKET_SERVER, call->call->ended);
-    else if (kind == CALL_BIND || kind == CALL_LISTEN)
-        on_bind_or_listen(net, call, kind == CALL_BIND);
-    else if (kind == CALL_GET_OPTION)
-        on_get_option(net, call);
-}
-
-static void on_descriptor_opened(struct observer *observer, struct model_thread *thread,
-                                 struct descriptor *descriptor, struct model_call *call)
-{
-    struct open_file *file = descriptor->file;
-
-    (void)call;
-    if (file->was_open && file->socket && file->socket->is_listening && !NOTE(observer, file))
-        tell(
-            net_of(observer),
-            &track(net_of(observer), thread, file, SOCKET_LISTENER, descriptor->since)->connection);
-}
-
-static void on_thread_ended(struct observer *observer, struct model_thread *thread)
-{
-    if (thread->process->thread_count == 1 && !thread->process->has_exited)
-        check_handshakes(observer, thread);
-}
-
-static void on_process_ended(struct observer *observer, struct process *process)
-{
-    net_of(observer)->is_detaching = !process->has_exited;
-}
-
-static void on_file_closed(struct observer *observer, struct open_file *file)
-{
-    struct tracked_socket *tracked = NOTE(observer, file);
-
-    if (tracked)
-        tracked->connection.outlasts = net_of(observer)->is_detaching;
-    conclude(net_of(observer), file, file->closed);
-}
-
-static void declare(struct report_needs *needs, const void *settings)
-{
-    (void)settings;
-    needs->model.sockets = needs->model.transfers = true;
-    syscall_set_add_listed(&needs->model.calls, socket_calls);
-}
-
-static struct error *start(struct report *report)
-{
-    struct net *net = net_of(&report->observer);
-
-    net->settings = report->settings;
-    net->lookup_listener.ended = on_lookup;
-    call_index_fill(&net->calls, socket_calls);
-    return NULL;
-}
-
-static void finish(struct report *report)
-{
-    host_names_free(&net_of(&report->observer)->hosts);
-    buffer_free(&net_of(&report->observer)->lines);
-}
-
-const struct report_kind net_report = {
-    .size = sizeof(struct net),
-    .on = {.process_ended = on_process_ended,
-           .thread_ended = on_thread_ended,
-           .call_began = on_call_began,
-           .call_ended = on_call_ended,
-           .descriptor_opened = on_descriptor_opened,
-           .file_closed = on_file_closed},
-    .declare = declare,
-    .start = start,
-    .finish = finish,
-};

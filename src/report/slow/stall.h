@@ -51,6 +51,7 @@ struct stall_settings {
     bool sees_all;     /* syscalls, without which the time between two means nothing */
     bool prints;
     bool holds_threads; /* A thread waits at each call until we have handled it. */
+    bool spares_calls;  /* from looks, which would make a summary count one call as two */
     struct stall_listener **listeners;
 };
 

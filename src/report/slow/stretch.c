@@ -36,6 +36,14 @@ void stretch_drop_late_look(struct stretch *stretch, struct report_context *cont
         look_release(&stretch->latest);
 }
 
+void stretch_hand_over(struct stretch *stretch, struct stretch *inner)
+{
+    if (stretch->latest.time < inner->since)
+        return;
+    inner->latest = stretch->latest;
+    stretch->latest = (struct look){0};
+}
+
 void stretch_unwind(struct stretch *stretch, struct report_context *context)
 {
     look_stack(&stretch->latest, context);

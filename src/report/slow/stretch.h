@@ -29,6 +29,9 @@ void stretch_take_look(struct stretch *stretch, struct report_context *context, 
 void stretch_drop_late_look(struct stretch *stretch, struct report_context *context,
                             const struct call *next);
 
+/* Moves the latest look to a stretch that lies inside this one, if it was taken there. */
+void stretch_hand_over(struct stretch *stretch, struct stretch *inner);
+
 /* Unwinds what has been seen, while the process is still there to give names. */
 void stretch_unwind(struct stretch *stretch, struct report_context *context);
 

@@ -49,7 +49,6 @@ static unsigned count_sleep(struct watched_thread *watched)
         awake > (call->ended - call->stretch.since) / 10)
         watched->sleeps.count = 0;
     watched->sleeps.stack_pointer = call->stack_pointer;
-    watched->sleeps.ended = call->ended;
     return watched->sleeps.count += watched->sleeps.count <= SLEEPS_TO_SHOW;
 }
 
@@ -77,7 +76,7 @@ void watch_judge_call(struct watch *watch, struct watched_thread *watched)
                           .is_last_of_run = sleeps == SLEEPS_TO_SHOW && call->has_returned};
 
     if (call->verdict == VERDICT_IDLE) {
-        watched->expectations = (struct expectations){0};
+        watched->expectations.has_asked = watched->expectations.has_forked = false;
         watched->sleeps.count = 0;
     }
     if (!call->is_selected || (stall.is_idle && !watch->report.context->verbose) ||
@@ -113,7 +112,7 @@ void watch_judge_gap(struct watch *watch, struct watched_thread *watched, nanose
     struct stall stall = {.kind = STALL_ON_CPU,
                           .began = watched->gap.since,
                           .is_over = next.name != NULL,
-                          .call = watched->call.sketch,
+                          .call = watched->before_gap,
                           .next_call = next};
 
     if (!watch->settings->sees_all || watched->is_stopped || !is_long(watch, &stall, end))
@@ -147,15 +146,15 @@ void watch_judge_function(struct watch *watch, struct watched_thread *watched,
 void watch_judge_so_far(struct watch *watch, struct watched_thread *watched, nanoseconds now)
 {
     struct watched_call *call = &watched->call;
-    nanoseconds since = watched->running ? call->stretch.since : watched->gap.since;
-    const struct stall stall = {.kind = watched->running ? STALL_IN_CALL : STALL_ON_CPU,
+    nanoseconds since = is_in_call(watched) ? call->stretch.since : watched->gap.since;
+    const struct stall stall = {.kind = is_in_call(watched) ? STALL_IN_CALL : STALL_ON_CPU,
                                 .thread = watched->thread,
                                 .began = since,
                                 .duration = sure_duration(watch, since, now),
-                                .call = call->sketch};
+                                .call = is_in_call(watched) ? call->sketch : watched->before_gap};
 
     if (watched->has_reached || stall.duration < watch->settings->threshold ||
-        (watched->running ? is_idle(watch, call, now) : watched->is_stopped))
+        (is_in_call(watched) ? is_idle(watch, call, now) : watched->is_stopped))
         return;
     watched->has_reached = true;
     for (struct stall_listener *at = *watch->settings->listeners; at; at = at->next)

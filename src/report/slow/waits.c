@@ -11,31 +11,38 @@
 
 enum wait_kind {
     WAIT_OTHER,
+    WAIT_FOR_EVENTS,
     WAIT_FOR_WORK,
     WAIT_ACCEPT,
     WAIT_CONNECT,
     WAIT_READ,
+    WAIT_WRITE,
     WAIT_POLL,
     WAIT_SLEEP,
     WAIT_FUTEX,
     WAIT_PID,
     WAIT_ID,
+    WAIT_INCIDENTAL,
 };
 
 static const struct named_calls wait_kinds[] = {
-    {"epoll_wait epoll_pwait epoll_pwait2 io_getevents io_pgetevents io_pgetevents_time64 "
-     "io_uring_enter pause sigsuspend rt_sigsuspend rt_sigtimedwait rt_sigtimedwait_time64 msgrcv "
-     "mq_timedreceive mq_timedreceive_time64 futex_waitv futex_wait restart_syscall exit "
-     "exit_group",
+    {"epoll_wait epoll_pwait epoll_pwait2", WAIT_FOR_EVENTS},
+    {"io_getevents io_pgetevents io_pgetevents_time64 io_uring_enter pause sigsuspend "
+     "rt_sigsuspend rt_sigtimedwait rt_sigtimedwait_time64 msgrcv mq_timedreceive "
+     "mq_timedreceive_time64 futex_waitv futex_wait restart_syscall exit exit_group",
      WAIT_FOR_WORK},
     {"accept accept4", WAIT_ACCEPT},
     {"connect", WAIT_CONNECT},
     {"read readv recv recvfrom recvmsg recvmmsg recvmmsg_time64 splice tee", WAIT_READ},
+    {"write", WAIT_WRITE},
     {"poll ppoll ppoll_time64 select _newselect pselect6 pselect6_time64", WAIT_POLL},
     {"nanosleep clock_nanosleep clock_nanosleep_time64", WAIT_SLEEP},
     {"futex futex_time64", WAIT_FUTEX},
     {"wait4 waitpid", WAIT_PID},
     {"waitid", WAIT_ID},
+    {"brk mmap mmap2 munmap mremap madvise mprotect sigreturn rt_sigreturn clock_gettime "
+     "clock_gettime64",
+     WAIT_INCIDENTAL},
     {0},
 };
 
@@ -85,6 +92,7 @@ bool waits_observe(struct waits *waits, const struct model_call *call,
 {
     enum wait_kind kind = call_index_get(&waits->kinds, call->call);
 
+    expectations->has_event_loop |= kind == WAIT_FOR_EVENTS;
     if (kind == WAIT_ACCEPT && call->opened) {
         note_on(waits, call->opened)->side = SIDE_SERVER;
         return true;
@@ -173,6 +181,7 @@ static enum verdict judge_by_registers(const struct waits *waits, const struct m
     struct open_file *file = call->files[0];
 
     switch ((enum wait_kind)call_index_get(&waits->kinds, call->call)) {
+    case WAIT_FOR_EVENTS:
     case WAIT_FOR_WORK:
     case WAIT_ACCEPT:
         return VERDICT_IDLE;
@@ -197,6 +206,21 @@ static enum verdict judge_by_registers(const struct waits *waits, const struct m
     default:
         return VERDICT_STALL;
     }
+}
+
+/* A collector of garbage also wakes its helpers, and stamps its records with the pid. */
+bool wait_is_incidental(const struct waits *waits, const struct model_call *call,
+                        struct expectations expectations)
+{
+    enum wait_kind kind = call_index_get(&waits->kinds, call->call);
+
+    if (kind == WAIT_INCIDENTAL || !expectations.has_event_loop)
+        return kind == WAIT_INCIDENTAL;
+    if (kind == WAIT_FUTEX)
+        return ((int)call->call->registers[1] & FUTEX_CMD_MASK) == FUTEX_WAKE;
+    if (kind == WAIT_WRITE)
+        return call->files[0] && call->files[0]->kind == FILE_OTHER;
+    return call->call->desc && (call->call->desc->classes & CLASS_PURE);
 }
 
 bool wait_is_surely_idle(const struct waits *waits, const struct model_call *call,

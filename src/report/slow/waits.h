@@ -24,6 +24,7 @@ struct waits {
 /* What a thread has done that it may now wait for. */
 struct expectations {
     bool has_asked, has_forked;
+    bool has_event_loop;
 };
 
 void waits_init(struct waits *waits, struct observer *observer, bool sees_all);
@@ -33,6 +34,10 @@ void waits_free(struct waits *waits);
 bool waits_observe(struct waits *waits, const struct model_call *call,
                    struct expectations *expectations);
 void waits_forget_file(struct waits *waits, struct open_file *file);
+
+/* Whether it is a call that computing brings with it, such as for memory. */
+bool wait_is_incidental(const struct waits *waits, const struct model_call *call,
+                        struct expectations expectations);
 
 /* Without reading the thread, so that the usual idle waits are never disturbed. */
 bool wait_is_surely_idle(const struct waits *waits, const struct model_call *call,

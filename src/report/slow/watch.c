@@ -1,38 +1,12 @@
-/* Follows each thread from call to gap to call. A call that is quick costs a few comparisons: one
- * timer finds the threads that are overdue, and asks the engine for a look at them. */
+/* Follows each thread from call to gap to call. One that is quick costs a few comparisons. */
 #include "report/slow/watch.h"
 
 #include "report/subject.h"
 
 #include <errno.h>
 
-#define SOONEST_LOOK MILLISECOND
-
-/* A stall this old may end with the death of its process, so its looks are unwound at once. */
-#define LONG_STALL SECOND
-
-static struct watch *watch_of(struct observer *observer)
-{
-    return REPORT_OF(struct watch, observer);
-}
-
-static void arm(struct watch *watch, nanoseconds time)
-{
-    if (time != 0 && (watch->due == 0 || time < watch->due)) {
-        watch->due = time;
-        watch->report.context->wake_by(watch->report.context, time);
-    }
-}
-
-/* The timer is set whenever a thread is active, so if it is late, we were not there to serve. */
-static void notice_absence(struct watch *watch, nanoseconds now)
-{
-    if (watch->due == 0 || now - watch->due < watch->first_look / 2 ||
-        !watch->settings->holds_threads || watch->absent_from == watch->due)
-        return;
-    watch->absent_from = watch->due;
-    watch->absent_until = now;
-}
+enum { FREE_INCIDENTAL_CALLS = 16 };
+#define TIME_AN_INCIDENTAL_CALL (200 * MICROSECOND)
 
 static void begin_stretch(struct watch *watch, struct stretch *stretch, nanoseconds time,
                           bool is_watched)
@@ -42,18 +16,22 @@ static void begin_stretch(struct watch *watch, struct stretch *stretch, nanoseco
     stretch->measured_at = 0;
     stretch->awaits_look = false;
     stretch->look_due = is_watched ? time + watch->first_look : 0;
-    arm(watch, stretch->look_due);
-}
-
-static struct stretch *present_stretch(struct watched_thread *watched)
-{
-    return watched->running ? &watched->call.stretch : &watched->gap;
+    watch_arm(watch, stretch->look_due);
 }
 
 /* A thread that has waited for a report to be written starts afresh. */
 static nanoseconds time_after_telling(const struct watch *watch, nanoseconds time)
 {
     return watch->settings->holds_threads ? clock_now() : time;
+}
+
+/* The calls in the midst of a computation would push out those that led to it. */
+static bool belongs_in_history(const struct watched_thread *watched)
+{
+    const struct watched_call *call = &watched->call;
+
+    return watched->history && call->is_selected && call->has_returned &&
+           (!call->is_incidental || call->stretch.since - watched->gap.since < SOONEST_LOOK);
 }
 
 /* Returns when the thread goes on. */
@@ -63,16 +41,19 @@ static nanoseconds conclude_call(struct watch *watch, struct watched_thread *wat
     struct watched_call *call = &watched->call;
 
     if (call->ended - call->stretch.since >= watch->settings->threshold) {
-        arm(watch, time + watch->first_look);
+        watch_arm(watch, time + watch->first_look);
         watch_judge_call(watch, watched);
         time = time_after_telling(watch, time);
+        if (call->verdict == VERDICT_SLEEP)
+            watched->sleeps.ended = time;
         free(call->subject);
         call->subject = NULL;
     }
-    if (watched->history && call->is_selected && call->has_returned)
+    if (belongs_in_history(watched))
         history_commit(watched->history, call->stretch.since, call->ended);
     stretch_release(&call->stretch);
-    watched->is_interrupted = watched->has_reached = false;
+    watched->is_interrupted = false;
+    watched->has_reached &= call->is_incidental;
     return time;
 }
 
@@ -93,43 +74,56 @@ static bool continues(const struct watched_call *interrupted, const struct call 
            (call->number == interrupted->number || strcmp(call->name, "restart_syscall") == 0);
 }
 
-/* The process is about to lose its code, perhaps. */
-static void unwind_process(struct watch *watch, const struct process *process)
+/* Returns when the thread goes on. */
+static nanoseconds conclude_gap(struct watch *watch, struct watched_thread *watched,
+                                nanoseconds end, struct call_sketch next, nanoseconds time)
 {
-    map_each(struct watched_thread, watched, &watch->threads) {
-        if (watched->thread->process != process)
-            continue;
-        stretch_unwind(&watched->call.stretch, watch->report.context);
-        stretch_unwind(&watched->gap, watch->report.context);
-        stretch_unwind(&watched->function, watch->report.context);
-    }
-}
-
-static void begin_syscall(struct watch *watch, struct watched_thread *watched,
-                          const struct model_call *began)
-{
-    const struct call *call = began->call;
-    struct call_sketch sketch = sketch_of(call);
-    nanoseconds time = call->began;
-
-    if (watched->is_interrupted)
-        time = conclude_call(watch, watched, time);
-    if (call->began - watched->gap.since >= watch->settings->threshold && !call->is_launch) {
-        arm(watch, time + watch->first_look);
-        stretch_drop_late_look(&watched->gap, watch->report.context, call);
-        watch_judge_gap(watch, watched, call->began, sketch);
+    if (end - watched->gap.since >= watch->settings->threshold) {
+        watch_arm(watch, time + watch->first_look);
+        watch_judge_gap(watch, watched, end, next);
         time = time_after_telling(watch, time);
     }
     stretch_release(&watched->gap);
     watched->is_stopped = watched->has_reached = false;
-    watched->call.sketch = sketch;
-    watched->call.pc = call->return_address;
-    watched->call.stack_pointer = call->stack_pointer;
-    watched->call.number = call->number;
-    watched->call.verdict = call->is_launch || call->unselected ? VERDICT_IDLE : VERDICT_UNKNOWN;
-    begin_stretch(watch, &watched->call.stretch, time, watched->call.verdict == VERDICT_UNKNOWN);
-    if (call->desc && (call->desc->classes & CLASS_PROCESS) && strncmp(call->name, "ex", 2) == 0)
-        unwind_process(watch, watched->thread->process); /* exec or exit */
+    watched->incidental_calls = 0;
+    return time;
+}
+
+/* A gap that is thick with such calls would be made of our own overhead. */
+static bool is_incidental(const struct watch *watch, const struct watched_thread *watched,
+                          const struct model_call *call)
+{
+    return wait_is_incidental(&watch->waits, call, watched->expectations) &&
+           watch->settings->sees_all &&
+           watched->incidental_calls <
+               FREE_INCIDENTAL_CALLS +
+                   (call->call->began - watched->gap.since) / TIME_AN_INCIDENTAL_CALL;
+}
+
+static void begin_syscall(struct watch *watch, struct watched_thread *watched,
+                          const struct model_call *running)
+{
+    const struct call *began = running->call;
+    struct watched_call *call = &watched->call;
+    nanoseconds time = began->began;
+
+    if (watched->is_interrupted)
+        time = conclude_call(watch, watched, time);
+    call->sketch = sketch_of(began);
+    call->pc = began->return_address;
+    call->stack_pointer = began->stack_pointer;
+    call->number = began->number;
+    call->is_wanted = !began->unselected && !began->is_launch;
+    call->verdict = call->is_wanted ? VERDICT_UNKNOWN : VERDICT_IDLE;
+    call->is_incidental = is_incidental(watch, watched, running);
+    watched->incidental_calls += call->is_incidental;
+    if (!call->is_incidental && !began->is_launch) {
+        stretch_drop_late_look(&watched->gap, watch->report.context, began);
+        time = conclude_gap(watch, watched, began->began, call->sketch, time);
+    }
+    begin_stretch(watch, &call->stretch, time, call->is_wanted && !call->is_incidental);
+    if (began->desc && (began->desc->classes & CLASS_PROCESS) && strncmp(began->name, "ex", 2) == 0)
+        watch_unwind_process(watch, watched->thread->process); /* exec or exit */
 }
 
 static void on_call_began(struct observer *observer, struct model_call *call)
@@ -137,31 +131,31 @@ static void on_call_began(struct observer *observer, struct model_call *call)
     struct watch *watch = watch_of(observer);
     struct watched_thread *watched = NOTE(observer, call->thread);
 
-    notice_absence(watch, call->call->began);
+    watch_notice_absence(watch, call->call->began);
     if (call->call->library) {
         watched->functions++;
         if (watched->function.look_due == 0)
             watched->function.look_due = call->call->began + watch->first_look;
-        arm(watch, watched->function.look_due);
+        watch_arm(watch, watched->function.look_due);
         return;
     }
     if (watched->is_interrupted && continues(&watched->call, call->call)) {
         if (watched->is_stopped) /* the time in a job-control stop is no stall */
             watched->call.stretch.since += call->call->began - watched->call.ended;
         watched->is_interrupted = watched->is_stopped = false;
-        arm(watch, watched->call.stretch.look_due);
+        watch_arm(watch, watched->call.stretch.look_due);
     } else {
         begin_syscall(watch, watched, call);
     }
     watched->running = call;
 }
 
-static bool is_selected(const struct watch *watch, const struct call *call)
+static bool has_wanted_status(const struct watch *watch, const struct call *call)
 {
-    return !call->unselected && !call->is_launch &&
-           (watch->settings->statuses == STATUS_ANY ||
-            (watch->settings->statuses &
-             call_status(call, call->state == CALL_RETURNED && decode_call_failed(call))));
+    unsigned statuses = watch->settings->statuses;
+
+    return statuses == STATUS_ANY ||
+           (statuses & call_status(call, call->state == CALL_RETURNED && decode_call_failed(call)));
 }
 
 /* What can be known only while the call is at hand. */
@@ -197,16 +191,26 @@ static void end_syscall(struct watch *watch, struct watched_thread *watched,
     watched->is_interrupted = part->state == CALL_RETURNED && is_restart_error(part->error);
     call->ended = part->ended;
     call->has_returned = part->state == CALL_RETURNED;
-    call->is_selected = is_selected(watch, part);
+    call->is_selected = call->is_wanted && has_wanted_status(watch, part);
     call->error = watched->is_interrupted ? EINTR : part->error;
-    if (part->ended - call->stretch.since >= watch->settings->threshold)
+
+    bool is_slow = part->ended - call->stretch.since >= watch->settings->threshold;
+    if (call->is_incidental && (is_slow || watched->is_interrupted)) {
+        call->is_incidental = false;
+        stretch_hand_over(&watched->gap, &call->stretch);
+        time = conclude_gap(watch, watched, call->stretch.since, call->sketch, time);
+    }
+    if (is_slow)
         examine_call(watch, watched, ended);
-    if (watched->history && call->is_selected && call->has_returned)
+    if (belongs_in_history(watched))
         history_draft(watched->history, ended, part->number != call->number);
     if (!watched->is_interrupted)
         time = conclude_call(watch, watched, time);
     if (waits_observe(&watch->waits, ended, &watched->expectations))
         watched->sleeps.count = 0;
+    if (call->is_incidental)
+        return;
+    watched->before_gap = call->sketch;
     begin_stretch(watch, &watched->gap, time, watch->settings->sees_all && call->has_returned);
 }
 
@@ -214,7 +218,7 @@ static void end_function(struct watch *watch, struct watched_thread *watched,
                          const struct model_call *ended)
 {
     const struct call *call = ended->call;
-    bool is_wanted = is_selected(watch, call);
+    bool is_wanted = has_wanted_status(watch, call);
 
     if (is_wanted && call->ended - call->began >= watch->settings->threshold)
         watch_judge_function(watch, watched, ended);
@@ -231,45 +235,11 @@ static void on_call_ended(struct observer *observer, struct model_call *call)
     struct watch *watch = watch_of(observer);
     struct watched_thread *watched = NOTE(observer, call->thread);
 
-    notice_absence(watch, call->call->ended);
+    watch_notice_absence(watch, call->call->ended);
     if (call->call->library)
         end_function(watch, watched, call);
     else if (watched->running)
         end_syscall(watch, watched, call);
-}
-
-/* A call stands still, so one look will do. A gap gets another each time that its age doubles. */
-static void take_look(struct watch *watch, struct watched_thread *watched, nanoseconds now)
-{
-    struct stretch *stretch = present_stretch(watched);
-    nanoseconds age = now - stretch->since, threshold = watch->settings->threshold;
-
-    stretch->awaits_look = false;
-    stretch_take_look(stretch, watch->report.context, watched->thread->tid, now);
-    if (watched->running && watched->call.verdict == VERDICT_UNKNOWN)
-        watched->call.verdict = wait_judge(&watch->waits, watched->running, watched->expectations);
-    stretch->look_due = watched->running ? 0 : now + MAX(age, watch->first_look);
-    if (watch->tells_on_reaching) {
-        watch_judge_so_far(watch, watched, now);
-        if (!watched->has_reached && !(watched->running && watched->call.verdict == VERDICT_IDLE))
-            stretch->look_due = MAX(stretch->since + threshold, now + SOONEST_LOOK);
-    }
-    arm(watch, stretch->look_due);
-    arm(watch, MAX(stretch->since + LONG_STALL, now + watch->first_look));
-}
-
-static void on_sample(struct observer *observer, struct model_thread *thread,
-                      const struct event *event)
-{
-    struct watch *watch = watch_of(observer);
-    struct watched_thread *watched = NOTE(observer, thread);
-
-    notice_absence(watch, event->time);
-    if (present_stretch(watched)->awaits_look)
-        take_look(watch, watched, event->time);
-    if (watched->function.awaits_look)
-        stretch_take_look(&watched->function, watch->report.context, thread->tid, event->time);
-    watched->function.awaits_look = false;
 }
 
 static void on_event(struct observer *observer, const struct event *event)
@@ -289,7 +259,7 @@ static void on_signal(struct observer *observer, struct model_thread *thread,
                       const struct event *event)
 {
     if (event->stack)
-        unwind_process(watch_of(observer), thread->process);
+        watch_unwind_process(watch_of(observer), thread->process);
 }
 
 static void on_process_began(struct observer *observer, struct model_thread *thread,
@@ -342,56 +312,12 @@ static void on_file_closed(struct observer *observer, struct open_file *file)
     waits_forget_file(&watch_of(observer)->waits, file);
 }
 
-static void ask_for_look(struct watch *watch, struct watched_thread *watched,
-                         struct stretch *stretch, nanoseconds now)
-{
-    struct report_context *context = watch->report.context;
-
-    stretch->look_due = 0;
-    if (stretch == &watched->call.stretch &&
-        wait_is_surely_idle(&watch->waits, watched->running, watched->expectations))
-        return;
-    if (stretch == &watched->gap && stretch->measured_at == 0 &&
-        context->scheduling(watched->thread->tid, &stretch->measured))
-        stretch->measured_at = now;
-    stretch->awaits_look = true;
-    context->sample(context, watched->thread->tid);
-}
-
-static void tend_stretch(struct watch *watch, struct watched_thread *watched,
-                         struct stretch *stretch, nanoseconds now)
-{
-    if (stretch->look_due != 0 && stretch->look_due <= now)
-        ask_for_look(watch, watched, stretch, now);
-    arm(watch, stretch->look_due);
-    if (stretch->latest.glimpse && stretch != &watched->function) {
-        if (now - stretch->since >= LONG_STALL)
-            stretch_unwind(stretch, watch->report.context);
-        else
-            arm(watch, stretch->since + LONG_STALL);
-    }
-}
-
-static nanoseconds keep_time(struct report *report, nanoseconds now)
-{
-    struct watch *watch = watch_of(&report->observer);
-
-    if (watch->due == 0 || now < watch->due)
-        return watch->due;
-    notice_absence(watch, now);
-    watch->due = 0;
-    map_each(struct watched_thread, watched, &watch->threads) {
-        tend_stretch(watch, watched, present_stretch(watched), now);
-        tend_stretch(watch, watched, &watched->function, now);
-    }
-    return watch->due;
-}
-
 static void declare(struct report_needs *needs, const void *given)
 {
     const struct stall_settings *settings = given;
 
     needs->selection = needs->samples = needs->signal_stacks = needs->model.sockets = true;
+    syscall_set_add_names(&needs->model.calls, "restart_syscall");
     needs->model.transfers |= settings->sees_all;
     if (settings->context > 0) {
         memset(&needs->model.decoded, true, sizeof needs->model.decoded);
@@ -432,11 +358,11 @@ const struct report_kind slow_report = {
            .call_began = on_call_began,
            .call_ended = on_call_ended,
            .signalled = on_signal,
-           .sampled = on_sample,
+           .sampled = watch_on_sample,
            .file_closed = on_file_closed,
            .event = on_event},
     .declare = declare,
     .start = start,
-    .keep_time = keep_time,
+    .keep_time = watch_keep_time,
     .finish = finish,
 };

@@ -1,5 +1,4 @@
-/* The state of --slow, shared by watch.c, which follows threads, and verdicts.c, which decides what
- * to say of a stretch that was long. */
+/* The state of --slow, which watch.c keeps up. */
 #ifndef REPORT_SLOW_WATCH_H
 #define REPORT_SLOW_WATCH_H
 
@@ -8,13 +7,17 @@
 #include "report/slow/stretch.h"
 #include "report/slow/waits.h"
 
+#define SOONEST_LOOK MILLISECOND
+
 /* A syscall as the program knows it: one call, however often the kernel restarts it. */
 struct watched_call {
     struct stretch stretch;
     struct call_sketch sketch;
     remote_addr pc, stack_pointer;
     uint64_t number;
+    bool is_wanted; /* by the user, if it ends as they want */
     enum verdict verdict;
+    bool is_incidental; /* to work on the CPU, so the gap goes on through it */
 
     /* As of the end of its latest part. */
     nanoseconds ended;
@@ -28,9 +31,11 @@ struct watched_thread {
     struct watched_call call;
     const struct model_call *running; /* the part of that call that it is in, or NULL */
     bool is_interrupted;              /* so the call may yet go on */
-    struct stretch gap;               /* since that call, unless one is running */
-    bool is_stopped;                  /* by job control, at some time in this gap */
-    bool has_reached;                 /* the listeners know of its present stall */
+    struct stretch gap;
+    struct call_sketch before_gap;
+    unsigned incidental_calls; /* in the gap */
+    bool is_stopped;           /* by job control, at some time in this gap */
+    bool has_reached;          /* the listeners know of its present stall */
 
     unsigned functions;      /* how many library calls it is in */
     struct stretch function; /* has a look at every one that is slow */
@@ -61,6 +66,32 @@ struct watch {
     uint64_t doubtful;
     struct buffer lines;
 };
+
+static inline struct watch *watch_of(struct observer *observer)
+{
+    return REPORT_OF(struct watch, observer);
+}
+
+static inline bool is_in_call(const struct watched_thread *watched)
+{
+    return watched->running && !watched->call.is_incidental;
+}
+
+/* looks.c */
+
+/* Sets the timer for then at the latest. Accepts 0. */
+void watch_arm(struct watch *watch, nanoseconds time);
+nanoseconds watch_keep_time(struct report *report, nanoseconds now);
+void watch_on_sample(struct observer *observer, struct model_thread *thread,
+                     const struct event *event);
+
+/* The timer is set whenever a thread is active, so if it is late, we were not there to serve. */
+void watch_notice_absence(struct watch *watch, nanoseconds now);
+
+/* Before the process loses its code. */
+void watch_unwind_process(struct watch *watch, const struct process *process);
+
+/* verdicts.c */
 
 /* Each of these tells of a stall, if it was one. */
 void watch_judge_call(struct watch *watch, struct watched_thread *watched);

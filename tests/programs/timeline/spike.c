@@ -44,10 +44,11 @@ static void idle(void)
     close(set);
 }
 
+/* It grows the heap as it goes, and those calls must not cut the stall into pieces. */
 NAMED void rehash_table(void)
 {
-    for (long end = now() + milliseconds; now() < end;)
-        for (volatile int i = 0; i < 100000; i++)
+    for (long end = now() + milliseconds; now() < end; sbrk(4096))
+        for (volatile int i = 0; i < 5000000; i++)
             continue;
 }
 
@@ -69,7 +70,7 @@ static void spike(void)
 
 NAMED void tick(void)
 {
-    for (int i = 0; i < 6; i++)
+    for (int i = 0; i < 200; i++)
         flush_log();
 }
 
@@ -225,6 +226,7 @@ int main(int argc, char **argv)
                   {"ask", ask},     {"helper", run_helper}, {"rest", rest}};
 
     CHECK(argc == 3);
+    closefrom(3);
     milliseconds = strtol(argv[2], NULL, 10);
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(argv[1], scenes[i].name) == 0)
