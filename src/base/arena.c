@@ -1,8 +1,5 @@
 #include "base/arena.h"
 
-#include <stdalign.h>
-#include <string.h>
-
 /* Small at first, since each call in progress has an arena. */
 enum { FIRST_BLOCK_SIZE = 2048, LARGE_BLOCK_SIZE = 64 << 10 };
 
@@ -19,25 +16,14 @@ static void use_block(struct arena *arena, struct arena_block *block)
     arena->end = block ? block->bytes + block->size : NULL;
 }
 
-void *arena_alloc(struct arena *arena, size_t size)
+void arena_grow(struct arena *arena, size_t size)
 {
-    size = align_up(size, alignof(max_align_t));
-    if (!arena->next || size > (size_t)(arena->end - arena->next)) {
-        size_t capacity = MAX(size, MIN(FIRST_BLOCK_SIZE + 2 * arena->used, LARGE_BLOCK_SIZE));
-        struct arena_block *block = xreallocarray(NULL, 1, sizeof *block + capacity);
-        block->older = arena->block;
-        block->size = capacity;
-        use_block(arena, block);
-    }
-    void *memory = arena->next;
-    arena->next += size;
-    arena->used += size;
-    return memory;
-}
+    size_t capacity = MAX(size, MIN(FIRST_BLOCK_SIZE + 2 * arena->used, LARGE_BLOCK_SIZE));
+    struct arena_block *block = xreallocarray(NULL, 1, sizeof *block + capacity);
 
-void *arena_zalloc(struct arena *arena, size_t size)
-{
-    return memset(arena_alloc(arena, size), 0, size);
+    block->older = arena->block;
+    block->size = capacity;
+    use_block(arena, block);
 }
 
 void *arena_copy(struct arena *arena, const void *bytes, size_t size)

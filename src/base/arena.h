@@ -4,6 +4,9 @@
 
 #include "base/base.h"
 
+#include <stdalign.h>
+#include <string.h>
+
 /* A zeroed arena is empty and ready. */
 struct arena {
     struct arena_block *block; /* the newest; it links to the older ones */
@@ -11,9 +14,25 @@ struct arena {
     size_t used; /* bytes handed out */
 };
 
+void arena_grow(struct arena *arena, size_t size);
+
 /* Uninitialised memory, aligned for any type. */
-void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
-void *arena_zalloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
+static inline void *arena_alloc(struct arena *arena, size_t size)
+{
+    size = align_up(size, alignof(max_align_t));
+    if (size >= (size_t)(arena->end - arena->next))
+        arena_grow(arena, size);
+
+    void *memory = arena->next;
+    arena->next += size;
+    arena->used += size;
+    return memory;
+}
+
+static inline void *arena_zalloc(struct arena *arena, size_t size)
+{
+    return memset(arena_alloc(arena, size), 0, size);
+}
 
 /* A copy with a NUL after it. */
 void *arena_copy(struct arena *arena, const void *bytes, size_t size)

@@ -22,6 +22,9 @@ enum { MIN_PAGE_SIZE = 4096 };
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define MUST_CHECK __attribute__((warn_unused_result))
 
+/* For the rarer branches of a busy function, which would otherwise save registers for them all. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 static inline uint64_t align_up(uint64_t value, uint64_t alignment)
 {
     return (value + alignment - 1) / alignment * alignment;

@@ -26,10 +26,18 @@ static inline char *buffer_reserve(struct buffer *buffer, size_t size)
     return buffer->bytes + buffer->length;
 }
 
+/* Adds size bytes, for the caller to fill. */
+static inline char *buffer_extend(struct buffer *buffer, size_t size)
+{
+    char *start = buffer_reserve(buffer, size);
+
+    buffer->length += size;
+    return start;
+}
+
 static inline void buffer_add_bytes(struct buffer *buffer, const void *bytes, size_t size)
 {
-    memcpy(buffer_reserve(buffer, size), bytes, size);
-    buffer->length += size;
+    memcpy(buffer_extend(buffer, size), bytes, size);
 }
 
 static inline void buffer_add(struct buffer *buffer, const char *text)
@@ -39,16 +47,34 @@ static inline void buffer_add(struct buffer *buffer, const char *text)
 
 static inline void buffer_add_char(struct buffer *buffer, char c)
 {
-    *buffer_reserve(buffer, 1) = c;
-    buffer->length++;
+    *buffer_extend(buffer, 1) = c;
 }
 
-void buffer_add_repeated(struct buffer *buffer, char c, size_t count);
+static inline void buffer_add_repeated(struct buffer *buffer, char c, size_t count)
+{
+    memset(buffer_extend(buffer, count), c, count);
+}
 
-/* In lower case, with no prefix, and zeros in front up to min_digits. */
+/* In lower case, with no prefix, and zeros in front up to min_digits. radix: 8, 10 or 16. */
 void buffer_add_digits(struct buffer *buffer, uint64_t value, unsigned radix, unsigned min_digits);
-void buffer_add_unsigned(struct buffer *buffer, uint64_t value);
-void buffer_add_signed(struct buffer *buffer, int64_t value);
+
+/* In decimal, with spaces in front up to width. */
+void buffer_add_aligned(struct buffer *buffer, uint64_t value, unsigned width);
+
+static inline void buffer_add_unsigned(struct buffer *buffer, uint64_t value)
+{
+    if (value < 10)
+        buffer_add_char(buffer, (char)('0' + value));
+    else
+        buffer_add_digits(buffer, value, 10, 1);
+}
+
+static inline void buffer_add_signed(struct buffer *buffer, int64_t value)
+{
+    if (value < 0)
+        buffer_add_char(buffer, '-');
+    buffer_add_unsigned(buffer, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
 
 void buffer_add_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 void buffer_add_vformat(struct buffer *buffer, const char *format, va_list args)

@@ -3,7 +3,7 @@
 
 static size_t home_of(const struct map *map, uint64_t key)
 {
-    return (size_t)((key * 0x9e3779b97f4a7c15) >> 32) & (map->capacity - 1);
+    return (size_t)(hash_integer(key) >> 32) & (map->capacity - 1);
 }
 
 /* The entry that holds key, or the free one where it belongs. */

@@ -15,6 +15,12 @@ struct map {
     size_t count, capacity;
 };
 
+/* Its high bits are the best mixed. */
+static inline uint64_t hash_integer(uint64_t key)
+{
+    return key * 0x9e3779b97f4a7c15;
+}
+
 /* NULL when key is absent. */
 void *map_get(const struct map *map, uint64_t key);
 

@@ -16,7 +16,7 @@ void limits_count_call(struct limits *limits, const struct call *call)
 {
     const struct options *options = limits->outputs->options;
 
-    if (options->call_limit == 0 || call->state != CALL_RETURNED ||
+    if (call->state != CALL_RETURNED ||
         !(options->statuses & call_status(call, decode_call_failed(call))) ||
         ++limits->calls != options->call_limit)
         return;

@@ -14,7 +14,7 @@ struct limits {
 /* The clock starts now. */
 struct limits limits_start(struct outputs *outputs);
 
-/* For a call that has ended. */
+/* For a call that has ended, when there is a limit. */
 void limits_count_call(struct limits *limits, const struct call *call);
 
 /* Returns when to call it again, or 0. */

@@ -333,7 +333,7 @@ static void log_event(struct outputs *outputs, const struct event *event)
     *place = stack;
 }
 
-void outputs_handle(struct outputs *outputs, const struct event *given)
+static OUT_OF_LINE void handle_in_full(struct outputs *outputs, const struct event *given)
 {
     struct event event = *given;
     bool selected = is_selected(outputs, &event);
@@ -354,6 +354,28 @@ void outputs_handle(struct outputs *outputs, const struct event *given)
         reports_handle(outputs->reports, &event);
     if (outputs->unwinder)
         drop_stack(outputs, &event);
+}
+
+/* A call of which there is nothing to announce, to unwind or to leave out. */
+static bool is_routine(const struct outputs *outputs, const struct event *event)
+{
+    if (outputs->reports || outputs->unwinder || outputs->period)
+        return false;
+    if (event->kind == EVENT_CALL_BEGIN)
+        return !outputs->muted && event->call->abi == abis && outputs->abis.count == 0;
+    return event->kind == EVENT_CALL_END && (event->call->view || !outputs->log);
+}
+
+void outputs_handle(struct outputs *outputs, const struct event *event)
+{
+    if (!is_routine(outputs, event)) {
+        handle_in_full(outputs, event);
+        return;
+    }
+    if (outputs->log)
+        outputs->log->handle(outputs->log, event);
+    if (outputs->summary && event->kind == EVENT_CALL_END)
+        outputs->summary->handle(outputs->summary, event);
 }
 
 nanoseconds outputs_keep_time(struct outputs *outputs)

@@ -34,6 +34,7 @@ struct session {
     struct waiting_program waiting; /* under -D */
     struct limits limits;
     struct dump_watch *dump_watch; /* NULL without --dump-on */
+    bool will_flush;               /* the engine is to wake us in time */
 
     unsigned program_execs;
     struct error *start_error;
@@ -53,12 +54,14 @@ static bool is_endable(const struct options *options)
     return options->interruption < INTERRUPTION_IGNORED;
 }
 
-static void check_outputs(struct session *session)
+static inline void check_outputs(struct session *session)
 {
-    if (session->outputs.streams.failure != 0 || session->limits.reached)
+    if (session->outputs.streams.failure != 0 || session->limits.reached) {
         engine_leave(session->engine);
-    else if (session->outputs.streams.dirty)
+    } else if (session->outputs.streams.dirty && !session->will_flush) {
+        session->will_flush = true;
         engine_wake_by(session->engine, clock_now() + FLUSH_DELAY);
+    }
 }
 
 static void on_event(struct engine_client *client, const struct event *event)
@@ -70,7 +73,8 @@ static void on_event(struct engine_client *client, const struct event *event)
         dump_watch_handle(session->dump_watch, event);
     if (event->kind == EVENT_CALL_BEGIN && session->options->stacks)
         engine_wake_by(session->engine, event->time + BLOCKED_AFTER);
-    if (event->kind == EVENT_CALL_END && !event->call->unselected)
+    if (event->kind == EVENT_CALL_END && session->options->call_limit != 0 &&
+        !event->call->unselected)
         limits_count_call(&session->limits, event->call);
     if (event->kind == EVENT_EXEC && event->thread->pid == session->program_pid)
         session->program_execs++;
@@ -115,6 +119,7 @@ static void on_wake(struct engine_client *client)
         engine_leave(session->engine);
     keep_time(session);
     stream_set_flush(&session->outputs.streams);
+    session->will_flush = false;
     check_outputs(session);
 }
 

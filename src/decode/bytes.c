@@ -3,9 +3,10 @@
 
 enum { FIRST_GUESS = 256 };
 
-static struct value *cut(struct decoder *decoder, struct place place, size_t length, bool truncated)
+static inline struct value *cut(struct decoder *decoder, const struct place *place, size_t length,
+                                bool truncated)
 {
-    struct value *value = value_bytes(decoder->arena, place.bytes, length);
+    struct value *value = value_bytes(decoder->arena, place->bytes, length);
 
     if (truncated)
         value->traits |= VALUE_TRUNCATED;
@@ -13,32 +14,32 @@ static struct value *cut(struct decoder *decoder, struct place place, size_t len
 }
 
 /* Most strings are short, and reading far past the end of one costs time. */
-static struct value *decode_string(struct decoder *decoder, struct place place, size_t window,
+static struct value *decode_string(struct decoder *decoder, struct place *place, size_t window,
                                    size_t limit)
 {
     for (size_t wanted = MIN(window, FIRST_GUESS);; wanted = MIN(window, 16 * wanted)) {
-        place_load_some(decoder, &place, wanted);
+        place_load_some(decoder, place, wanted);
 
-        size_t loaded = MIN(place.size, window);
-        size_t length = loaded > 0 ? strnlen((const char *)place.bytes, loaded) : 0;
+        size_t loaded = MIN(place->size, window);
+        size_t length = loaded > 0 ? strnlen((const char *)place->bytes, loaded) : 0;
         if (length < loaded || loaded == window)
             return cut(decoder, place, MIN(length, limit), length > limit);
         if (loaded < wanted)
-            return value_unread(decoder->arena, place.address);
+            return value_unread(decoder->arena, place->address);
     }
 }
 
-struct value *decode_bytes(struct decoder *decoder, struct place place, uint64_t length,
-                           uint32_t traits)
+struct value *decode_bytes_at(struct decoder *decoder, struct place *place, uint64_t length,
+                              uint32_t traits)
 {
     size_t limit = decoder_budget(decoder) / 2;
     struct value *value;
 
-    place.is_text = true;
-    if (place_is_pending(decoder, place))
+    place->is_text = true;
+    if (place_is_pending(decoder, *place))
         return decode_pending(decoder);
-    if (place.address != extend(place.address, decoder->abi->word_size, false))
-        return value_unread(decoder->arena, place.address);
+    if (place->address != extend(place->address, decoder->abi->word_size, false))
+        return value_unread(decoder->arena, place->address);
     if (!(traits & TYPE_WHOLE))
         limit = MIN(limit, decoder->options->string_limit);
     else if ((traits & TYPE_TERMINATED) && length > 0)
@@ -47,7 +48,7 @@ struct value *decode_bytes(struct decoder *decoder, struct place place, uint64_t
     size_t window = MIN(length, limit + 1);
     if (traits & TYPE_TERMINATED)
         value = decode_string(decoder, place, window, limit);
-    else if (!(value = place_load(decoder, &place, window)))
+    else if (!(value = place_load(decoder, place, window)))
         value = cut(decoder, place, MIN(length, limit), length > limit);
     if (value->kind != VALUE_BYTES)
         return value;

@@ -31,39 +31,48 @@ static size_t argument_size(const struct call *call)
     return abis[call->abi->index].word_size;
 }
 
-/* Lays the registers out as the struct of words that descriptions take arguments to be. */
-static struct scope scope_of_registers(const struct call *call, uint8_t *words)
+/* Lays the registers out as the struct of words that descriptions take arguments to be.
+ * Returns its size. */
+static inline size_t lay_out_registers(const struct call *call, uint8_t *words)
 {
     size_t word = argument_size(call);
 
-    for (size_t i = 0; i < call->register_count; i++)
-        memcpy(words + i * word, &call->registers[i], word);
-    return (struct scope){.record = {.bytes = words, .size = call->register_count * word}};
+    if (word == sizeof *call->registers)
+        memcpy(words, call->registers, sizeof call->registers);
+    else
+        for (size_t i = 0; i < call->register_count; i++)
+            memcpy(words + i * word, &call->registers[i], word);
+    return call->register_count * word;
 }
 
-static void load_stack_arguments(struct call_decoding *decoding, size_t size)
+static OUT_OF_LINE void load_stack_arguments(struct call_decoding *decoding, size_t size)
 {
     const struct call *call = decoding->decoder.call;
     size_t in_registers = (size_t)call->register_count * call->abi->word_size;
     struct place stack = place_at(call->stack_arguments, PHASE_ENTRY);
 
-    if (size <= decoding->scope.record.size)
-        return;
     place_load_some(&decoding->decoder, &stack, size - in_registers);
     if (stack.size > 0)
         memcpy(decoding->words + in_registers, stack.bytes, stack.size);
     decoding->scope.record.size = in_registers + stack.size;
 }
 
-static void decode_argument(struct call_decoding *decoding, struct argument *argument)
+static OUT_OF_LINE struct value *decode_float_argument(struct decoder *decoder,
+                                                       const struct member *member)
 {
-    struct scope scope = decoding->scope;
+    return decode_member(decoder, member,
+                         &(struct scope){.record = decode_float_registers(decoder)});
+}
 
-    if (argument->member->traits & MEMBER_FLOAT_REGISTER)
-        scope.record = decode_float_registers(&decoding->decoder);
-    decoding->decoder.met_pending = false;
-    argument->value = decode_member(&decoding->decoder, argument->member, &scope);
-    argument->incomplete = decoding->decoder.met_pending;
+static inline void decode_argument(struct call_decoding *decoding, struct argument *argument)
+{
+    struct decoder *decoder = &decoding->decoder;
+
+    decoder->met_pending = false;
+    argument->value = argument->member->traits & MEMBER_FLOAT_REGISTER
+                          ? decode_float_argument(decoder, argument->member)
+                          : decode_member(decoder, argument->member, &decoding->scope);
+    argument->incomplete = decoder->met_pending;
 }
 
 static const struct signature *chosen_case(struct call_decoding *decoding,
@@ -78,7 +87,8 @@ static const struct signature *chosen_case(struct call_decoding *decoding,
     return branch ? branch->signature : signature->otherwise;
 }
 
-static void decode_variadic(struct call_decoding *decoding, const struct signature *signature)
+static OUT_OF_LINE void decode_variadic(struct call_decoding *decoding,
+                                        const struct signature *signature)
 {
     for (size_t i = 0; i < signature->argument_count; i++) {
         const struct member *format = &signature->arguments[i];
@@ -94,7 +104,8 @@ static void decode_variadic(struct call_decoding *decoding, const struct signatu
 static void decode_signature(struct call_decoding *decoding, const struct signature *signature)
 {
     for (; signature; signature = chosen_case(decoding, signature)) {
-        load_stack_arguments(decoding, signature->size);
+        if (signature->size > decoding->scope.record.size)
+            load_stack_arguments(decoding, signature->size);
         for (size_t i = 0;
              i < signature->argument_count && decoding->argument_count < MAX_SHOWN_ARGUMENTS; i++) {
             struct argument *argument = &decoding->arguments[decoding->argument_count++];
@@ -132,19 +143,18 @@ static struct call_decoding *take_from(struct decode_pool *pool)
     return decoding;
 }
 
-static struct decode_options options_for(const struct call *call, struct decode_options options)
+static void adapt_options(struct decode_options *options, const struct call *call)
 {
     if (call->library)
-        return options;
-    if (options.abbreviated_calls && call->desc) {
-        options.verbose = !syscall_set_has(options.abbreviated_calls, call->abi, call->desc);
-        options.all_fields |= options.verbose;
+        return;
+    if (options->abbreviated_calls && call->desc) {
+        options->verbose = !syscall_set_has(options->abbreviated_calls, call->abi, call->desc);
+        options->all_fields |= options->verbose;
     }
-    if (options.deep_calls)
-        options.shallow = !syscall_set_has(options.deep_calls, call->abi, call->desc);
-    if (options.raw_calls)
-        options.raw = syscall_set_has(options.raw_calls, call->abi, call->desc);
-    return options;
+    if (options->deep_calls)
+        options->shallow = !syscall_set_has(options->deep_calls, call->abi, call->desc);
+    if (options->raw_calls)
+        options->raw = syscall_set_has(options->raw_calls, call->abi, call->desc);
 }
 
 /* Of the longest of its cases. */
@@ -185,17 +195,21 @@ struct decoded_call *decode_call_begin(struct decode_pool *pool, const struct ca
     struct call_decoding *decoding = take_from(pool);
     struct signature made_up;
 
-    decoding->options = options_for(call, pool->options);
+    decoding->options = pool->options;
+    adapt_options(&decoding->options, call);
     const struct signature *signature = signature_of(call, &decoding->options, &made_up);
     decoding->decoded =
-        (struct decoded_call){.returns_address = signature->result->kind == TYPE_ADDRESS ||
+        (struct decoded_call){.arena = &decoding->arena,
+                              .returns_address = signature->result->kind == TYPE_ADDRESS ||
                                                  (call->library && !call->desc)};
     decoding->decoder = (struct decoder){.arena = &decoding->arena,
                                          .options = &decoding->options,
                                          .abi = call->abi,
                                          .call = call,
                                          .source = source};
-    decoding->scope = scope_of_registers(call, decoding->words);
+    decoding->scope.record.bytes = decoding->words;
+    decoding->scope.record.size = lay_out_registers(call, decoding->words);
+    decoding->scope.record.phase = PHASE_ENTRY;
     decoding->argument_count = 0;
     decoding->result = decoding->note = NULL;
     decoding->variadic = false;
@@ -207,24 +221,20 @@ struct decoded_call *decode_call_begin(struct decode_pool *pool, const struct ca
 }
 
 /* Memory at entry is never asked of a source at exit, so this needs none. */
-bool decode_call_failed(const struct call *call)
+bool decode_call_meets(const struct call *call, const struct expr *condition)
 {
-    const struct expr *fails = call->desc ? call->desc->signature->fails : NULL;
-
-    if (!fails)
-        return call->error != 0;
-
     uint8_t words[sizeof call->registers];
-    struct scope scope = scope_of_registers(call, words);
+    struct scope scope = {.record = {.bytes = words, .size = lay_out_registers(call, words)}};
     struct decoder decoder = {.options = &(struct decode_options){0},
                               .abi = call->abi,
                               .call = call,
                               .phase = PHASE_EXIT};
-    exact_int failed;
-    return evaluate(&decoder, fails, &scope, &failed) == EVALUATED && failed;
+    exact_int met;
+
+    return evaluate(&decoder, condition, &scope, &met) == EVALUATED && met;
 }
 
-static struct value *decode_float_result(struct decoder *decoder, size_t size)
+static OUT_OF_LINE struct value *decode_float_result(struct decoder *decoder, size_t size)
 {
     struct float_result result;
     uint64_t bits = 0;
@@ -249,16 +259,34 @@ static int decode_errno(struct decoder *decoder)
 static struct value *decode_result(struct call_decoding *decoding, const struct scope *scope)
 {
     const struct call *call = decoding->decoder.call;
-    struct type type = *decoding->result;
+    const struct type *type = decoding->result;
 
-    if (type.kind == TYPE_FLOAT)
-        return decode_float_result(&decoding->decoder, type.size);
-    if (!call->library && type.kind == TYPE_INTEGER) {
-        type.size = call->abi->word_size;
-        if (type.role == ROLE_NONE)
-            type.traits &= ~TYPE_SIGNED;
+    if (type->kind == TYPE_FLOAT)
+        return decode_float_result(&decoding->decoder, type->size);
+    if (call->library || type->kind != TYPE_INTEGER)
+        return decode_number_in_scope(&decoding->decoder, type, call->result, scope);
+
+    struct type word = {.kind = TYPE_INTEGER,
+                        .role = type->role,
+                        .traits = type->traits & (type->role == ROLE_NONE ? ~TYPE_SIGNED : ~0),
+                        .size = call->abi->word_size};
+    return decode_number_in_scope(&decoding->decoder, &word, call->result, scope);
+}
+
+static void complete_arguments(struct call_decoding *decoding)
+{
+    bool changed = false;
+
+    /* One that is decoded again must not come out shorter than text has begun to show it. */
+    decoding->decoder.spent_before = decoding->arena.used;
+    for (size_t i = 0; i < decoding->argument_count; i++) {
+        if (decoding->arguments[i].incomplete) {
+            decode_argument(decoding, &decoding->arguments[i]);
+            changed = true;
+        }
     }
-    return decode_number_in_scope(&decoding->decoder, &type, call->result, scope);
+    if (changed)
+        link_arguments(decoding);
 }
 
 void decode_call_end(struct decoded_call *decoded, struct source *source)
@@ -274,21 +302,15 @@ void decode_call_end(struct decoded_call *decoded, struct source *source)
     decoder->failed = decoded->failed = decode_call_failed(call);
     decoded->error = decode_errno(decoder);
 
-    /* An argument that is decoded again must not come out shorter than text has begun to show it.
-     */
-    decoder->spent_before = decoder->arena->used;
-    for (size_t i = 0; i < decoding->argument_count; i++)
-        if (decoding->arguments[i].incomplete)
-            decode_argument(decoding, &decoding->arguments[i]);
-    link_arguments(decoding);
+    complete_arguments(decoding);
     if (call->error != 0)
         return;
 
-    struct scope scope = decoding->scope;
-    scope.record.phase = PHASE_EXIT;
-    decoded->result = call->is_handler ? NULL : decode_result(decoding, &scope);
+    struct scope *scope = &decoding->scope;
+    scope->record.phase = PHASE_EXIT;
+    decoded->result = call->is_handler ? NULL : decode_result(decoding, scope);
     if (decoding->note)
-        decoded->note = decode_number_in_scope(decoder, decoding->note, call->result, &scope);
+        decoded->note = decode_number_in_scope(decoder, decoding->note, call->result, scope);
     else if (decoder->options->new_namespaces)
         decoded->note = decode_new_namespaces(decoder, decoded);
 }

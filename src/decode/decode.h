@@ -51,6 +51,7 @@ struct decoded_call {
     int error; /* the errno of a syscall, or of a function that sets it; otherwise 0 */
     bool expects_note;
     bool returns_address; /* whatever this call gave, its kind of result is an address */
+    struct arena *arena;  /* of its values; what else is put there lasts as long */
 };
 
 /* Keeps memory from one call to the next. A zeroed pool is ready once it has options. */
@@ -69,8 +70,16 @@ void decode_call_end(struct decoded_call *decoded, struct source *source);
 void decode_call_release(struct decode_pool *pool, struct decoded_call *decoded);
 void decode_pool_free(struct decode_pool *pool);
 
+/* For a call that has returned, and a condition on its registers and result. */
+bool decode_call_meets(const struct call *call, const struct expr *condition);
+
 /* Whether a call that has returned failed, at no cost in decoding. */
-bool decode_call_failed(const struct call *call);
+static inline bool decode_call_failed(const struct call *call)
+{
+    const struct expr *fails = call->desc ? call->desc->signature->fails : NULL;
+
+    return fails ? decode_call_meets(call, fails) : call->error != 0;
+}
 
 struct value *decode_signal(struct arena *arena, const struct decode_options *options,
                             const siginfo_t *signal, struct source *source);

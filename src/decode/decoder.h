@@ -26,7 +26,7 @@ struct decoder {
     bool failed;
     bool met_pending;
     struct snapshot *snapshots; /* what was read at entry */
-    struct place floats;        /* the registers, once they have been asked for */
+    const struct value *floats; /* the registers, once they have been asked for */
     size_t spent_before;        /* of the arena, in earlier phases */
 };
 
@@ -62,24 +62,68 @@ static inline struct place place_at(remote_addr address, enum phase phase)
     return (struct place){.address = address, .phase = phase};
 }
 
-struct place place_offset(struct place place, size_t offset);
-
-/* Loads size bytes and returns NULL; or else what to show instead, an address or a pending. */
-struct value *place_load(struct decoder *decoder, struct place *place, size_t size) MUST_CHECK;
+static inline struct place place_offset(struct place place, size_t offset)
+{
+    place.address += offset;
+    place.bytes = offset < place.size ? place.bytes + offset : NULL;
+    place.size -= MIN(offset, place.size);
+    return place;
+}
 
 /* Loads up to size bytes, as far as the first fault. */
 void place_load_some(struct decoder *decoder, struct place *place, size_t size);
 
 /* Whether the place is of a phase that the call has not reached. */
-bool place_is_pending(const struct decoder *decoder, struct place place);
+static inline bool place_is_pending(const struct decoder *decoder, struct place place)
+{
+    return place.phase > decoder->phase;
+}
 
-/* Integers in a loaded place. Bytes past what was loaded count as zero. */
-uint64_t place_unsigned(struct place place, size_t offset, size_t size);
-exact_int place_integer(struct place place, size_t offset, size_t size, uint32_t traits);
+/* Integers in a loaded place. Bytes past what was loaded count as zero. Every supported ABI is
+ * little-endian, as the machine that traces it must be. */
+static inline uint64_t place_unsigned(struct place place, size_t offset, size_t size)
+{
+    uint64_t number = 0;
+    uint32_t half;
+
+    size = offset < place.size ? MIN(size, place.size - offset) : 0;
+    if (size >= sizeof number) {
+        memcpy(&number, place.bytes + offset, sizeof number);
+    } else if (size == sizeof half) {
+        memcpy(&half, place.bytes + offset, sizeof half);
+        number = half;
+    } else {
+        while (size-- > 0)
+            number = number << 8 | place.bytes[offset + size];
+    }
+    return number;
+}
+
+static inline exact_int place_integer(struct place place, size_t offset, size_t size,
+                                      uint32_t traits)
+{
+    uint64_t bits = place_unsigned(place, offset, size);
+
+    if ((traits & TYPE_BIG_ENDIAN) && size > 0 && size <= sizeof bits)
+        bits = __builtin_bswap64(bits) >> (64 - 8 * size);
+    return exact_from_bits(bits, size, traits);
+}
+
 uint64_t place_field(struct place place, const struct type *type, const char *name);
 
 /* The value that makes the decoder try this argument again when the call returns. */
 struct value *decode_pending(struct decoder *decoder);
+
+/* Loads size bytes and returns NULL; or else what to show instead, an address or a pending. */
+static inline MUST_CHECK struct value *place_load(struct decoder *decoder, struct place *place,
+                                                  size_t size)
+{
+    if (place_is_pending(decoder, *place))
+        return decode_pending(decoder);
+    if (place->size < size)
+        place_load_some(decoder, place, size);
+    return place->size >= size ? NULL : value_unread(decoder->arena, place->address);
+}
 
 /* How many more bytes this call may allocate. Loops that a program controls stop at zero. */
 size_t decoder_budget(const struct decoder *decoder);
@@ -102,12 +146,28 @@ enum evaluation evaluate(struct decoder *decoder, const struct expr *expr,
                          const struct scope *scope, exact_int *result);
 
 /* What to show at a place when an expression that it needs has no value. */
-struct value *decode_unevaluated(struct decoder *decoder, enum evaluation why, struct place place);
+static inline struct value *decode_unevaluated(struct decoder *decoder, enum evaluation why,
+                                               struct place place)
+{
+    return why == EVALUATION_PENDING ? decode_pending(decoder)
+                                     : value_unread(decoder->arena, place.address);
+}
 
 /* typed.c. Like all that follow, these return NULL when there is nothing to show. */
 
-struct value *decode_in_scope(struct decoder *decoder, const struct type *type, struct place place,
-                              const struct scope *scope);
+/* Loads into the place. The busiest paths pass it so, because copying a new one stalls the CPU. */
+struct value *decode_place(struct decoder *decoder, const struct type *type, struct place *place,
+                           const struct scope *scope);
+
+static inline struct value *decode_in_scope(struct decoder *decoder, const struct type *type,
+                                            struct place place, const struct scope *scope)
+{
+    return decode_place(decoder, type, &place, scope);
+}
+
+/* For a pointer that has been read, from a place of that phase. */
+struct value *decode_pointer(struct decoder *decoder, const struct type *pointer,
+                             remote_addr address, enum phase phase, const struct scope *scope);
 
 /* Decodes a named type. Any further arguments are its parameters. */
 #define decode_type(decoder, type, place, ...) \
@@ -121,6 +181,11 @@ struct value *decode_number_in_scope(struct decoder *decoder, const struct type 
                                      uint64_t number, const struct scope *scope);
 
 /* scalar.c */
+
+static inline bool type_is_scalar(const struct type *type)
+{
+    return type->kind == TYPE_INTEGER || type->kind == TYPE_ENUM || type->kind == TYPE_FLAGS;
+}
 
 struct value *decode_scalar(struct decoder *decoder, const struct type *type, uint64_t number,
                             enum phase phase);
@@ -145,8 +210,14 @@ struct value *decode_new_namespaces(struct decoder *decoder, const struct decode
 /* bytes.c */
 
 /* traits: TYPE_TERMINATED, TYPE_WHOLE, TYPE_HEX, TYPE_OPTIONAL_NUL and TYPE_EXPECTED_NUL. */
-struct value *decode_bytes(struct decoder *decoder, struct place place, uint64_t length,
-                           uint32_t traits);
+struct value *decode_bytes_at(struct decoder *decoder, struct place *place, uint64_t length,
+                              uint32_t traits);
+
+static inline struct value *decode_bytes(struct decoder *decoder, struct place place,
+                                         uint64_t length, uint32_t traits)
+{
+    return decode_bytes_at(decoder, &place, length, traits);
+}
 
 /* format.c: the arguments that follow those of a signature, by a printf format. */
 struct value *decode_formatted(struct decoder *decoder, remote_addr format_address,

@@ -123,12 +123,12 @@ enum evaluation evaluate(struct decoder *decoder, const struct expr *expr,
 {
     struct evaluator evaluator = {decoder, scope, scope->record.phase, EVALUATED};
 
-    *result = compute(&evaluator, expr);
+    /* These two are the length of nearly every buffer. */
+    if (expr->op == EXPR_FIELD)
+        *result = place_integer(scope->record, expr->number, expr->size, expr->traits);
+    else if (expr->op == EXPR_RESULT)
+        *result = of_call(&evaluator, expr->op);
+    else
+        *result = compute(&evaluator, expr);
     return evaluator.outcome;
-}
-
-struct value *decode_unevaluated(struct decoder *decoder, enum evaluation why, struct place place)
-{
-    return why == EVALUATION_PENDING ? decode_pending(decoder)
-                                     : value_unread(decoder->arena, place.address);
 }

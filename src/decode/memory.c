@@ -10,7 +10,9 @@ enum {
 };
 
 struct snapshot {
-    struct place place;
+    remote_addr address;
+    const uint8_t *bytes;
+    size_t size;
     struct snapshot *next;
 };
 
@@ -28,24 +30,12 @@ struct value *decode_pending(struct decoder *decoder)
     return value_new(decoder->arena, VALUE_PENDING);
 }
 
-bool place_is_pending(const struct decoder *decoder, struct place place)
-{
-    return place.phase > decoder->phase;
-}
-
-struct place place_offset(struct place place, size_t offset)
-{
-    place.address += offset;
-    place.bytes = offset < place.size ? place.bytes + offset : NULL;
-    place.size -= MIN(offset, place.size);
-    return place;
-}
-
-static void recall(const struct decoder *decoder, struct place *place, size_t size)
+static OUT_OF_LINE void recall(const struct decoder *decoder, struct place *place, size_t size)
 {
     for (const struct snapshot *snapshot = decoder->snapshots; snapshot && place->size < size;
          snapshot = snapshot->next) {
-        struct place kept = place_offset(snapshot->place, place->address - snapshot->place.address);
+        struct place kept = place_offset((struct place){snapshot->bytes, snapshot->size},
+                                         place->address - snapshot->address);
         if (kept.size > place->size) {
             place->bytes = kept.bytes;
             place->size = kept.size;
@@ -54,15 +44,15 @@ static void recall(const struct decoder *decoder, struct place *place, size_t si
     place->size = MIN(place->size, size);
 }
 
-static void remember(struct decoder *decoder, struct place place)
+static void remember(struct decoder *decoder, const struct place *place)
 {
-    struct snapshot *snapshot = ARENA_NEW(decoder->arena, struct snapshot);
+    struct snapshot *snapshot = arena_alloc(decoder->arena, sizeof *snapshot);
 
-    *snapshot = (struct snapshot){place, decoder->snapshots};
+    *snapshot = (struct snapshot){place->address, place->bytes, place->size, decoder->snapshots};
     decoder->snapshots = snapshot;
 }
 
-static void fetch(struct decoder *decoder, struct place *place, size_t size)
+static inline void fetch(struct decoder *decoder, struct place *place, size_t size)
 {
     uint8_t *bytes = arena_alloc(decoder->arena, size);
     ssize_t count =
@@ -85,39 +75,13 @@ void place_load_some(struct decoder *decoder, struct place *place, size_t size)
         return;
     }
     /* A huge length is usually wrong: see that some of it is there before allocating it all. */
-    size = MIN(size, decoder_budget(decoder) + MIN_PAGE_SIZE);
+    if (size > MIN_PAGE_SIZE)
+        size = MIN(size, decoder_budget(decoder) + MIN_PAGE_SIZE);
     fetch(decoder, place, MIN(size, FIRST_READ));
     if (size > FIRST_READ && place->size >= FIRST_READ)
         fetch(decoder, place, size);
     if (place->phase == PHASE_ENTRY && place->size > 0)
-        remember(decoder, *place);
-}
-
-struct value *place_load(struct decoder *decoder, struct place *place, size_t size)
-{
-    if (place_is_pending(decoder, *place))
-        return decode_pending(decoder);
-    place_load_some(decoder, place, size);
-    return place->size >= size ? NULL : value_unread(decoder->arena, place->address);
-}
-
-/* Every supported ABI is little-endian, as the machine that traces it must be. */
-uint64_t place_unsigned(struct place place, size_t offset, size_t size)
-{
-    uint64_t number = 0;
-
-    if (offset < place.size)
-        memcpy(&number, place.bytes + offset, MIN(MIN(size, sizeof number), place.size - offset));
-    return number;
-}
-
-exact_int place_integer(struct place place, size_t offset, size_t size, uint32_t traits)
-{
-    uint64_t bits = place_unsigned(place, offset, size);
-
-    if ((traits & TYPE_BIG_ENDIAN) && size > 0 && size <= sizeof bits)
-        bits = __builtin_bswap64(bits) >> (64 - 8 * size);
-    return exact_from_bits(bits, size, traits);
+        remember(decoder, place);
 }
 
 uint64_t place_field(struct place place, const struct type *type, const char *name)
@@ -152,12 +116,9 @@ bool decode_typed_fact(struct decoder *decoder, enum phase phase, enum fact fact
 
 struct place decode_float_registers(struct decoder *decoder)
 {
-    const struct value *registers = decoder->floats.size == 0 && decoder->phase == PHASE_ENTRY
-                                        ? decode_fact(decoder, PHASE_ENTRY, FACT_FLOAT_ARGUMENTS, 0)
-                                        : NULL;
-
-    if (registers)
-        decoder->floats =
-            (struct place){(const uint8_t *)registers->text, .size = registers->length};
-    return decoder->floats;
+    if (!decoder->floats && decoder->phase == PHASE_ENTRY)
+        decoder->floats = decode_fact(decoder, PHASE_ENTRY, FACT_FLOAT_ARGUMENTS, 0);
+    if (!decoder->floats)
+        return (struct place){0};
+    return (struct place){(const uint8_t *)decoder->floats->text, .size = decoder->floats->length};
 }

@@ -43,8 +43,8 @@ static struct value *decode_stored(struct decoder *decoder, const struct member 
     return decode_in_scope(decoder, member->type, place, scope);
 }
 
-struct value *decode_member(struct decoder *decoder, const struct member *member,
-                            const struct scope *scope)
+static OUT_OF_LINE struct value *
+decode_qualified(struct decoder *decoder, const struct member *member, const struct scope *scope)
 {
     exact_int shown = !(member->traits & MEMBER_HIDDEN);
     enum evaluation outcome = EVALUATED;
@@ -64,6 +64,32 @@ struct value *decode_member(struct decoder *decoder, const struct member *member
     return value;
 }
 
+/* Most members are all there, and have nothing but a name and a type. */
+static bool is_plain(const struct member *member, struct place record)
+{
+    return !(member->traits & (MEMBER_HIDDEN | MEMBER_NONZERO)) && !member->condition &&
+           !member->value && !member->comment &&
+           (size_t)member->offset + member->type->size <= record.size;
+}
+
+struct value *decode_member(struct decoder *decoder, const struct member *member,
+                            const struct scope *scope)
+{
+    const struct type *type = member->type;
+    const struct place *record = &scope->record;
+
+    if (!is_plain(member, *record) || place_is_pending(decoder, *record))
+        return decode_qualified(decoder, member, scope);
+    if (type->kind == TYPE_POINTER)
+        return decode_pointer(decoder, type, place_unsigned(*record, member->offset, type->size),
+                              record->phase, scope);
+    if (!type_is_scalar(type))
+        return decode_qualified(decoder, member, scope);
+    return decode_scalar(decoder, type,
+                         (uint64_t)place_integer(*record, member->offset, type->size, type->traits),
+                         record->phase);
+}
+
 static struct value *with_label(struct decoder *decoder, const char *label, struct value *value)
 {
     struct value *labelled = value_notation(decoder->arena, "%=%");
@@ -74,21 +100,28 @@ static struct value *with_label(struct decoder *decoder, const char *label, stru
     return labelled;
 }
 
+static OUT_OF_LINE void add_inline_member(struct value *parent, const struct member *member,
+                                          struct value *value)
+{
+    if (value->first && (member->traits & MEMBER_LATE))
+        value->first->traits |= VALUE_LATE;
+    parent->traits |= value->traits & VALUE_TRUNCATED;
+    value_adopt(parent, value);
+}
+
 void add_member(struct value *parent, const struct member *member, struct value *value)
 {
     if (!value)
         return;
     if ((member->traits & MEMBER_INLINE) && value->kind == VALUE_STRUCT) {
-        if (value->first && (member->traits & MEMBER_LATE))
-            value->first->traits |= VALUE_LATE;
-        parent->traits |= value->traits & VALUE_TRUNCATED;
-        value_adopt(parent, value);
+        add_inline_member(parent, member, value);
         return;
     }
-    value->traits |= (member->traits & MEMBER_NAMED ? VALUE_NAMED : 0) |
-                     (member->traits & MEMBER_NAMELESS ? VALUE_NAMELESS : 0) |
-                     (member->traits & MEMBER_LATE ? VALUE_LATE : 0) |
-                     (member->traits & MEMBER_VARIES ? VALUE_VARIES : 0);
+    if (member->traits != 0)
+        value->traits |= (member->traits & MEMBER_NAMED ? VALUE_NAMED : 0) |
+                         (member->traits & MEMBER_NAMELESS ? VALUE_NAMELESS : 0) |
+                         (member->traits & MEMBER_LATE ? VALUE_LATE : 0) |
+                         (member->traits & MEMBER_VARIES ? VALUE_VARIES : 0);
     value_add(parent, member->name, value);
 }
 

@@ -13,16 +13,16 @@ unsigned number_traits(const struct type *type)
 /* Only a decimal number is shown with its sign. */
 static struct value *decode_integer(struct arena *arena, const struct type *type, uint64_t number)
 {
-    unsigned traits = number_traits(type);
+    bool is_minus_one =
+        (type->traits & TYPE_MINUS_ONE) && extend(number, type->size, true) == UINT64_MAX;
+    unsigned traits = is_minus_one ? VALUE_SIGNED : number_traits(type);
 
-    if ((type->traits & TYPE_MINUS_ONE) && extend(number, type->size, true) == UINT64_MAX)
-        return value_integer(arena, UINT64_MAX, VALUE_SIGNED);
     return value_integer(arena, extend(number, type->size, traits & VALUE_SIGNED), traits);
 }
 
-static struct value *decode_enum(struct arena *arena, const struct type *type, uint64_t number)
+static OUT_OF_LINE void name_enum(struct arena *arena, struct value *value, const struct type *type,
+                                  uint64_t number)
 {
-    struct value *value = decode_integer(arena, type, number);
     const struct constant *constant = enum_find(type, number);
 
     value->kind = VALUE_ENUM;
@@ -33,12 +33,11 @@ static struct value *decode_enum(struct arena *arena, const struct type *type, u
         value_add_name(arena, value, constant->name);
         constant = type->traits & TYPE_ALTERNATIVES ? constant + 1 : NULL;
     }
-    return value;
 }
 
-static struct value *decode_flags(struct arena *arena, const struct type *type, uint64_t number)
+static OUT_OF_LINE void name_flags(struct arena *arena, struct value *value,
+                                   const struct type *type, uint64_t number)
 {
-    struct value *value = decode_integer(arena, type, number);
     uint64_t named = 0;
 
     value->kind = VALUE_FLAGS;
@@ -53,24 +52,27 @@ static struct value *decode_flags(struct arena *arena, const struct type *type, 
         }
     }
     value->rest = value->number & ~named;
-    return value;
 }
 
 struct value *decode_scalar(struct decoder *decoder, const struct type *type, uint64_t number,
                             enum phase phase)
 {
-    struct value *value = type->kind == TYPE_ENUM    ? decode_enum(decoder->arena, type, number)
-                          : type->kind == TYPE_FLAGS ? decode_flags(decoder->arena, type, number)
-                                                     : decode_integer(decoder->arena, type, number);
+    struct value *value = decode_integer(decoder->arena, type, number);
 
-    value->role = type->role;
+    if (type->kind == TYPE_ENUM)
+        name_enum(decoder->arena, value, type, number);
+    else if (type->kind == TYPE_FLAGS)
+        name_flags(decoder->arena, value, type, number);
     if (type->traits & TYPE_CHARACTER)
         value->traits |= VALUE_CHARACTER;
     if (type->traits & TYPE_COMMENTED)
         value->traits |= VALUE_COMMENTED;
+    value->role = type->role;
+    if (type->role == ROLE_NONE || (decoder->options->fds | decoder->options->pids) == 0)
+        return value;
     if (value_is_fd(value))
         decode_fd_referent(decoder, value, 0, phase);
-    else if (type->role != ROLE_NONE)
+    else
         decode_id_referent(decoder, value, phase);
     return value;
 }

@@ -1,28 +1,5 @@
 #include "decode/value.h"
 
-struct value *value_new(struct arena *arena, enum value_kind kind)
-{
-    struct value *value = ARENA_NEW(arena, struct value);
-
-    value->kind = kind;
-    return value;
-}
-
-static struct value *value_of_number(struct arena *arena, enum value_kind kind, uint64_t number,
-                                     unsigned traits)
-{
-    struct value *value = value_new(arena, kind);
-
-    value->number = number;
-    value->traits = traits;
-    return value;
-}
-
-struct value *value_integer(struct arena *arena, uint64_t number, unsigned traits)
-{
-    return value_of_number(arena, VALUE_INTEGER, number, traits);
-}
-
 struct value *value_float(struct arena *arena, uint64_t bits, size_t size)
 {
     float narrow;
@@ -52,14 +29,6 @@ static struct value *value_of_text(struct arena *arena, enum value_kind kind, co
     return value;
 }
 
-struct value *value_bytes(struct arena *arena, const void *bytes, size_t length)
-{
-    struct value *value = value_of_text(arena, VALUE_BYTES, length > 0 ? bytes : "");
-
-    value->length = length;
-    return value;
-}
-
 struct value *value_name(struct arena *arena, const char *name)
 {
     return value_of_text(arena, VALUE_NAME, name);
@@ -86,20 +55,6 @@ struct value *value_changed(struct arena *arena, struct value *before, struct va
     value_add(value, NULL, before);
     value_add(value, NULL, after);
     return value;
-}
-
-struct value *value_add(struct value *parent, const char *name, struct value *child)
-{
-    if (!child)
-        return NULL;
-    child->name = name;
-    child->next = NULL;
-    if (parent->last)
-        parent->last->next = child;
-    else
-        parent->first = child;
-    parent->last = child;
-    return child;
 }
 
 void value_add_name(struct arena *arena, struct value *parent, const char *name)

@@ -107,16 +107,48 @@ static inline bool value_is_fd(const struct value *value)
     return value->role == ROLE_FD || value->role == ROLE_DIRFD;
 }
 
-struct value *value_new(struct arena *arena, enum value_kind kind);
+/* Field by field, since GCC clears a struct of this size with a slow string instruction. */
+static inline struct value *value_of_number(struct arena *arena, enum value_kind kind,
+                                            uint64_t number, unsigned traits)
+{
+    struct value *value = arena_alloc(arena, sizeof *value);
+
+    value->kind = kind;
+    value->role = ROLE_NONE;
+    value->fraction_digits = value->width = 0;
+    value->traits = traits;
+    value->name = value->text = NULL;
+    value->next = value->first = value->last = value->comment = value->index = value->raw = NULL;
+    value->number = number;
+    value->rest = 0;
+    return value;
+}
+
+static inline struct value *value_new(struct arena *arena, enum value_kind kind)
+{
+    return value_of_number(arena, kind, 0, 0);
+}
 
 /* traits: VALUE_SIGNED, VALUE_HEX or VALUE_OCTAL. */
-struct value *value_integer(struct arena *arena, uint64_t number, unsigned traits);
+static inline struct value *value_integer(struct arena *arena, uint64_t number, unsigned traits)
+{
+    return value_of_number(arena, VALUE_INTEGER, number, traits);
+}
+
 struct value *value_float(struct arena *arena, uint64_t bits, size_t size);
 struct value *value_address(struct arena *arena, remote_addr address);
 struct value *value_unread(struct arena *arena, remote_addr address);
 
 /* These keep the pointer that they are given: it must last as long as the arena. */
-struct value *value_bytes(struct arena *arena, const void *bytes, size_t length);
+static inline struct value *value_bytes(struct arena *arena, const void *bytes, size_t length)
+{
+    struct value *value = value_new(arena, VALUE_BYTES);
+
+    value->text = length > 0 ? bytes : "";
+    value->length = length;
+    return value;
+}
+
 struct value *value_name(struct arena *arena, const char *name);
 struct value *value_notation(struct arena *arena, const char *template);
 
@@ -126,7 +158,20 @@ struct value *value_symbol(struct arena *arena, uint64_t number, const char *nam
 struct value *value_changed(struct arena *arena, struct value *before, struct value *after);
 
 /* Appends a child and returns it. name may be NULL; a NULL child is ignored. */
-struct value *value_add(struct value *parent, const char *name, struct value *child);
+static inline struct value *value_add(struct value *parent, const char *name, struct value *child)
+{
+    if (!child)
+        return NULL;
+    child->name = name;
+    child->next = NULL;
+    if (parent->last)
+        parent->last->next = child;
+    else
+        parent->first = child;
+    parent->last = child;
+    return child;
+}
+
 void value_add_name(struct arena *arena, struct value *parent, const char *name);
 
 /* Appends the children of other, which is then good only for being adopted again. */

@@ -9,6 +9,7 @@ struct json_sink {
     struct decode_pool pool;
     struct json_writer writer;
     struct buffer comm;
+    struct wall_clock clock;
 };
 
 struct buffer *json_begin_line(struct log *log)
@@ -31,7 +32,7 @@ static struct buffer *begin_event(struct json_sink *json, const struct event *ev
     buffer_add_char(out, '{');
     json_add_text_member(out, "type", type);
     json_add_key(out, "time");
-    json_add_time(out, clock_to_wall(moment));
+    json_add_time_by(&json->clock, out, wall_clock_at(&json->clock, moment));
     json_add_number_member(out, "pid", thread->pid);
     json_add_number_member(out, "tid", thread->tid);
     json_add_bytes_member(&json->writer, out, "comm", named ? buffer_text(&json->comm) : NULL);

@@ -115,7 +115,8 @@ void json_add_call_members(struct json_writer *writer, struct buffer *out, const
         decoded->note->traits |= VALUE_VARIES;
         json_add_value_member(writer, out, "note", decoded->note);
     }
-    add_name_member(writer, out, "errno", decoded->error, errno_name((uint64_t)decoded->error));
+    add_name_member(writer, out, "errno", decoded->error,
+                    decoded->error ? errno_name((uint64_t)decoded->error) : NULL);
     json_add_text_member(out, "status", status_of(call, decoded));
     if (call->tampered)
         add_tampering(out, call->tampered);

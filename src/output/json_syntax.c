@@ -1,5 +1,7 @@
 #include "output/json_syntax.h"
 
+#include "output/quote.h"
+
 size_t utf8_sequence_length(const unsigned char *bytes, size_t available)
 {
     unsigned char lead = bytes[0];
@@ -20,18 +22,31 @@ size_t utf8_sequence_length(const unsigned char *bytes, size_t available)
     return length;
 }
 
-static void add_escape(struct buffer *out, unsigned code)
+static void add_escape(struct buffer *out, unsigned char code)
 {
-    static const char plain[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
-    const char *found = memchr(plain, (int)code, sizeof plain - 1);
+    static const char letters[UINT8_MAX + 1] = {
+        ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
 
-    buffer_add_char(out, '\\');
-    if (found) {
-        buffer_add_char(out, letters[found - plain]);
+    if (letters[code]) {
+        buffer_add_bytes(out, (char[]){'\\', letters[code]}, 2);
     } else {
-        buffer_add_char(out, 'u');
+        buffer_add(out, "\\u");
         buffer_add_digits(out, code, 16, 4);
     }
+}
+
+/* One that is not plain. Returns its length, or 0 for a byte that is not UTF-8. */
+static size_t add_character(struct buffer *out, const unsigned char *at, size_t available)
+{
+    size_t size = *at < 0x80 ? 1 : utf8_sequence_length(at, available);
+
+    if (size == 0)
+        buffer_add(out, "\\ufffd");
+    else if (size == 1 || (*at == 0xc2 && at[1] < 0xa0))
+        add_escape(out, at[size - 1]);
+    else
+        buffer_add_bytes(out, at, size);
+    return size;
 }
 
 bool json_add_bytes(struct buffer *out, const char *bytes, size_t length)
@@ -41,15 +56,11 @@ bool json_add_bytes(struct buffer *out, const char *bytes, size_t length)
 
     buffer_add_char(out, '"');
     while (at < end) {
-        size_t size = utf8_sequence_length(at, (size_t)(end - at));
-        if (size == 0)
-            buffer_add(out, "\\ufffd");
-        else if (*at < ' ' || *at == '"' || *at == '\\' || *at == 0x7f)
-            add_escape(out, *at);
-        else if (*at == 0xc2 && at[1] < 0xa0)
-            add_escape(out, at[1]);
-        else
-            buffer_add_bytes(out, at, size);
+        at += quote_copy_plain(out, (const char *)at, (size_t)(end - at));
+        if (at == end)
+            break;
+
+        size_t size = add_character(out, at, (size_t)(end - at));
         valid &= size > 0;
         at += MAX(size, 1);
     }
@@ -57,9 +68,27 @@ bool json_add_bytes(struct buffer *out, const char *bytes, size_t length)
     return valid;
 }
 
-void json_add_string(struct buffer *out, const char *text)
+static OUT_OF_LINE void add_any_string(struct buffer *out, const char *text)
 {
     json_add_bytes(out, text, strlen(text));
+}
+
+static inline void add_string(struct buffer *out, const char *text)
+{
+    size_t start = out->length;
+
+    buffer_add_char(out, '"');
+    if (text[quote_copy_plain(out, text, USUAL_NAME_LENGTH)] == '\0') {
+        buffer_add_char(out, '"');
+        return;
+    }
+    out->length = start;
+    add_any_string(out, text);
+}
+
+void json_add_string(struct buffer *out, const char *text)
+{
+    add_string(out, text);
 }
 
 void json_add_hex_bytes(struct buffer *out, const char *bytes, size_t length)
@@ -77,28 +106,22 @@ void json_add_address(struct buffer *out, uint64_t address)
     buffer_add_char(out, '"');
 }
 
-void json_add_time(struct buffer *out, nanoseconds wall)
+void json_add_time_by(struct wall_clock *clock, struct buffer *out, nanoseconds wall)
 {
-    time_t seconds = wall / SECOND;
-    struct tm utc = {0};
-    char text[64];
-
-    gmtime_r(&seconds, &utc);
-    buffer_add_bytes(out, text, strftime(text, sizeof text, "\"%FT%T.", &utc));
+    wall_clock_add_second(clock, out, wall, gmtime_r, "\"%FT%T.");
     buffer_add_digits(out, (uint64_t)(wall % SECOND), 10, 9);
     buffer_add(out, "Z\"");
 }
 
-void json_add_separator(struct buffer *out)
+void json_add_time(struct buffer *out, nanoseconds wall)
 {
-    if (out->length > 0 && !strchr("[{", out->bytes[out->length - 1]))
-        buffer_add_char(out, ',');
+    json_add_time_by(&(struct wall_clock){0}, out, wall);
 }
 
 void json_add_key(struct buffer *out, const char *key)
 {
     json_add_separator(out);
-    json_add_string(out, key);
+    add_string(out, key);
     buffer_add_char(out, ':');
 }
 

@@ -2,8 +2,7 @@
 #ifndef OUTPUT_JSON_SYNTAX_H
 #define OUTPUT_JSON_SYNTAX_H
 
-#include "base/buffer.h"
-#include "base/clock.h"
+#include "output/wall_clock.h"
 
 enum { JSON_FORMAT_VERSION = 1 };
 
@@ -19,9 +18,17 @@ void json_add_address(struct buffer *out, uint64_t address);
 
 /* RFC 3339, in UTC, to the nanosecond. */
 void json_add_time(struct buffer *out, nanoseconds wall);
+void json_add_time_by(struct wall_clock *clock, struct buffer *out, nanoseconds wall);
 
 /* A comma, unless this is the first item of its array or object, or out is empty. */
-void json_add_separator(struct buffer *out);
+static inline void json_add_separator(struct buffer *out)
+{
+    char last = out->length > 0 ? out->bytes[out->length - 1] : '[';
+
+    if (last != '[' && last != '{')
+        buffer_add_char(out, ',');
+}
+
 void json_add_key(struct buffer *out, const char *key);
 
 /* A key with its value. A NULL text is null. */

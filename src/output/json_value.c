@@ -16,12 +16,38 @@ static const char *const side_names[SIDE_TABLES] = {
     [SIDE_PIDS] = "pids",
 };
 
+/* Few values have an entry in a side table, so a path is spelt out only for those. */
+struct json_step {
+    const struct json_step *outer;
+    const char *name; /* NULL for an element */
+    size_t position;
+};
+
 static void write_value(struct json_writer *writer, struct buffer *out, const struct value *value);
 
-/* Starts an entry for the current path. */
-static struct buffer *side_entry(struct json_writer *writer, enum side_table table)
+static void add_path(struct buffer *out, const struct json_step *step)
 {
-    json_add_key(&writer->sides[table], buffer_text(&writer->path));
+    if (step->outer) {
+        add_path(out, step->outer);
+        buffer_add_char(out, '.');
+    }
+    if (step->name)
+        buffer_add(out, step->name);
+    else
+        buffer_add_unsigned(out, step->position);
+}
+
+static const char *current_path(struct json_writer *writer)
+{
+    writer->text.length = 0;
+    add_path(&writer->text, writer->step);
+    return buffer_text(&writer->text);
+}
+
+/* Starts an entry for the current path. */
+static OUT_OF_LINE struct buffer *side_entry(struct json_writer *writer, enum side_table table)
+{
+    json_add_key(&writer->sides[table], current_path(writer));
     return &writer->sides[table];
 }
 
@@ -29,21 +55,18 @@ static void mark_if_truncated(struct json_writer *writer, const struct value *va
 {
     if (value->traits & VALUE_TRUNCATED) {
         json_add_separator(&writer->sides[SIDE_TRUNCATED]);
-        json_add_string(&writer->sides[SIDE_TRUNCATED], buffer_text(&writer->path));
+        json_add_string(&writer->sides[SIDE_TRUNCATED], current_path(writer));
     }
 }
 
-/* Writes a value one step further down the path. */
-static void write_under(struct json_writer *writer, struct buffer *out, const char *step,
-                        const struct value *value)
+static inline void write_at(struct json_writer *writer, struct buffer *out,
+                            const struct json_step *step, const struct value *value)
 {
-    size_t length = writer->path.length;
+    const struct json_step *before = writer->step;
 
-    if (length > 0)
-        buffer_add_char(&writer->path, '.');
-    buffer_add(&writer->path, step);
+    writer->step = step;
     write_value(writer, out, value);
-    writer->path.length = length;
+    writer->step = before;
 }
 
 static void add_decimal(struct buffer *out, const struct value *value)
@@ -77,9 +100,9 @@ static bool fits_double(const struct value *integer)
 }
 
 /* For what is a name or a term by nature: its text form is the best string for it. */
-static void add_as_text(struct buffer *out, const struct value *value)
+static OUT_OF_LINE void add_as_text(struct json_writer *writer, struct buffer *out,
+                                    const struct value *value)
 {
-    auto_buffer struct buffer text = {0};
     struct value plain = *value;
 
     plain.comment = NULL;
@@ -87,27 +110,30 @@ static void add_as_text(struct buffer *out, const struct value *value)
     plain.traits &= ~(VALUE_BRACKETED | VALUE_LATE | VALUE_COMMENTED);
     if (plain.kind == VALUE_ENUM)
         plain.text = NULL;
-    text_add_value(&text, &(struct text_style){0}, &plain);
-    json_add_string(out, buffer_text(&text));
+    writer->text.length = 0;
+    text_add_value(&writer->text, &(struct text_style){0}, &plain);
+    json_add_string(out, buffer_text(&writer->text));
 }
 
 /* Flags and joined values make one flat list of strings. */
-static void add_terms(struct buffer *out, const struct value *value)
+static OUT_OF_LINE void add_terms(struct json_writer *writer, struct buffer *out,
+                                  const struct value *value)
 {
     if (value->kind != VALUE_FLAGS && value->kind != VALUE_JOINED) {
         json_add_separator(out);
-        add_as_text(out, value);
+        add_as_text(writer, out, value);
         return;
     }
     value_each(child, value)
-        add_terms(out, child);
+        add_terms(writer, out, child);
     if (value->kind == VALUE_FLAGS && value->rest != 0)
-        add_terms(out, &(struct value){.kind = VALUE_INTEGER,
-                                       .traits = value->traits & (VALUE_HEX | VALUE_OCTAL),
-                                       .number = value->rest});
+        add_terms(writer, out,
+                  &(struct value){.kind = VALUE_INTEGER,
+                                  .traits = value->traits & (VALUE_HEX | VALUE_OCTAL),
+                                  .number = value->rest});
 }
 
-static const struct value *meaning_of(const struct value *value)
+static inline const struct value *meaning_of(const struct value *value)
 {
     for (;;) {
         if (value->kind == VALUE_CHANGED)
@@ -151,36 +177,41 @@ static const char *shape_key(const struct value *value)
     }
 }
 
-/* As write_under, but wrapped if its shape varies. */
-static void write_shaped(struct json_writer *writer, struct buffer *out, const char *step,
-                         const struct value *value)
+/* As write_at, but wrapped if its shape varies. */
+static inline void write_shaped(struct json_writer *writer, struct buffer *out,
+                                const struct json_step *step, const struct value *value)
 {
     const char *shape =
         value && (value->traits & VALUE_VARIES) ? shape_key(meaning_of(value)) : NULL;
 
     if (!shape) {
-        write_under(writer, out, step, value);
+        write_at(writer, out, step, value);
         return;
     }
-    auto_free char *steps = xasprintf("%s.%s", step, shape);
     buffer_add_char(out, '{');
     json_add_key(out, shape);
-    write_under(writer, out, steps, value);
+    write_at(writer, out, &(struct json_step){step, shape}, value);
     buffer_add_char(out, '}');
 }
 
-static void write_member(struct json_writer *writer, struct buffer *out, const char *key,
-                         const struct value *value)
+static inline void write_member(struct json_writer *writer, struct buffer *out, const char *key,
+                                const struct value *value)
 {
     json_add_key(out, key);
-    write_shaped(writer, out, key, value);
+    write_shaped(writer, out, &(struct json_step){writer->step, key}, value);
 }
 
-static void write_object(struct json_writer *writer, struct buffer *out, const struct value *value)
+static bool is_placeholder(const char *name)
+{
+    return name[0] == '_' && name[1] == '\0';
+}
+
+static OUT_OF_LINE void write_object(struct json_writer *writer, struct buffer *out,
+                                     const struct value *value)
 {
     buffer_add_char(out, '{');
     value_each(field, value)
-        if (field->name && !(field->traits & VALUE_TEXT_ONLY) && strcmp(field->name, "_") != 0)
+        if (field->name && !(field->traits & VALUE_TEXT_ONLY) && !is_placeholder(field->name))
             write_member(writer, out, field->name, field);
     buffer_add_char(out, '}');
     mark_if_truncated(writer, value);
@@ -189,21 +220,22 @@ static void write_object(struct json_writer *writer, struct buffer *out, const s
 static void write_element(struct json_writer *writer, struct buffer *out, size_t position,
                           const struct value *element)
 {
-    char step[32];
+    struct json_step step = {writer->step, NULL, position};
 
-    snprintf(step, sizeof step, element->index ? "%zu.value" : "%zu", position);
     json_add_separator(out);
-    if (element->index) {
-        buffer_add(out, "{\"index\":");
-        add_as_text(out, element->index);
-        json_add_key(out, "value");
+    if (!element->index) {
+        write_shaped(writer, out, &step, element);
+        return;
     }
-    write_shaped(writer, out, step, element);
-    if (element->index)
-        buffer_add_char(out, '}');
+    buffer_add(out, "{\"index\":");
+    add_as_text(writer, out, element->index);
+    json_add_key(out, "value");
+    write_shaped(writer, out, &(struct json_step){&step, "value"}, element);
+    buffer_add_char(out, '}');
 }
 
-static void write_array(struct json_writer *writer, struct buffer *out, const struct value *value)
+static OUT_OF_LINE void write_array(struct json_writer *writer, struct buffer *out,
+                                    const struct value *value)
 {
     size_t position = 0;
 
@@ -216,21 +248,18 @@ static void write_array(struct json_writer *writer, struct buffer *out, const st
 }
 
 /* Writes into one side table a value that may add to the others, or to that one. */
-static void write_aside(struct json_writer *writer, enum side_table table,
-                        const struct value *value)
+static OUT_OF_LINE void write_aside(struct json_writer *writer, enum side_table table,
+                                    const struct value *value)
 {
     auto_buffer struct buffer text = {0};
-    struct buffer path = writer->path;
+    auto_free char *path = xstrdup(current_path(writer));
+    struct json_step root = {NULL, side_names[table]};
 
-    writer->path = (struct buffer){0};
-    buffer_add(&writer->path, side_names[table]);
-    write_shaped(writer, &text, buffer_text(&path), value);
-    buffer_free(&writer->path);
-    writer->path = path;
+    write_shaped(writer, &text, &(struct json_step){&root, path}, value);
     buffer_add_bytes(side_entry(writer, table), text.bytes, text.length);
 }
 
-static void write_referent(struct json_writer *writer, const struct value *value)
+static OUT_OF_LINE void write_referent(struct json_writer *writer, const struct value *value)
 {
     const struct value *details = value_child(value->referent, "details");
 
@@ -243,7 +272,8 @@ static void write_referent(struct json_writer *writer, const struct value *value
         write_aside(writer, SIDE_FD_DETAILS, details);
 }
 
-static void write_bytes(struct json_writer *writer, struct buffer *out, const struct value *value)
+static OUT_OF_LINE void write_bytes(struct json_writer *writer, struct buffer *out,
+                                    const struct value *value)
 {
     size_t length = value_text_length(value);
 
@@ -260,7 +290,7 @@ static void write_meaning(struct json_writer *writer, struct buffer *out, const 
         if (value->kind == VALUE_INTEGER || (value->traits & VALUE_NUMERIC))
             write_number(writer, out, value, add_decimal, fits_double(value));
         else
-            add_as_text(out, value);
+            add_as_text(writer, out, value);
         break;
     case VALUE_PENDING:
     case VALUE_UNREAD:
@@ -280,7 +310,7 @@ static void write_meaning(struct json_writer *writer, struct buffer *out, const 
     case VALUE_FLAGS:
     case VALUE_JOINED:
         buffer_add_char(out, '[');
-        add_terms(out, value);
+        add_terms(writer, out, value);
         buffer_add_char(out, ']');
         break;
     case VALUE_ARRAY:
@@ -290,7 +320,7 @@ static void write_meaning(struct json_writer *writer, struct buffer *out, const 
         if (value->kind == VALUE_STRUCT || value->first)
             write_object(writer, out, value);
         else
-            add_as_text(out, value);
+            add_as_text(writer, out, value);
     }
 }
 
@@ -334,7 +364,7 @@ void json_add_side_tables(struct json_writer *writer, struct buffer *out)
 void json_writer_free(struct json_writer *writer)
 {
     arena_free(&writer->scratch);
-    buffer_free(&writer->path);
+    buffer_free(&writer->text);
     for (size_t i = 0; i < SIDE_TABLES; i++)
         buffer_free(&writer->sides[i]);
 }

@@ -23,7 +23,8 @@ enum side_table {
 
 /* A zeroed writer is ready. */
 struct json_writer {
-    struct buffer path;
+    const struct json_step *step; /* the last of the path to the value that is being written */
+    struct buffer text;           /* of a path or a term, on its way to becoming a string */
     struct buffer sides[SIDE_TABLES];
     struct arena scratch; /* for values that are made only to be written */
 };

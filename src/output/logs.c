@@ -2,15 +2,6 @@
 
 #include <errno.h>
 
-void log_end_line(struct log *log)
-{
-    buffer_add_char(&log->stream->buffer, '\n');
-    if (log->trailer.length > 0)
-        buffer_add_bytes(&log->stream->buffer, log->trailer.bytes, log->trailer.length);
-    log->trailer.length = 0;
-    log->open = (struct open_line){0};
-}
-
 void log_break_line(struct log *log)
 {
     if (log->open.tid == 0)
@@ -49,12 +40,10 @@ static void log_free(struct log *log)
     free(log);
 }
 
-struct log *logs_get(struct logs *logs, pid_t tid)
+struct log *logs_get_separate(struct logs *logs, pid_t tid)
 {
-    if (!logs->prefix)
-        return &logs->shared;
-
     struct log *log = map_get(&logs->by_tid, (uint64_t)tid);
+
     if (log)
         return log;
 

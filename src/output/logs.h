@@ -21,7 +21,14 @@ struct log {
     struct buffer trailer; /* lines that follow the open one, however that ends */
 };
 
-void log_end_line(struct log *log);
+static inline void log_end_line(struct log *log)
+{
+    buffer_add_char(&log->stream->buffer, '\n');
+    if (log->trailer.length > 0)
+        buffer_add_bytes(&log->stream->buffer, log->trailer.bytes, log->trailer.length);
+    log->trailer.length = 0;
+    log->open = (struct open_line){0};
+}
 
 /* Marks an open line as unfinished, and ends it. */
 void log_break_line(struct log *log);
@@ -34,7 +41,12 @@ struct logs {
 };
 
 /* If a thread's file cannot be made, the set fails, and this gives the shared log. */
-struct log *logs_get(struct logs *logs, pid_t tid);
+struct log *logs_get_separate(struct logs *logs, pid_t tid);
+
+static inline struct log *logs_get(struct logs *logs, pid_t tid)
+{
+    return logs->prefix ? logs_get_separate(logs, tid) : &logs->shared;
+}
 
 /* A call that has run this long counts as blocked. */
 #define BLOCKED_AFTER (500 * MILLISECOND)

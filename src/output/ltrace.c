@@ -31,7 +31,7 @@ static struct line begin_line(struct ltrace_sink *ltrace, const struct event *ev
     if (ltrace->options.all_threads || text->thread_count > 1)
         buffer_add_format(line.out, text->options.tid == TID_ALWAYS ? "%d " : "[pid %d] ", tid);
     if (text->options.time != TIME_NONE)
-        text_add_wall_time(&text->options, line.out, event->time);
+        text_add_wall_time(text, line.out, event->time);
     if (text->options.relative_time) {
         text_add_seconds(line.out, text_time_since_line(text, event->time), 3, MICROSECOND_DIGITS);
         buffer_add_char(line.out, ' ');

@@ -12,6 +12,24 @@ enum hex_style {
     HEX_ALWAYS,
 };
 
+/* The bytes that stand for themselves, in C and in JSON. */
+extern const bool quote_is_plain[UINT8_MAX + 1];
+
+/* A name is nearly always plain and no longer than this, so it is copied without being measured. */
+enum { USUAL_NAME_LENGTH = 32 };
+
+/* Adds bytes for as long as they are plain, up to a limit. Returns how many. */
+static inline size_t quote_copy_plain(struct buffer *out, const char *bytes, size_t limit)
+{
+    char *to = buffer_reserve(out, limit);
+    size_t count = 0;
+
+    for (; count < limit && quote_is_plain[(unsigned char)bytes[count]]; count++)
+        to[count] = bytes[count];
+    out->length += count;
+    return count;
+}
+
 bool quote_is_all_hex(const char *bytes, size_t length, enum hex_style style);
 
 /* Adds no quotes. The characters of also are escaped too. */
@@ -19,9 +37,6 @@ void quote_bytes(struct buffer *out, const char *bytes, size_t length, enum hex_
                  const char *also);
 
 /* A name that came from a program, safe to put in a message. */
-static inline void quote_name(struct buffer *out, const char *name)
-{
-    quote_bytes(out, name, strlen(name), HEX_NEVER, "");
-}
+void quote_name(struct buffer *out, const char *name);
 
 #endif

@@ -4,8 +4,6 @@
 #include <fcntl.h>
 #include <poll.h>
 
-enum { FULL = 64 << 10 };
-
 void stream_set_fail(struct stream_set *set, const char *name, int error)
 {
     if (set->failure == 0) {
@@ -32,7 +30,7 @@ struct stream *stream_open(struct stream_set *set, const char *path)
     return fd < 0 ? NULL : stream_adopt(set, fd, path);
 }
 
-static void flush(struct stream *stream)
+void stream_flush(struct stream *stream)
 {
     struct stream_set *set = stream->set;
     size_t done = 0;
@@ -52,18 +50,11 @@ static void flush(struct stream *stream)
     buffer_cut(&stream->buffer, 0, set->failure ? stream->buffer.length : done);
 }
 
-void stream_commit(struct stream *stream)
-{
-    if (stream->set->unbuffered || stream->buffer.length >= FULL)
-        flush(stream);
-    stream->set->dirty |= stream->buffer.length > 0;
-}
-
 void stream_set_flush(struct stream_set *set)
 {
     set->dirty = false;
     vector_each(stream, &set->streams)
-        flush(*stream);
+        stream_flush(*stream);
 }
 
 void stream_close(struct stream *stream)
@@ -72,7 +63,7 @@ void stream_close(struct stream *stream)
     const volatile sig_atomic_t *impatient = set->impatient;
 
     set->impatient = NULL;
-    flush(stream);
+    stream_flush(stream);
     set->impatient = impatient;
     if (close(stream->fd) != 0 && errno != EINTR)
         stream_set_fail(set, stream->name, errno);

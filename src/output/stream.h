@@ -8,6 +8,8 @@
 
 #include <signal.h>
 
+enum { STREAM_FULL = 64 << 10 };
+
 struct stream {
     struct buffer buffer;
     int fd;
@@ -34,8 +36,17 @@ struct stream *stream_open(struct stream_set *set, const char *path);
 /* Takes over the fd. */
 struct stream *stream_adopt(struct stream_set *set, int fd, const char *name);
 
+void stream_flush(struct stream *stream);
+
 /* Call after adding an event to the buffer: writes it now, or leaves it for a flush. */
-void stream_commit(struct stream *stream);
+static inline void stream_commit(struct stream *stream)
+{
+    if (stream->set->unbuffered || stream->buffer.length >= STREAM_FULL)
+        stream_flush(stream);
+    if (stream->buffer.length > 0)
+        stream->set->dirty = true;
+}
+
 void stream_close(struct stream *stream);
 
 void stream_set_flush(struct stream_set *set);

@@ -15,7 +15,7 @@ void text_add_signal(struct buffer *out, int signal)
         buffer_add_signed(out, signal);
 }
 
-static void on_signal(struct text_sink *text, const struct event *event)
+static OUT_OF_LINE void on_signal(struct text_sink *text, const struct event *event)
 {
     struct line line = line_begin(text, event);
 
@@ -42,7 +42,7 @@ static void forget_thread(struct text_sink *text, pid_t tid)
     logs_forget(text->logs, tid);
 }
 
-static void on_exec(struct text_sink *text, const struct event *event)
+static OUT_OF_LINE void on_exec(struct text_sink *text, const struct event *event)
 {
     pid_t former = event->exec.former_tid, tid = event->thread->tid;
 
@@ -61,7 +61,7 @@ static void on_exec(struct text_sink *text, const struct event *event)
     }
 }
 
-static void on_thread_exit(struct text_sink *text, const struct event *event)
+static OUT_OF_LINE void on_thread_exit(struct text_sink *text, const struct event *event)
 {
     int status = event->wait_status;
 
@@ -117,6 +117,9 @@ static void finish(struct sink *sink)
 {
     struct text_sink *text = CONTAINER_OF(sink, struct text_sink, sink);
 
+    map_each(char, description, &text->errors)
+        free(description);
+    map_free(&text->errors);
     decode_pool_free(&text->pool);
     arena_free(&text->scratch);
     free(text);
@@ -130,7 +133,9 @@ struct sink *text_sink_new(struct logs *logs, const struct text_options *options
     *text = (struct text_sink){.sink = {handle, finish},
                                .logs = logs,
                                .options = *options,
+                               .result_style = options->style,
                                .statuses = statuses,
                                .pool.options = *decoding};
+    text->result_style.colored = false;
     return &text->sink;
 }

@@ -17,7 +17,8 @@ static void paint(const struct text_sink *text, struct buffer *out, enum color c
         color_switch(out, color);
 }
 
-static void add_call_name(const struct text_sink *text, struct buffer *out, const struct call *call)
+static inline void add_call_name(const struct text_sink *text, struct buffer *out,
+                                 const struct call *call)
 {
     paint(text, out, COLOR_CALL);
     quote_name(out, call->name);
@@ -28,7 +29,8 @@ static void add_call_name(const struct text_sink *text, struct buffer *out, cons
     }
 }
 
-static void add_beginning(struct text_sink *text, struct buffer *out, const struct event *event)
+static inline void add_beginning(struct text_sink *text, struct buffer *out,
+                                 const struct event *event)
 {
     struct text_call *view = event->call->view;
 
@@ -40,9 +42,11 @@ static void add_beginning(struct text_sink *text, struct buffer *out, const stru
 
 void text_on_call_begin(struct text_sink *text, const struct event *event)
 {
-    struct text_call *view = NEW(struct text_call);
+    struct decoded_call *decoded =
+        decode_call_begin(&text->pool, event->call, event->thread->source);
+    struct text_call *view = ARENA_NEW(decoded->arena, struct text_call);
 
-    view->decoded = decode_call_begin(&text->pool, event->call, event->thread->source);
+    view->decoded = decoded;
     event->call->view = view;
     if (text->statuses != STATUS_ANY) {
         add_beginning(text, &view->held, event);
@@ -102,15 +106,25 @@ static const char *restart_explanation(int error)
     }
 }
 
-static void add_error(const struct text_sink *text, struct buffer *out, int error)
+static char *describe_error(int error, const char *name)
 {
-    const char *name = errno_name((uint64_t)error);
+    return xasprintf("%s (%s)", name,
+                     is_restart_error(error) ? restart_explanation(error) : strerror(error));
+}
 
+static void add_error(struct text_sink *text, struct buffer *out, int error)
+{
+    char *description = map_get(&text->errors, (uint64_t)error);
+    const char *name = description ? NULL : errno_name((uint64_t)error);
+
+    if (name) {
+        description = describe_error(error, name);
+        map_put(&text->errors, (uint64_t)error, description);
+    }
     buffer_add_char(out, ' ');
     paint(text, out, COLOR_ERROR);
-    if (name)
-        buffer_add_format(out, "%s (%s)", name,
-                          is_restart_error(error) ? restart_explanation(error) : strerror(error));
+    if (description)
+        buffer_add(out, description);
     else
         buffer_add_format(out, "(errno %d)", error);
     paint(text, out, COLOR_RESULT);
@@ -140,12 +154,9 @@ static void add_tampering(struct buffer *out, unsigned tampered)
         buffer_add(out, " (DELAYED)");
 }
 
-static void add_result(const struct text_sink *text, struct buffer *out, const struct call *call,
+static void add_result(struct text_sink *text, struct buffer *out, const struct call *call,
                        const struct decoded_call *decoded)
 {
-    struct text_style style = text->options.style;
-
-    style.colored = false;
     if (call->error != 0)
         buffer_add(out, is_restart_error(call->error) ? "?" : "-1");
     else if (!decoded->result)
@@ -153,13 +164,14 @@ static void add_result(const struct text_sink *text, struct buffer *out, const s
     else if (!call->library && call->result == 0 && decoded->returns_address)
         buffer_add_char(out, '0');
     else
-        text_add_value(out, &style, decoded->result);
+        text_add_value(out, &text->result_style, decoded->result);
 
     if (decoded->error != 0)
         add_error(text, out, decoded->error);
     if (decoded->note)
-        add_note(out, style, decoded->note);
-    add_tampering(out, call->tampered);
+        add_note(out, text->result_style, decoded->note);
+    if (call->tampered)
+        add_tampering(out, call->tampered);
     if (text->options.durations) {
         buffer_add(out, " <");
         text_add_seconds(out, call->ended - call->began, 0, text->options.duration_digits);
@@ -191,7 +203,9 @@ static void write_end(struct text_sink *text, const struct event *event)
         (line.log->open.call != view && call->ended - call->began >= BLOCKED_AFTER))
         text_add_stack(&line.log->trailer, call->stack);
     line_end(line);
-    text_dump_transfer(text, event);
+    if (!number_set_is_empty(&text->options.dump_reads) ||
+        !number_set_is_empty(&text->options.dump_writes))
+        text_dump_transfer(text, event);
 }
 
 /* The line of a detached call stays open until the thread's own event. */
@@ -207,7 +221,7 @@ void text_on_call_end(struct text_sink *text, const struct event *event)
         write_end(text, event);
     if (log->open.call == view)
         log->open.call = NULL;
+    if (view->held.bytes)
+        buffer_free(&view->held);
     decode_call_release(&text->pool, view->decoded);
-    buffer_free(&view->held);
-    free(view);
 }

@@ -70,8 +70,7 @@ void text_dump_transfer(struct text_sink *text, const struct event *event)
     const struct text_options *options = &text->options;
     const struct call *call = event->call;
 
-    if (call->state != CALL_RETURNED ||
-        (number_set_is_empty(&options->dump_reads) && number_set_is_empty(&options->dump_writes)))
+    if (call->state != CALL_RETURNED)
         return;
 
     bool reads = transfer_direction(call) == DIRECTION_READ;

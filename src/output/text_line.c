@@ -3,40 +3,35 @@
 
 #include <inttypes.h>
 
-enum { NANOSECOND_DIGITS = 9, MAX_INDENTS = 60 };
+enum { NANOSECOND_DIGITS = 9, MAX_INDENTS = 60, TID_WIDTH = 5 };
 
 static void add_fraction(struct buffer *out, nanoseconds time, unsigned digits)
 {
-    uint64_t fraction = (uint64_t)(time % SECOND);
-
     if (digits == 0)
         return;
-    for (unsigned dropped = digits; dropped < NANOSECOND_DIGITS; dropped++)
-        fraction /= 10;
     buffer_add_char(out, '.');
-    buffer_add_digits(out, fraction, 10, digits);
+    buffer_add_digits(out, (uint64_t)(time % SECOND), 10, NANOSECOND_DIGITS);
+    out->length -= NANOSECOND_DIGITS - digits;
 }
 
 void text_add_seconds(struct buffer *out, nanoseconds time, int width, unsigned digits)
 {
     if (width > 0)
-        buffer_add_format(out, "%*" PRId64, width, time / SECOND);
+        buffer_add_aligned(out, (uint64_t)(time / SECOND), (unsigned)width);
     else
         buffer_add_signed(out, time / SECOND);
     add_fraction(out, time, digits);
 }
 
-void text_add_wall_time(const struct text_options *options, struct buffer *out, nanoseconds moment)
+void text_add_wall_time(struct text_sink *text, struct buffer *out, nanoseconds moment)
 {
-    nanoseconds wall = clock_to_wall(moment);
-    time_t seconds = wall / SECOND;
-    struct tm local;
+    nanoseconds wall = wall_clock_at(&text->clock, moment);
 
-    if (options->time == TIME_UNIX)
-        buffer_add_signed(out, seconds);
-    else if (localtime_r(&seconds, &local))
-        buffer_add_format(out, "%02d:%02d:%02d", local.tm_hour, local.tm_min, local.tm_sec);
-    add_fraction(out, wall, options->time_digits);
+    if (text->options.time == TIME_UNIX)
+        buffer_add_signed(out, wall / SECOND);
+    else
+        wall_clock_add_second(&text->clock, out, wall, localtime_r, "%T");
+    add_fraction(out, wall, text->options.time_digits);
     buffer_add_char(out, ' ');
 }
 
@@ -48,7 +43,8 @@ nanoseconds text_time_since_line(struct text_sink *text, nanoseconds moment)
     return passed;
 }
 
-static void add_relative_time(struct text_sink *text, struct buffer *out, nanoseconds moment)
+static OUT_OF_LINE void add_relative_time(struct text_sink *text, struct buffer *out,
+                                          nanoseconds moment)
 {
     bool after_wall_time = text->options.time != TIME_NONE;
 
@@ -57,25 +53,44 @@ static void add_relative_time(struct text_sink *text, struct buffer *out, nanose
     buffer_add(out, after_wall_time ? ") " : " ");
 }
 
-static void add_tid(const struct text_sink *text, struct buffer *out, const struct thread *thread)
+static OUT_OF_LINE bool add_comm(const struct text_sink *text, struct buffer *out,
+                                 const struct thread *thread)
 {
-    bool bracketed = text->options.tid == TID_IF_SEVERAL;
     auto_buffer struct buffer comm = {0};
 
-    if (text->pool.options.pids & SHOW_PID_COMM)
-        thread->source->fact(thread->source, PHASE_EXIT, FACT_COMM, 0, &comm);
-    buffer_add_format(out, bracketed ? "[pid %5d" : comm.length > 0 ? "%d" : "%-5d", thread->tid);
-    if (comm.length > 0) {
-        buffer_add_char(out, '<');
-        quote_bytes(out, comm.bytes, comm.length, text->options.style.hex, "<>");
-        buffer_add_char(out, '>');
-    }
-    buffer_add(out, bracketed ? "] " : " ");
+    thread->source->fact(thread->source, PHASE_EXIT, FACT_COMM, 0, &comm);
+    if (comm.length == 0)
+        return false;
+    buffer_add_char(out, '<');
+    quote_bytes(out, comm.bytes, comm.length, text->options.style.hex, "<>");
+    buffer_add_char(out, '>');
+    return true;
 }
 
-static void add_location(const struct text_options *options, struct buffer *out,
-                         struct location location, bool has_number)
+static OUT_OF_LINE void add_tid(const struct text_sink *text, struct buffer *out,
+                                const struct thread *thread)
 {
+    bool bracketed = text->options.tid == TID_IF_SEVERAL;
+    size_t start = out->length;
+
+    if (bracketed)
+        buffer_add(out, "[pid ");
+    buffer_add_aligned(out, (uint64_t)thread->tid, bracketed ? TID_WIDTH : 0);
+
+    bool named = (text->pool.options.pids & SHOW_PID_COMM) && add_comm(text, out, thread);
+    if (bracketed)
+        buffer_add_char(out, ']');
+    while (!named && out->length - start < TID_WIDTH)
+        buffer_add_char(out, ' ');
+    buffer_add_char(out, ' ');
+}
+
+static OUT_OF_LINE void add_location(const struct text_options *options, struct buffer *out,
+                                     const struct thread *thread, const struct call *call)
+{
+    struct location location =
+        call ? (struct location){call->abi, call->number, call->return_address} : thread->location;
+    bool has_number = call ? !call->library : location.abi != NULL;
     int width = 2 * (int)(location.abi ?: abis)->word_size;
 
     if (options->syscall_numbers && has_number)
@@ -102,29 +117,13 @@ void text_add_prefix(struct text_sink *text, struct buffer *out, const struct th
     if (options->tid == TID_ALWAYS || (options->tid == TID_IF_SEVERAL && text->thread_count > 1))
         add_tid(text, out, thread);
     if (options->time != TIME_NONE)
-        text_add_wall_time(options, out, moment);
+        text_add_wall_time(text, out, moment);
     if (options->relative_time)
         add_relative_time(text, out, moment);
-    if (call)
-        add_location(options, out, (struct location){call->abi, call->number, call->return_address},
-                     !call->library);
-    else
-        add_location(options, out, thread->location, thread->location.abi != NULL);
-    if (call)
+    if (options->syscall_numbers || options->addresses)
+        add_location(options, out, thread, call);
+    if (call && call->depth > 0)
         text_add_indent(options, out, call);
-}
-
-struct line line_continue(struct log *log)
-{
-    return (struct line){log, &log->stream->buffer, log->stream->buffer.length};
-}
-
-struct line line_new(struct text_sink *text, pid_t tid)
-{
-    struct log *log = logs_get(text->logs, tid);
-
-    log_break_line(log);
-    return line_continue(log);
 }
 
 struct line line_begin(struct text_sink *text, const struct event *event)
@@ -134,39 +133,6 @@ struct line line_begin(struct text_sink *text, const struct event *event)
     text_add_prefix(text, line.out, event->thread,
                     event->kind == EVENT_CALL_END ? event->call : NULL, event->time);
     return line;
-}
-
-static size_t line_column(const struct text_sink *text, struct line line)
-{
-    size_t length = line.out->length - line.start;
-
-    if (text->options.style.colored)
-        length = color_visible_length(line.out->bytes + line.start, length);
-    return line.log->open.column + length;
-}
-
-void line_close_arguments(const struct text_sink *text, struct line line)
-{
-    buffer_add(line.out, ") ");
-
-    size_t column = line_column(text, line);
-    if (column < text->options.result_column)
-        buffer_add_repeated(line.out, ' ', text->options.result_column - column);
-    buffer_add(line.out, "= ");
-}
-
-void line_leave_open(const struct text_sink *text, struct line line, pid_t tid,
-                     const struct call *call)
-{
-    line.log->open = (struct open_line){tid, call->view, line_column(text, line), call->began};
-    text_add_stack(&line.log->trailer, call->stack);
-    stream_commit(line.log->stream);
-}
-
-void line_end(struct line line)
-{
-    log_end_line(line.log);
-    stream_commit(line.log->stream);
 }
 
 void line_abandon(struct text_sink *text, pid_t tid, const char *reason)

@@ -3,19 +3,33 @@
 #include <float.h>
 #include <time.h>
 
+static OUT_OF_LINE void add_octal(struct buffer *out, uint64_t number)
+{
+    buffer_add(out, "0");
+    buffer_add_digits(out, number, 8, 2);
+}
+
+static OUT_OF_LINE void add_hex(struct buffer *out, uint64_t number)
+{
+    buffer_add(out, "0x");
+    buffer_add_digits(out, number, 16, 1);
+}
+
+static OUT_OF_LINE void add_negative(struct buffer *out, uint64_t number)
+{
+    buffer_add_signed(out, (int64_t)number);
+}
+
 void text_add_integer(struct buffer *out, uint64_t number, unsigned traits)
 {
-    if (traits & VALUE_OCTAL) {
-        buffer_add(out, "0");
-        buffer_add_digits(out, number, 8, 2);
-    } else if ((traits & VALUE_HEX) && number != 0) {
-        buffer_add(out, "0x");
-        buffer_add_digits(out, number, 16, 1);
-    } else if (traits & VALUE_SIGNED) {
-        buffer_add_signed(out, (int64_t)number);
-    } else {
+    if (traits & VALUE_OCTAL)
+        add_octal(out, number);
+    else if ((traits & VALUE_HEX) && number != 0)
+        add_hex(out, number);
+    else if ((traits & VALUE_SIGNED) && (int64_t)number < 0)
+        add_negative(out, number);
+    else
         buffer_add_unsigned(out, number);
-    }
 }
 
 void text_add_float(struct buffer *out, const struct value *value)

@@ -9,9 +9,9 @@ struct writer {
     bool stopped; /* it met a value that must wait, and writes nothing more */
 };
 
-static void write_value(struct writer *writer, const struct value *value);
+static inline void write_value(struct writer *writer, const struct value *value);
 
-static void put(struct writer *writer, const char *text)
+static inline void put(struct writer *writer, const char *text)
 {
     if (!writer->stopped)
         buffer_add(writer->out, text);
@@ -35,16 +35,26 @@ static void end_paint(struct writer *writer, bool begun)
     writer->style.colored = true;
 }
 
-/* Writes the separator that leads up to a value, unless the value must wait. */
-static bool lead(struct writer *writer, const struct value *value, const char *separator)
+/* Stops the writer at a value that must wait. */
+static inline bool is_ready(struct writer *writer, const struct value *value)
 {
-    if (value->kind == VALUE_PENDING || (!writer->returned && (value->traits & VALUE_LATE)))
+    if (value->kind == VALUE_PENDING || ((value->traits & VALUE_LATE) && !writer->returned))
         writer->stopped = true;
-    put(writer, separator);
     return !writer->stopped;
 }
 
-static void write_children(struct writer *writer, const struct value *value, const char *separator)
+/* Writes the separator that leads up to a value, unless the value must wait. */
+static inline bool lead(struct writer *writer, const struct value *value, const char *separator)
+{
+    if (!is_ready(writer, value))
+        return false;
+    if (*separator)
+        buffer_add(writer->out, separator);
+    return true;
+}
+
+static OUT_OF_LINE void write_children(struct writer *writer, const struct value *value,
+                                       const char *separator)
 {
     value_each(child, value)
         if (lead(writer, child, child == value->first ? "" : separator))
@@ -82,7 +92,7 @@ static void write_names(struct writer *writer, const struct value *value)
     }
 }
 
-static void write_symbolic(struct writer *writer, const struct value *value)
+static OUT_OF_LINE void write_symbolic(struct writer *writer, const struct value *value)
 {
     bool labelled = value->text && (value->kind == VALUE_ENUM || value->number != 0);
 
@@ -113,7 +123,7 @@ static void write_template(struct writer *writer, const struct value *value)
     }
 }
 
-static void write_notation(struct writer *writer, const struct value *value)
+static OUT_OF_LINE void write_notation(struct writer *writer, const struct value *value)
 {
     if (!value->raw || writer->style.constants == CONSTANTS_NAMED) {
         write_template(writer, value);
@@ -124,41 +134,54 @@ static void write_notation(struct writer *writer, const struct value *value)
         write_comment(writer, value, write_template);
 }
 
-static void write_bytes(struct writer *writer, const struct value *value)
+static OUT_OF_LINE void write_bytes(struct writer *writer, const struct value *value)
 {
     enum hex_style hex = value->traits & VALUE_HEX ? HEX_ALWAYS : writer->style.hex;
     size_t length = value_text_length(value);
 
-    if (quote_is_all_hex(value->text, length, hex))
+    if (length < value->length && quote_is_all_hex(value->text, length, hex))
         length = value->length;
-    put(writer, "\"");
+    buffer_add_char(writer->out, '"');
     quote_bytes(writer->out, value->text, length, hex, "");
-    put(writer, (value->traits & VALUE_TRUNCATED) && length == value->length ? "\"..." : "\"");
+    buffer_add_char(writer->out, '"');
+    if ((value->traits & VALUE_TRUNCATED) && length == value->length)
+        buffer_add(writer->out, "...");
 }
 
-static void write_field(struct writer *writer, const struct value *field, const char *separator,
-                        bool named)
+static void write_spliced(struct writer *writer, const struct value *array, bool is_first);
+
+static inline void write_field(struct writer *writer, const struct value *field, bool is_first,
+                               bool named)
 {
     if (field->traits & VALUE_ASIDE) {
         write_comment(writer, field, write_value);
         return;
     }
     if (field->traits & VALUE_SPLICED) {
-        value_each(element, field)
-            write_field(writer, element, separator, false);
-        put(writer, field->traits & VALUE_TRUNCATED ? ", ..." : "");
+        write_spliced(writer, field, is_first);
         return;
     }
-    if (!lead(writer, field, separator))
+    if (!is_ready(writer, field))
         return;
+    if (!is_first)
+        buffer_add(writer->out, ", ");
     if (named && field->name && !(field->traits & VALUE_NAMELESS)) {
-        put(writer, field->name);
-        put(writer, "=");
+        buffer_add(writer->out, field->name);
+        buffer_add_char(writer->out, '=');
     }
     write_value(writer, field);
 }
 
-static void write_ellipsis(struct writer *writer, const struct value *list, const char *separator)
+static void write_spliced(struct writer *writer, const struct value *array, bool is_first)
+{
+    value_each(element, array)
+        write_field(writer, element, is_first, false);
+    if (array->traits & VALUE_TRUNCATED)
+        put(writer, ", ...");
+}
+
+static inline void write_ellipsis(struct writer *writer, const struct value *list,
+                                  const char *separator)
 {
     if (list->traits & VALUE_TRUNCATED) {
         put(writer, list->first ? separator : "");
@@ -166,20 +189,22 @@ static void write_ellipsis(struct writer *writer, const struct value *list, cons
     }
 }
 
-static void write_struct(struct writer *writer, const struct value *value)
+static OUT_OF_LINE void write_struct(struct writer *writer, const struct value *value)
 {
     put(writer, "{");
     value_each(field, value)
-        write_field(writer, field, field == value->first ? "" : ", ", true);
+        write_field(writer, field, field == value->first, true);
     write_ellipsis(writer, value, ", ");
     put(writer, "}");
 }
 
-static void write_array(struct writer *writer, const struct value *value)
+static OUT_OF_LINE void write_array(struct writer *writer, const struct value *value)
 {
     const char *separator = value->traits & VALUE_SPACED ? " " : ", ";
 
-    put(writer, value->traits & VALUE_INVERTED ? "~[" : "[");
+    if (value->traits & VALUE_INVERTED)
+        put(writer, "~");
+    put(writer, "[");
     value_each(element, value) {
         if (!lead(writer, element, element == value->first ? "" : separator))
             return;
@@ -197,7 +222,7 @@ static void write_array(struct writer *writer, const struct value *value)
     put(writer, "]");
 }
 
-static void write_character(struct writer *writer, char character)
+static OUT_OF_LINE void write_character(struct writer *writer, char character)
 {
     put(writer, "'");
     if (character == '"' || character == '\'')
@@ -207,6 +232,31 @@ static void write_character(struct writer *writer, char character)
     else
         quote_bytes(writer->out, &character, 1, writer->style.hex, "");
     put(writer, "'");
+}
+
+static void write_integer(struct writer *writer, const struct value *value)
+{
+    if ((value->traits & VALUE_CHARACTER) && value->number <= UINT8_MAX)
+        write_character(writer, (char)value->number);
+    else if (value->width > 0)
+        buffer_add_format(writer->out, "%#0*llx", value->width, (unsigned long long)value->number);
+    else
+        text_add_integer(writer->out, value->number, value->traits);
+}
+
+static OUT_OF_LINE void write_address(struct writer *writer, const struct value *value)
+{
+    if (value->number == 0 && !writer->style.nil)
+        put(writer, "NULL");
+    else if (value->number == 0 && value->kind == VALUE_UNREAD)
+        put(writer, "nil");
+    else
+        text_add_integer(writer->out, value->number, VALUE_HEX);
+}
+
+static OUT_OF_LINE void write_name(struct writer *writer, const struct value *value)
+{
+    put(writer, value->text);
 }
 
 static void write_bare(struct writer *writer, const struct value *value)
@@ -219,28 +269,17 @@ static void write_bare(struct writer *writer, const struct value *value)
         text_add_float(writer->out, value);
         break;
     case VALUE_INTEGER:
-        if ((value->traits & VALUE_CHARACTER) && value->number <= UINT8_MAX)
-            write_character(writer, (char)value->number);
-        else if (value->width > 0)
-            buffer_add_format(writer->out, "%#0*llx", value->width,
-                              (unsigned long long)value->number);
-        else
-            text_add_integer(writer->out, value->number, value->traits);
+        write_integer(writer, value);
         break;
     case VALUE_ADDRESS:
     case VALUE_UNREAD:
-        if (value->number == 0 && !writer->style.nil)
-            put(writer, "NULL");
-        else if (value->number == 0 && value->kind == VALUE_UNREAD)
-            put(writer, "nil");
-        else
-            text_add_integer(writer->out, value->number, VALUE_HEX);
+        write_address(writer, value);
         break;
     case VALUE_BYTES:
         write_bytes(writer, value);
         break;
     case VALUE_NAME:
-        put(writer, value->text);
+        write_name(writer, value);
         break;
     case VALUE_JOINED:
         if (value->first && !(value->traits & VALUE_TOGETHER))
@@ -325,10 +364,8 @@ static enum color color_of(const struct value *value)
     }
 }
 
-static void write_value(struct writer *writer, const struct value *value)
+static OUT_OF_LINE void write_adorned(struct writer *writer, const struct value *value)
 {
-    if (writer->stopped)
-        return;
     if (value->traits & VALUE_BRACKETED)
         put(writer, "[");
 
@@ -341,6 +378,17 @@ static void write_value(struct writer *writer, const struct value *value)
         put(writer, "]");
     if (value->comment)
         write_comment(writer, value->comment, write_value);
+}
+
+static inline void write_value(struct writer *writer, const struct value *value)
+{
+    if (writer->stopped)
+        return;
+    if (writer->style.colored || (value->traits & VALUE_BRACKETED) || value->referent ||
+        value->comment)
+        write_adorned(writer, value);
+    else
+        write_bare(writer, value);
 }
 
 void text_add_value(struct buffer *out, const struct text_style *style, const struct value *value)
@@ -363,10 +411,11 @@ void text_add_arguments(struct buffer *out, const struct text_style *style,
 
         /* An argument that was begun at entry is written again, less the part that is out. */
         size_t start = out->length;
-        write_field(&writer, argument, index == 1 ? "" : ", ",
+        write_field(&writer, argument, index == 1,
                     style->argument_names || (argument->traits & VALUE_NAMED));
         size_t length = out->length - start;
-        buffer_cut(out, start, MIN(progress->bytes, length));
+        if (progress->bytes > 0)
+            buffer_cut(out, start, MIN(progress->bytes, length));
         progress->bytes = writer.stopped ? length : 0;
         if (writer.stopped)
             return;

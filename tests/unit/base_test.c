@@ -70,6 +70,35 @@ TEST(a_buffer_writes_the_extreme_numbers)
     assert_string_equal(buffer_text(&text), "-9223372036854775808 1777777777777777777777 00a");
 }
 
+static void check_digits(uint64_t number, unsigned width)
+{
+    auto_buffer struct buffer text = {0};
+    unsigned long long wide = number;
+    auto_free char *expected =
+        xasprintf("%0*llo %0*llu %0*llx %*llu", width, wide, width, wide, width, wide, width, wide);
+
+    for (const unsigned *radix = (const unsigned[]){8, 10, 16, 0}; *radix; radix++) {
+        buffer_add_digits(&text, number, *radix, width);
+        buffer_add_char(&text, ' ');
+    }
+    buffer_add_aligned(&text, number, width);
+    assert_string_equal(buffer_text(&text), expected);
+}
+
+TEST(digits_agree_with_printf_wherever_their_count_changes)
+{
+    uint64_t power_of_ten = 1;
+
+    for (unsigned step = 0; step < 64; step++, power_of_ten *= 10) {
+        for (unsigned width = 0; width < 24; width++) {
+            check_digits(power_of_ten - 1, width);
+            check_digits(power_of_ten, width);
+            check_digits(UINT64_MAX >> step, width);
+            check_digits(UINT64_C(1) << step, width);
+        }
+    }
+}
+
 static const char *nearest(const char *typed)
 {
     static const char *const names[] = {"read", "readv", "connect", "open"};
@@ -94,6 +123,7 @@ int main(void)
         cmocka_unit_test(a_dict_copies_its_keys_and_replaces_values),
         cmocka_unit_test(an_arena_reuses_its_first_block_after_a_reset),
         cmocka_unit_test(a_buffer_writes_the_extreme_numbers),
+        cmocka_unit_test(digits_agree_with_printf_wherever_their_count_changes),
         cmocka_unit_test(spelling_suggests_only_what_is_near),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
