@@ -10,12 +10,15 @@
 /* A program can make any number of different unknown syscalls. */
 enum { MAX_UNKNOWN_ROWS = 1000 };
 
+enum { RECENT_BITS = 8 };
+
 struct summary {
     struct sink sink;
     struct log *log;
     struct summary_options options;
     table tables[TABLES];
     struct row *syscalls[MAX_ABIS][MAX_SYSCALLS];
+    struct row *recent[1 << RECENT_BITS]; /* of functions, by a hash of where the name is */
     struct dict others;
     size_t unknown_rows;
     struct file_latencies files;
@@ -28,8 +31,8 @@ static const char *keep(struct summary *summary, const char *text)
     return text ? arena_copy(&summary->arena, text, strlen(text)) : NULL;
 }
 
-static struct row *add_row(struct summary *summary, const struct call *call, const char *name,
-                           const char *label)
+static OUT_OF_LINE struct row *add_row(struct summary *summary, const struct call *call,
+                                       const char *name, const char *label)
 {
     struct row *row = ARENA_NEW(&summary->arena, struct row);
 
@@ -46,7 +49,8 @@ static struct row *add_row(struct summary *summary, const struct call *call, con
     return row;
 }
 
-static struct row *find_by_name(struct summary *summary, const struct call *call, const char *name)
+static OUT_OF_LINE struct row *find_by_name(struct summary *summary, const struct call *call,
+                                            const char *name)
 {
     struct buffer *key = &summary->label;
 
@@ -68,9 +72,22 @@ static struct row *find_by_name(struct summary *summary, const struct call *call
     return row;
 }
 
+/* The names are compared, since their memory is reused once a library is unloaded. */
+static OUT_OF_LINE struct row *find_function(struct summary *summary, const struct call *call)
+{
+    struct row **row = &summary->recent[hash_integer((uintptr_t)call->name) >> (64 - RECENT_BITS)];
+
+    if (!*row || strcmp((*row)->name, call->name) != 0 ||
+        strcmp((*row)->library, call->library) != 0)
+        *row = find_by_name(summary, call, call->name);
+    return *row;
+}
+
 static struct row *find_row(struct summary *summary, const struct call *call)
 {
-    if (call->library || !call->desc)
+    if (call->library)
+        return find_function(summary, call);
+    if (!call->desc)
         return find_by_name(summary, call, call->name);
 
     struct row **row = &summary->syscalls[call->abi->index][call->desc->index];

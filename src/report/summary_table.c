@@ -27,23 +27,6 @@ static const struct {
     [MEASURE_NAME] = {NULL, 16, UNIT_NAME},
 };
 
-static void timing_add(struct timing *sum, const struct timing *more, bool is_first)
-{
-    sum->total += more->total;
-    sum->shortest = is_first ? more->shortest : MIN(sum->shortest, more->shortest);
-    sum->longest = MAX(sum->longest, more->longest);
-}
-
-void tally_add(struct tally *sum, const struct tally *more)
-{
-    timing_add(&sum->time, &more->time, sum->calls == 0);
-    timing_add(&sum->wall, &more->wall, sum->calls == 0);
-    sum->self += more->self;
-    sum->repeated += more->repeated;
-    sum->calls += more->calls;
-    sum->errors += more->errors;
-}
-
 /* Each moment counts once, though several functions were running. */
 static void add_rows(struct tally *sum, const table *rows)
 {

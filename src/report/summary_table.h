@@ -15,7 +15,22 @@ struct tally {
     nanoseconds repeated; /* of the total, what an outer call of the same function has too */
 };
 
-void tally_add(struct tally *sum, const struct tally *more);
+static inline void timing_add(struct timing *sum, const struct timing *more, bool is_first)
+{
+    sum->total += more->total;
+    sum->shortest = is_first ? more->shortest : MIN(sum->shortest, more->shortest);
+    sum->longest = MAX(sum->longest, more->longest);
+}
+
+static inline void tally_add(struct tally *sum, const struct tally *more)
+{
+    timing_add(&sum->time, &more->time, sum->calls == 0);
+    timing_add(&sum->wall, &more->wall, sum->calls == 0);
+    sum->self += more->self;
+    sum->repeated += more->repeated;
+    sum->calls += more->calls;
+    sum->errors += more->errors;
+}
 
 struct row {
     const char *name, *library, *label;
