@@ -156,8 +156,10 @@ static struct unwinder *new_unwinder(struct outputs *outputs)
 
 struct error *outputs_open(struct outputs *outputs, const struct options *options)
 {
-    *outputs = (struct outputs){
-        .options = options, .quiet = options->quiet, .streams.appends = options->append};
+    *outputs = (struct outputs){.options = options,
+                                .quiet = options->quiet,
+                                .streams.appends = options->append,
+                                .subject_pool = subjects_pool(&options->subjects)};
     if (options->format != FORMAT_TEXT && !options_redirect(options))
         outputs->quiet |= QUIET_ATTACH | QUIET_PERSONALITY;
 

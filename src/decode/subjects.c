@@ -27,12 +27,15 @@ static bool holds_subject(const struct subjects *subjects, const struct value *v
     return false;
 }
 
+struct decode_pool subjects_pool(const struct subjects *subjects)
+{
+    return (struct decode_pool){
+        .options = {.verbose = true, .fds = subjects->paths.count > 0 ? SHOW_FD_PATH : 0}};
+}
+
 bool subjects_match(const struct subjects *subjects, struct decode_pool *pool,
                     const struct call *call, struct source *source)
 {
-    pool->options = (struct decode_options){.verbose = true,
-                                            .fds = subjects->paths.count > 0 ? SHOW_FD_PATH : 0};
-
     struct decoded_call *decoded = decode_call_begin(pool, call, source);
     bool found = holds_subject(subjects, decoded->arguments, 1);
     value_each(argument, decoded->arguments)

@@ -17,8 +17,11 @@ static inline bool subjects_are_empty(const struct subjects *subjects)
     return subjects->paths.count == 0 && number_set_is_empty(&subjects->fds);
 }
 
+/* The pool that subjects_match needs. */
+struct decode_pool subjects_pool(const struct subjects *subjects);
+
 /* Whether a call that is beginning has, as an argument or in an array such as poll's, one of the
- * paths, one of the fds, or an fd that is open on one of the paths. The pool is for this alone. */
+ * paths, one of the fds, or an fd that is open on one of the paths. */
 bool subjects_match(const struct subjects *subjects, struct decode_pool *pool,
                     const struct call *call, struct source *source);
 
