@@ -44,6 +44,16 @@ const struct call_desc *abi_syscall_by_name(const struct abi *abi, const char *n
     return find_call(abi->syscalls, abi->syscall_count, name);
 }
 
+int64_t abi_syscall_number(const struct abi *abi, const char *name)
+{
+    const struct call_desc *desc = abi_syscall_by_name(abi, name);
+
+    for (uint32_t number = 0; desc && number < abi->number_count; number++)
+        if (abi->by_number[number] == desc)
+            return number;
+    return -1;
+}
+
 const struct call_desc *abi_function(const struct abi *abi, const char *soname, const char *name)
 {
     for (size_t i = 0; i < abi->library_count; i++) {

@@ -11,6 +11,9 @@ const struct call_desc *abi_syscall_by_number(const struct abi *abi, uint64_t nu
 const struct call_desc *abi_syscall_by_name(const struct abi *abi, const char *name);
 const struct call_desc *abi_function(const struct abi *abi, const char *soname, const char *name);
 
+/* -1 if there is no such syscall, or it is reached only through another. */
+int64_t abi_syscall_number(const struct abi *abi, const char *name);
+
 /* The first of an enum's constants with this value. Others with it follow. */
 const struct constant *enum_find(const struct type *type, uint64_t value);
 const char *enum_name(const struct type *type, uint64_t value);

@@ -163,24 +163,21 @@ static int64_t run_unsandboxed(struct task *task, const struct abi *abi, uint64_
 int64_t task_run_syscall(struct task *task, const struct abi *abi, const char *name,
                          const uint64_t arguments[SYSCALL_ARGUMENTS])
 {
-    const struct call_desc *desc = abi_syscall_by_name(abi, name);
+    int64_t number = abi_syscall_number(abi, name);
     unsigned options = engine_ptrace_options(task->engine);
     struct proc_status status;
-    uint64_t number = 0;
 
-    while (number < abi->number_count && abi->by_number[number] != desc)
-        number++;
-    if (!desc || number == abi->number_count)
+    if (number < 0)
         return -ENOSYS;
     if (!proc_read_status(task->thread.tid, &status))
         return -ESRCH;
     if (status.seccomp_filters <= task->engine->harmless_filters)
-        return run_unsandboxed(task, abi, number, arguments);
+        return run_unsandboxed(task, abi, (uint64_t)number, arguments);
 
     /* The kernel lets an administrator suspend a tracee's filter for just this purpose. */
     if (ptrace_request(PTRACE_SETOPTIONS, task, options | PTRACE_O_SUSPEND_SECCOMP) != 0)
         return -EPERM;
-    int64_t result = run_unsandboxed(task, abi, number, arguments);
+    int64_t result = run_unsandboxed(task, abi, (uint64_t)number, arguments);
     ptrace_request(PTRACE_SETOPTIONS, task, options);
     return result;
 }

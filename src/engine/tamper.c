@@ -55,16 +55,14 @@ static void meddle(struct task *task, const struct meddling *meddling)
 
 static void skip_call(struct task *task, const char *stand_in)
 {
-    const struct abi *abi = task->syscall.abi;
-    const struct call_desc *desc = stand_in ? abi_syscall_by_name(abi, stand_in) : NULL;
+    int64_t number = stand_in ? abi_syscall_number(task->syscall.abi, stand_in) : -1;
     struct registers registers;
 
     if (!registers_read(task->thread.tid, &registers))
         return;
     registers_forget_syscall(&registers);
-    for (size_t number = 0; desc && number < abi->number_count; number++)
-        if (abi->by_number[number] == desc)
-            registers_set_syscall_number(&registers, number);
+    if (number >= 0)
+        registers_set_syscall_number(&registers, (uint64_t)number);
     if (registers_write(task->thread.tid, &registers))
         task->syscall.tampered |= TAMPERED_RESULT;
 }
