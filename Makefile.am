@@ -14,9 +14,10 @@ dist_pkgdata_DATA = docs/trace.schema.json
 
 # Everything but main, so that the unit tests can link it too.
 noinst_LIBRARIES = libtrace.a
-nodist_libtrace_a_SOURCES = descriptions.c
+nodist_libtrace_a_SOURCES = descriptions.c flame_page.c
 libtrace_a_SOURCES = $(core_sources) $(model_sources) $(timeline_sources) \
 	$(parser_sources) $(decoder_types) $(prototype_sources) $(plan_sources) \
+	$(flame_sources) $(sample_sources) \
 	$(stack_sources) $(inspect_sources) $(memory_sources) arch/arch.h arch/code.h
 
 # The native ABI comes first.
@@ -31,6 +32,7 @@ libtrace_a_SOURCES += \
 	arch/x86_64/linkage.c \
 	arch/x86_64/registers.c \
 	arch/x86_64/registers.h \
+	arch/x86_64/sample.c \
 	arch/x86_64/unwind.c
 tests_unit_instruction_test_SOURCES = tests/unit/x86_64/instruction_test.c
 else
@@ -44,6 +46,7 @@ libtrace_a_SOURCES += \
 	arch/aarch64/linkage.c \
 	arch/aarch64/registers.c \
 	arch/aarch64/registers.h \
+	arch/aarch64/sample.c \
 	arch/aarch64/unwind.c
 tests_unit_instruction_test_SOURCES = tests/unit/aarch64/instruction_test.c
 endif
@@ -51,6 +54,8 @@ endif
 include src/files.am
 include src/prototype/files.am
 include src/stack/files.am
+include src/flame/files.am
+include src/sample/files.am
 include src/fast/plan/files.am
 include src/model/files.am
 include src/report/timeline.am
@@ -89,8 +94,8 @@ descriptions.c: compile-descriptions $(abi_descriptions) $(descriptions) Makefil
 	$(AM_V_GEN)(cd $(srcdir) && "$(abs_builddir)/compile-descriptions" $(abi_directories) -- \
 		$(descriptions)) >$@.new && mv $@.new $@
 
-CLEANFILES = compile-descriptions descriptions.c descriptions.c.new
-EXTRA_DIST = $(compiler_sources) $(abi_descriptions) $(descriptions) LICENSE \
+CLEANFILES = compile-descriptions descriptions.c descriptions.c.new flame_page.c
+EXTRA_DIST = $(compiler_sources) $(abi_descriptions) $(descriptions) $(flame_page) LICENSE \
 	bench docs scripts tests/cli tests/differential tests/guest \
 	tests/probes tests/programs tests/programs.mk tests/run \
 	tests/prototypes tests/torture
@@ -130,6 +135,7 @@ tests_unit_selection_test_LDADD = $(unit_ldadd)
 EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
 
 -include $(srcdir)/tests/programs.mk
+-include $(srcdir)/tests/programs/profile/rules.mk
 -include $(srcdir)/tests/programs/stacks/rules.mk
 -include $(srcdir)/tests/programs/timeline/rules.mk
 -include $(srcdir)/tests/programs/cores/rules.mk

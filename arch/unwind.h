@@ -36,6 +36,20 @@ struct innermost_frame {
     uint64_t signature_bits; /* of a return address: they are no part of the address */
 };
 
+/* With just these two registers, as /proc gives them for a thread that sleeps. */
+static inline struct innermost_frame frame_at(const struct abi *abi, remote_addr pc,
+                                              remote_addr stack_pointer)
+{
+    struct register_numbers numbers = arch_register_numbers(abi);
+    struct innermost_frame frame = {.abi = abi};
+
+    frame.registers.values[numbers.pc] = pc;
+    frame.registers.values[numbers.stack_pointer] = stack_pointer;
+    set_known(&frame.registers, numbers.pc, true);
+    set_known(&frame.registers, numbers.stack_pointer, true);
+    return frame;
+}
+
 /* Fails if the thread has been killed, or runs an ABI that trace cannot unwind. */
 bool arch_read_frame(pid_t tid, struct innermost_frame *frame) MUST_CHECK;
 

@@ -1,7 +1,9 @@
 #include "cli/dump.h"
+#include "cli/flame.h"
 #include "cli/hang.h"
 #include "cli/memory.h"
 #include "cli/message.h"
+#include "cli/profile.h"
 #include "cli/session.h"
 
 #include <fcntl.h>
@@ -30,6 +32,10 @@ int main(int argc, char **argv)
         failed = report_error(memory_run(&options));
     else if (!failed && options.action == ACTION_HANG)
         failed = report_error(hang_run(&options));
+    else if (!failed && options.action == ACTION_MEASURE)
+        failed = report_error(profile_run(&options));
+    else if (!failed && options.action == ACTION_FLAME)
+        failed = report_error(flame_run(&options));
     else if (!failed)
         failed = report_error(session_run(&options));
     options_free(&options);

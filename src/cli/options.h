@@ -4,6 +4,7 @@
 
 #include "cli/options/cores.h"
 #include "cli/options/format.h"
+#include "cli/options/profile.h"
 #include "cli/options/reports.h"
 #include "cli/options/timeline.h"
 #include "decode/subjects.h"
@@ -19,6 +20,8 @@ enum action {
     ACTION_HANG,
     ACTION_DUMP,
     ACTION_READ_MEMORY,
+    ACTION_MEASURE,
+    ACTION_FLAME,
     ACTION_HELP,
     ACTION_VERSION
 };
@@ -72,6 +75,7 @@ struct options {
 
     const char *output_path;    /* of a file */
     const char *output_command; /* that reads the output instead */
+    bool to_standard_output;    /* instead of standard error */
     bool separate_files, append;
     enum format format;
     bool json; /* whether the format is FORMAT_JSON */
@@ -85,6 +89,7 @@ struct options {
     struct unwinder_options unwinding;
     struct text_options text;
     struct ltrace_options ltrace;
+    struct profile_options profile;
     struct report_options reports;
     struct timeline_options timeline;
     struct core_options cores;
@@ -96,7 +101,7 @@ struct options {
         VECTOR(const struct option_row *) rows;
         struct level follow, daemon, quiet, time, hex, fds;
         unsigned old_follow, outcomes;
-        bool pids, syscalls, fds_to_trace, always_show_pid, sort_order, no_imports;
+        bool pids, syscalls, fds_to_trace, always_show_pid, sort_order, no_imports, format;
     } given;
 };
 
@@ -114,7 +119,7 @@ static inline bool options_trace_libraries(const struct options *options)
 /* Whether the log goes anywhere but to standard error. */
 static inline bool options_redirect(const struct options *options)
 {
-    return options->output_path || options->output_command;
+    return options->output_path || options->output_command || options->to_standard_output;
 }
 
 #endif

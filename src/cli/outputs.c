@@ -67,10 +67,12 @@ static int start_reader(const char *command, pid_t *reader)
 /* NULL, with errno set, on failure. */
 static struct stream *open_stream(struct outputs *outputs, const char *command)
 {
+    int standard = outputs->options->to_standard_output ? STDOUT_FILENO : STDERR_FILENO;
+    const char *name = standard == STDOUT_FILENO ? "standard output" : "standard error";
     int fd = command ? start_reader(command, &outputs->reader)
-                     : fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+                     : fcntl(standard, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 
-    return fd < 0 ? NULL : stream_adopt(&outputs->streams, fd, command ?: "standard error");
+    return fd < 0 ? NULL : stream_adopt(&outputs->streams, fd, command ?: name);
 }
 
 static struct error *open_logs(struct outputs *outputs)
@@ -140,8 +142,8 @@ static bool reports_need_stacks(const struct options *options)
 {
     const struct report_needs *needs = options->reports.needs;
 
-    return needs &&
-           (needs->samples || needs->signal_stacks || !syscall_set_is_empty(&needs->stacks));
+    return needs && (needs->selection_stacks || needs->samples || needs->signal_stacks ||
+                     !syscall_set_is_empty(&needs->stacks));
 }
 
 static struct unwinder *new_unwinder(struct outputs *outputs)
@@ -154,7 +156,7 @@ static struct unwinder *new_unwinder(struct outputs *outputs)
     return unwinder_new(&options);
 }
 
-struct error *outputs_open(struct outputs *outputs, const struct options *options)
+struct error *outputs_open_file(struct outputs *outputs, const struct options *options)
 {
     *outputs = (struct outputs){.options = options,
                                 .quiet = options->quiet,
@@ -162,8 +164,13 @@ struct error *outputs_open(struct outputs *outputs, const struct options *option
                                 .subject_pool = subjects_pool(&options->subjects)};
     if (options->format != FORMAT_TEXT && !options_redirect(options))
         outputs->quiet |= QUIET_ATTACH | QUIET_PERSONALITY;
+    return open_logs(outputs);
+}
 
-    struct error *error = open_logs(outputs);
+struct error *outputs_open(struct outputs *outputs, const struct options *options)
+{
+    struct error *error = outputs_open_file(outputs, options);
+
     if (error)
         return error;
     if (!options->hide_log && !options->reports.replace_log)

@@ -25,6 +25,9 @@ struct outputs {
 
 /* Close the outputs whether or not this succeeds. */
 struct error *outputs_open(struct outputs *outputs, const struct options *options) MUST_CHECK;
+
+/* The same with no sinks, for a caller that writes to logs.shared itself. */
+struct error *outputs_open_file(struct outputs *outputs, const struct options *options) MUST_CHECK;
 void outputs_handle(struct outputs *outputs, const struct event *event);
 
 /* Whether a syscall that is beginning is about the files that the user named. */

@@ -103,6 +103,8 @@ bool reports_want_stack(const struct reports *reports, const struct event *event
 {
     const struct report_needs *needs = reports->outputs->options->reports.needs;
 
+    if (event->kind == EVENT_CALL_BEGIN && needs->selection_stacks && !event->call->unselected)
+        return true;
     if (event->kind == EVENT_CALL_BEGIN)
         return !event->call->library &&
                syscall_set_has(&needs->stacks, event->call->abi, event->call->desc);

@@ -87,6 +87,9 @@ _Noreturn void program_become(const struct program *program, int channel);
 struct error *engine_launch_in(struct engine *engine, const struct program *program, pid_t pid,
                                int channel) MUST_CHECK;
 
+/* Lets such a process exec with no tracer, and returns once it has. */
+struct error *program_release(const struct program *program, int channel) MUST_CHECK;
+
 /* Attaches to each thread, or to all of its process when following threads. If any is refused,
  * none is shown, and engine_run lets the others go. */
 struct error *engine_attach(struct engine *engine, const pid_list *tids) MUST_CHECK;

@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 
 struct go_ahead {
+    bool is_untraced;      /* so a failure is to be sent back, as an errno */
     unsigned short length; /* of the filter; 0 for none */
     struct sock_filter code[BPF_MAXINSNS];
 };
@@ -62,12 +63,26 @@ void program_become(const struct program *program, int channel)
     /* While we are still root, the filter costs no set-uid program its privileges. */
     if (go.length > 0)
         install_filter(&(struct sock_fprog){go.length, go.code});
-    if (program->user && !become_user(program->user))
-        _exit(EXIT_FAILURE);
-    execve(program->path, program->argv, program->environment);
+    if (!program->user || become_user(program->user))
+        execve(program->path, program->argv, program->environment);
     if (errno == ENOEXEC && program->is_text)
         run_in_shell(program);
+    if (go.is_untraced)
+        send(channel, &errno, sizeof errno, MSG_NOSIGNAL);
     _exit(EXIT_FAILURE);
+}
+
+/* The exec closes the channel. */
+struct error *program_release(const struct program *program, int channel)
+{
+    struct go_ahead go = {.is_untraced = true};
+    int cause;
+
+    if (send(channel, &go, offsetof(struct go_ahead, code), MSG_NOSIGNAL) < 0)
+        return error_from_errno("cannot start %s", program->path);
+    if (TEMP_FAILURE_RETRY(read(channel, &cause, sizeof cause)) != sizeof cause)
+        return NULL;
+    return error_new("cannot run %s: %s", program->path, strerror(cause));
 }
 
 void launch_on_exit(struct task *task)
@@ -112,7 +127,7 @@ static void prepare_filter(struct engine *engine, struct sock_fprog *filter)
 static bool send_go_ahead(struct engine *engine, int channel)
 {
     struct sock_fprog filter = {0};
-    struct go_ahead go;
+    struct go_ahead go = {0};
 
     prepare_filter(engine, &filter);
     go.length = filter.len <= BPF_MAXINSNS ? filter.len : 0;

@@ -92,6 +92,12 @@ int open_in_root(pid_t tid, const char *path)
 {
     auto_free char *root_link = proc_path(tid, "root");
     auto_close int root = open(root_link, O_PATH | O_CLOEXEC);
+
+    return open_under_root(root, path);
+}
+
+int open_under_root(int root, const char *path)
+{
     struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
     auto_close int handle = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
 

@@ -48,4 +48,7 @@ int mapping_open(pid_t tid, const struct mapping *mapping);
 /* Opens a regular file for reading, by its path inside the thread's root; otherwise -1. */
 int open_in_root(pid_t tid, const char *path);
 
+/* The same in a root that is open already. */
+int open_under_root(int root, const char *path);
+
 #endif

@@ -21,6 +21,7 @@ struct report_needs {
     /* It works on the calls that the user selects with -e, -P, --lib and the like, which are all
      * syscalls by default. Otherwise such a selection is logged beside the report. */
     bool selection;
+    bool selection_stacks; /* those calls are to have call->stack */
 };
 
 struct report_context {

@@ -5,6 +5,7 @@
 #include "image/dwarf_file.h"
 #include "image/elf_file.h"
 #include "image/symbols.h"
+#include "image/unwind_index.h"
 #include "stack/inference.h"
 
 /* How far the code that starts a process may run before it makes its last call. */
@@ -16,7 +17,7 @@ struct module {
     struct symbols symbols;
     Elf *elf;
     Dwarf_CFI *exception_table; /* .eh_frame */
-    uint64_t exception_index;   /* the address of .eh_frame_hdr, or 0 */
+    struct unwind_index exception_index;
     struct dwarf_file debug;
     struct site_details details;
     bool has_sought_sources, has_sought_debug_frames;
@@ -78,16 +79,6 @@ static struct error *check_sections(Elf *elf, const char *path)
     return NULL;
 }
 
-static uint64_t find_exception_index(Elf *elf)
-{
-    GElf_Phdr segment;
-
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_GNU_EH_FRAME)
-            return segment.p_vaddr;
-    return 0;
-}
-
 struct module *module_read(struct mapped_file file, struct site_details details)
 {
     const char *path = file.mapping->path;
@@ -108,7 +99,7 @@ struct module *module_read(struct mapped_file file, struct site_details details)
         note_damage(module, check_sections(module->elf, path));
     note_damage(module, symbols_read(&module->symbols, module->image, fd, file.view->tid, path));
     module->exception_table = dwarf_getcfi_elf(module->elf);
-    module->exception_index = find_exception_index(module->elf);
+    module->exception_index = unwind_index_locate(module->elf);
     elf_cntl(module->elf, ELF_C_FDDONE);
     return module;
 }
@@ -165,8 +156,11 @@ static struct recipe *from_tables(const struct inquiry *inquiry, uint64_t addres
         Dwarf *dwarf = seek_dwarf(inquiry, "frame", &module->has_sought_debug_frames);
         return from_table(inquiry, dwarf_getcfi(dwarf), address);
     }
-    if (module->exception_index != 0)
-        site->to_index = (int64_t)(module->exception_index - inquiry->address);
+    if (module->exception_index.address != 0)
+        site->to_index = (int64_t)(module->exception_index.address - inquiry->address);
+    if (!site->function)
+        site->function_start =
+            unwind_index_find(module->exception_index, inquiry->code.fd, address);
     return recipe;
 }
 

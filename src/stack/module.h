@@ -29,8 +29,8 @@ struct site {
     const struct recipe *recipe; /* NULL if its caller cannot be found */
     int64_t to_index; /* from here to the .eh_frame_hdr of the recipe's table; 0 if none */
     bool follows_call;
-    const char *function, *source; /* NULL if unknown */
-    uint64_t function_offset;
+    const char *function, *source;            /* NULL if unknown */
+    uint64_t function_offset, function_start; /* as in a frame */
     unsigned line;
     const struct inlined_call *inlined; /* outermost first, and demangled */
     size_t inlined_count;

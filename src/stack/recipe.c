@@ -92,6 +92,7 @@ struct machine {
     struct stack_window *window;
     uint64_t frame_address;
     bool has_frame_address;
+    bool missed_popped_value; /* it lay below the stack pointer, and could not be read */
     uint64_t values[8];
     size_t depth;
 };
@@ -123,6 +124,15 @@ static bool window_has(const struct stack_window *window, remote_addr address, s
     return window->length >= size && address - window->start <= window->length - size;
 }
 
+static bool is_just_below_stack(const struct machine *machine, remote_addr address)
+{
+    enum { RED_ZONE = 128 };
+    unsigned stack_pointer = arch_register_numbers(machine->abi).stack_pointer;
+
+    return is_known(machine->registers, stack_pointer) &&
+           machine->registers->values[stack_pointer] - address - 1 < RED_ZONE;
+}
+
 static bool push_memory(struct machine *machine, remote_addr address)
 {
     struct stack_window *window = machine->window;
@@ -134,10 +144,12 @@ static bool push_memory(struct machine *machine, remote_addr address)
         window->length =
             window->view->read(window->view, window->start, window->bytes, sizeof window->bytes);
     }
-    if (window_has(window, address, size))
+    if (window_has(window, address, size)) {
         memcpy(&value, window->bytes + (address - window->start), size);
-    else if (!process_view_read(window->view, address, &value, size))
+    } else if (!process_view_read(window->view, address, &value, size)) {
+        machine->missed_popped_value = is_just_below_stack(machine, address);
         return false;
+    }
     return push(machine, value);
 }
 
@@ -199,6 +211,7 @@ static bool operate(struct machine *machine, const Dwarf_Op *operation)
 static bool evaluate(struct machine *machine, struct expression expression, uint64_t *value)
 {
     machine->depth = 0;
+    machine->missed_popped_value = false;
     for (size_t i = 0; i < expression.count; i++)
         if (!operate(machine, &expression.operations[i]))
             return false;
@@ -215,9 +228,14 @@ bool recipe_follow(const struct recipe *recipe, const struct abi *abi, struct st
     /* The program counter never keeps its value. */
     set_known(&caller, pc, false);
     machine.has_frame_address = evaluate(&machine, recipe->frame_address, &machine.frame_address);
-    for (const struct rule *rule = recipe->rules; rule < recipe->rules + recipe->count; rule++)
-        set_known(&caller, rule->subject,
-                  evaluate(&machine, rule->value, &caller.values[rule->subject]));
+    for (const struct rule *rule = recipe->rules; rule < recipe->rules + recipe->count; rule++) {
+        bool found = evaluate(&machine, rule->value, &caller.values[rule->subject]);
+
+        /* In an epilogue, GCC's tables still give the place that a register has been popped from,
+         * and a sample's copy of the stack does not reach that. */
+        if (!machine.missed_popped_value)
+            set_known(&caller, rule->subject, found);
+    }
     if (!is_known(&caller, recipe->return_column))
         return false;
     caller.values[pc] = caller.values[recipe->return_column];

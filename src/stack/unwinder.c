@@ -62,22 +62,18 @@ static void report_damage(const struct unwinder *unwinder, struct module *module
     error_free(damage);
 }
 
-/* Generated code keeps frame pointers if it keeps anything. A thread that was interrupted where
- * there is no code at all has called a bad pointer. */
-static struct site site_outside_modules(const struct walk *walk, remote_addr pc, bool has_code)
+/* Generated code keeps frame pointers if it keeps anything, and an interpreter returns to places in
+ * it that follow no call. A thread that was interrupted where there is no code at all has called a
+ * bad pointer. */
+static struct site site_outside_modules(const struct walk *walk, bool has_code)
 {
     const struct abi *abi = walk->thread.abi;
-    struct code before = {.length = MAX_INSTRUCTION_LENGTH};
     struct frame_layout layout = has_code && walk->arrival != ARRIVED_AT_ENTRY
                                      ? arch_frame_pointer_layout(abi)
                                      : arch_entry_layout(abi);
 
-    /* The page before may not be mapped. */
-    while (before.length > 0 &&
-           !process_view_read(walk->window->view, pc - before.length, before.bytes, before.length))
-        before.length--;
     return (struct site){.recipe = recipe_from_layout(&walk->unwinder->arena, abi, &layout),
-                         .follows_call = arch_ends_with_call(abi, before)};
+                         .follows_call = has_code};
 }
 
 /* Fails if the program counter cannot be what it seems. */
@@ -101,11 +97,14 @@ static bool find_frame(const struct walk *walk, struct stack_frame *frame, struc
     if (region.module) {
         *site = *module_site(region.module, region.file, frame->offset, walk->arrival);
         report_damage(unwinder, region.module);
+        if (!site->recipe && unwinder->options.tries_frame_pointers)
+            site->recipe = site_outside_modules(walk, true).recipe;
     } else {
-        *site = site_outside_modules(walk, pc, mapping);
+        *site = site_outside_modules(walk, mapping);
     }
     frame->function = site->function;
     frame->function_offset = site->function_offset;
+    frame->function_start = site->function_start;
     frame->source = site->source;
     frame->line = site->line;
     return !walk->is_guess || site->follows_call || (site->recipe && site->recipe->is_signal_frame);

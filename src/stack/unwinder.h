@@ -16,6 +16,10 @@ struct unwinder_options {
     bool inlines;       /* whether inlined functions get frames, where there is DWARF */
     bool bare_names;    /* whether C++ functions go without their parameters */
 
+    /* Where nothing else leads on, as in the code that V8 generates into its own file. A caller
+     * that keeps no frame pointer is then passed over. */
+    bool tries_frame_pointers;
+
     /* Called at most once for each damaged file. The message holds the program's own text. */
     void (*warn)(void *context, const char *message);
     void *context;

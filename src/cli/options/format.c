@@ -8,6 +8,9 @@ static const struct choice formats[] = {
     {"json", FORMAT_JSON},
     {"perfetto", FORMAT_PERFETTO},
     {"otlp", FORMAT_OTLP},
+    {"svg", FORMAT_SVG},
+    {"folded", FORMAT_FOLDED},
+    {"pprof", FORMAT_PPROF},
     {0},
 };
 /* clang-format on */
@@ -18,6 +21,7 @@ struct error *format_choose(struct options *options, struct argument name)
     struct error *error = parse_choice(name, formats, &format);
 
     options->format = (enum format)format;
+    options->given.format = true;
     options->json = format == FORMAT_JSON;
     return error;
 }

@@ -9,9 +9,12 @@ enum format {
     FORMAT_JSON,
     FORMAT_PERFETTO,
     FORMAT_OTLP,
+    FORMAT_SVG,
+    FORMAT_FOLDED,
+    FORMAT_PPROF,
 };
 
-#define FORMAT_HELP "text, json, perfetto or otlp"
+#define FORMAT_HELP "text, json, perfetto, otlp, svg, folded or pprof"
 
 struct options;
 

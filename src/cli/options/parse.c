@@ -104,7 +104,6 @@ static struct error *read_options(struct options *options, struct syntax *syntax
     struct error *error = NULL;
     int code, index;
 
-    optind = 0;
     while (!error && options->action == ACTION_TRACE &&
            (code = getopt_long(argc, argv, buffer_text(&syntax->letters), syntax->names.items,
                                &index)) != -1) {
@@ -151,7 +150,14 @@ struct error *options_parse(struct options *options, int argc, char **argv)
     syntax.table->set_defaults(options);
     build_syntax(&syntax);
 
+    optind = 0;
     struct error *error = read_options(options, &syntax, argc - asked, argv + asked);
+
+    /* --flame runs no command, so options may follow its second file. */
+    while (!error && options->action == ACTION_TRACE && options->profile.folded_count > 0 &&
+           options->command)
+        error = options_add_folded(options, argv[asked + optind++])
+                    ?: read_options(options, &syntax, argc - asked, argv + asked);
     buffer_free(&syntax.letters);
     vector_free(&syntax.names);
     arena_free(&syntax.arena);

@@ -285,9 +285,13 @@ struct error *options_settle(struct options *options)
 
     if (error || options->action != ACTION_TRACE)
         return error;
+    if ((error = profile_choose_action(options)) || options->action == ACTION_FLAME)
+        return error;
     if ((error = check_target(options) ?: check_levels(options) ?: check_rules(options)))
         return error;
     apply_levels(options);
+    if (options->action == ACTION_MEASURE)
+        return NULL;
     if ((error = check_output(options) ?: settle_syscalls(options) ?: timeline_settle(options) ?: reports_settle(options) ?: cores_settle_triggers(options)))
         return error;
     options->summarize |= options->hide_log;

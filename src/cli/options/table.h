@@ -76,6 +76,10 @@ struct error *hang_choose_action(struct options *options) MUST_CHECK;
 /* target.c */
 struct error *options_add_pids(struct options *options, const char *list) MUST_CHECK;
 
+/* profile.c */
+extern const struct option_group profile_options;
+struct error *options_add_folded(struct options *options, const char *path) MUST_CHECK;
+
 /* settle.c: checks the options against each other, and works out what they imply. */
 struct error *options_settle(struct options *options) MUST_CHECK;
 

@@ -1,0 +1,132 @@
+#include "flame/graph.h"
+
+#include "report/wording.h"
+
+#include <inttypes.h>
+
+/* Backslashes are not doubled, so that a name survives being written and read again. */
+static const char *keep_printable(struct flame_graph *graph, const char *text)
+{
+    auto_buffer struct buffer printable = {0};
+
+    for (size_t length; *text; text += length) {
+        if ((length = strspn(text, "\\\t")) > 0)
+            buffer_add_bytes(&printable, text, length);
+        else
+            wording_add_bytes(&printable, text, length = strcspn(text, "\\\t"));
+    }
+    return arena_copy(&graph->arena, buffer_text(&printable), printable.length);
+}
+
+static struct flame_node *add_node(struct flame_graph *graph, struct flame_node *parent,
+                                   struct flame_frame *frame)
+{
+    struct flame_node *node = arena_alloc(&graph->arena, sizeof *node);
+
+    *node = (struct flame_node){.frame = frame,
+                                .parent = parent,
+                                .index = (uint32_t)graph->nodes.count,
+                                .depth = parent ? parent->depth + 1 : 0};
+    vector_push(&graph->nodes, node);
+    return node;
+}
+
+struct flame_graph *flame_graph_new(struct flame_measure measure, const char *subject)
+{
+    struct flame_graph *graph = NEW(struct flame_graph);
+
+    graph->measure = measure;
+    graph->subject = keep_printable(graph, subject);
+    graph->root = add_node(graph, NULL, NULL);
+    return graph;
+}
+
+void flame_graph_free(struct flame_graph *graph)
+{
+    if (!graph)
+        return;
+    vector_free(&graph->frames);
+    vector_free(&graph->nodes);
+    dict_free(&graph->frames_by_key);
+    map_free(&graph->later_children);
+    buffer_free(&graph->key);
+    arena_free(&graph->arena);
+    free(graph);
+}
+
+struct flame_frame *flame_placeholder(struct flame_graph *graph)
+{
+    struct flame_frame *frame = ARENA_NEW(&graph->arena, struct flame_frame);
+
+    frame->name = frame->module = "";
+    frame->index = (uint32_t)graph->frames.count;
+    vector_push(&graph->frames, frame);
+    return frame;
+}
+
+struct flame_frame *flame_frame(struct flame_graph *graph, enum frame_kind kind, const char *name,
+                                const char *module)
+{
+    struct buffer *key = &graph->key;
+
+    key->length = 0;
+    buffer_add_unsigned(key, strlen(module) * FRAME_KINDS + kind);
+    buffer_add_char(key, ' ');
+    buffer_add(key, module);
+    buffer_add(key, name);
+
+    struct flame_frame *frame = dict_get(&graph->frames_by_key, buffer_text(key));
+    if (!frame) {
+        frame = flame_placeholder(graph);
+        frame->kind = kind;
+        frame->name = keep_printable(graph, *name ? name : "[unknown]");
+        frame->module = keep_printable(graph, module);
+        dict_put(&graph->frames_by_key, buffer_text(key), frame);
+    }
+    return frame;
+}
+
+struct flame_frame *flame_frame_of_code(struct flame_graph *graph, const struct stack_frame *code)
+{
+    if (!code->module)
+        return flame_frame(graph, FRAME_JIT, UNNAMED_JIT, "");
+    if (code->function)
+        return flame_frame(graph, FRAME_USER, code->function, code->module);
+
+    const char *file = basename(code->module);
+    auto_free char *name = code->function_start != 0
+                               ? xasprintf("%s+0x%" PRIx64, file, code->function_start)
+                               : xasprintf(*file == '[' ? "%s" : "[%s]", file);
+    return flame_frame(graph, FRAME_USER, name, code->module);
+}
+
+/* Most nodes have one child, and need no entry in the table. */
+struct flame_node *flame_child(struct flame_graph *graph, struct flame_node *parent,
+                               struct flame_frame *frame)
+{
+    struct flame_node *first = parent->child = parent->child ?: add_node(graph, parent, frame);
+
+    if (first->frame == frame)
+        return first;
+
+    uint64_t key = (uint64_t)parent->index << 32 | frame->index;
+    struct flame_node *node = map_get(&graph->later_children, key);
+    if (!node) {
+        node = add_node(graph, parent, frame);
+        node->sibling = first->sibling;
+        first->sibling = node;
+        map_put(&graph->later_children, key, node);
+    }
+    return node;
+}
+
+struct flame_node *flame_stack_base(struct flame_graph *graph, const char *process,
+                                    enum stack_end end)
+{
+    struct flame_node *node =
+        flame_child(graph, graph->root, flame_frame(graph, FRAME_LABEL, process, ""));
+
+    if (end == STACK_COMPLETE)
+        return node;
+    return flame_child(graph, node, flame_frame(graph, FRAME_LABEL, "[incomplete]", ""));
+}

@@ -1,0 +1,320 @@
+#include "sample/poller.h"
+
+#include "desc/lookup.h"
+#include "proc/activity.h"
+#include "proc/memory.h"
+#include "sample/usage.h"
+
+enum { LARGEST_STACK_COPY = 256 << 10 };
+
+struct polled_thread {
+    pid_t pid, tid;
+    bool is_traced;        /* and runs the program, not the code that launches it */
+    const struct abi *abi; /* NULL until it is needed */
+    struct thread_schedule schedule;
+
+    /* How much has been given to samples. Our own stops are counted as given. */
+    nanoseconds cpu_time;
+    struct thread_switches switches;
+
+    uint64_t owed; /* to the stack that it has when it next stops */
+
+    /* Its last wait, which goes on unless wait is NULL. */
+    struct sampled_wait *wait;
+    uint64_t waited;
+    struct proc_syscall place;
+    const char *wait_name;
+
+    bool needs_registers;        /* some wait could not be unwound without them */
+    struct innermost_frame stop; /* at its last stop in a wait */
+};
+
+struct poller {
+    struct sampling sampling;
+    struct engine *engine;
+    struct collector *collector;
+    struct processes *processes;
+    struct map threads;
+    nanoseconds period, last_tick, rests_until;
+    uint8_t stack[LARGEST_STACK_COPY];
+};
+
+bool poller_can(enum profile_kind kind)
+{
+    return kind != PROFILE_PAGE_FAULTS && kind != PROFILE_CACHE_MISSES;
+}
+
+struct poller *poller_new(struct sampling sampling, struct engine *engine,
+                          struct collector *collector, struct processes *processes)
+{
+    struct poller *poller = NEW(struct poller);
+
+    poller->sampling = sampling;
+    poller->engine = engine;
+    poller->collector = collector;
+    poller->processes = processes;
+    poller->period = SECOND / sampling.frequency;
+    return poller;
+}
+
+static void end_wait(struct poller *poller, struct polled_thread *thread)
+{
+    if (!thread->wait)
+        return;
+    thread->needs_registers |= thread->wait->is_incomplete;
+    collector_end_wait(poller->collector, thread->wait, thread->waited);
+    thread->wait = NULL;
+    thread->waited = 0;
+}
+
+static void forget(struct poller *poller, pid_t tid)
+{
+    struct polled_thread *thread = map_get(&poller->threads, (uint64_t)tid);
+
+    if (!thread)
+        return;
+    end_wait(poller, thread);
+    collector_count_lost(poller->collector, thread->owed);
+    map_remove(&poller->threads, (uint64_t)tid);
+    free(thread);
+}
+
+void poller_free(struct poller *poller)
+{
+    for (const struct polled_thread *thread; (thread = map_next(&poller->threads, &(size_t){0}));)
+        forget(poller, thread->tid);
+    map_free(&poller->threads);
+    free(poller);
+}
+
+static struct polled_thread *find(struct poller *poller, pid_t pid, pid_t tid)
+{
+    struct polled_thread *thread = map_get(&poller->threads, (uint64_t)tid);
+
+    if (!thread) {
+        thread = NEW(struct polled_thread);
+        *thread = (struct polled_thread){.pid = pid, .tid = tid};
+        map_put(&poller->threads, (uint64_t)tid, thread);
+    }
+    return thread;
+}
+
+static struct sample *take_sample(struct poller *poller, const struct polled_thread *thread,
+                                  const struct innermost_frame *frame)
+{
+    struct code_map *code =
+        processes_code(poller->processes, thread->pid, thread->tid, frame_pc(frame), false);
+    remote_addr top = frame_stack_pointer(frame);
+    const struct mapping *stack = maps_find(&code->maps, top);
+    size_t size = memory_read_some(thread->tid, top, poller->stack,
+                                   MIN(stack ? stack->end - top : SIZE_MAX, sizeof poller->stack));
+    struct sample *sample = sample_new(0, size);
+
+    memcpy(sample->stack, poller->stack, size);
+    sample->code = code;
+    sample->tid = thread->tid;
+    sample->frame = *frame;
+    return sample;
+}
+
+/* Waits. */
+
+static bool is_at(const struct innermost_frame *frame, const struct proc_syscall *place)
+{
+    return frame_pc(frame) == place->pc && frame_stack_pointer(frame) == place->stack_pointer;
+}
+
+static void sample_wait(struct poller *poller, const struct polled_thread *thread)
+{
+    struct innermost_frame frame = thread->stop;
+
+    if (!is_at(&frame, &thread->place))
+        frame = frame_at(thread->abi, thread->place.pc, thread->place.stack_pointer);
+
+    struct sample *sample = take_sample(poller, thread, &frame);
+    sample->wait = thread->wait;
+    sample->wait_name = thread->wait_name;
+    collector_add(poller->collector, sample);
+}
+
+/* Fails if it is running after all. */
+static bool find_wait(struct polled_thread *thread)
+{
+    struct proc_syscall place;
+
+    thread->abi = thread->abi ?: proc_abi(thread->tid) ?: abis;
+    if (!proc_read_syscall(thread->tid, &place))
+        return false;
+
+    const struct call_desc *call = abi_syscall_by_number(thread->abi, (uint64_t)place.number);
+    bool resumes = call && strcmp(call->name, "restart_syscall") == 0 &&
+                   place.pc == thread->place.pc &&
+                   place.stack_pointer == thread->place.stack_pointer;
+    if (!resumes)
+        thread->wait_name = call ? call->name : place.number < 0 ? "[page fault]" : "[syscall]";
+    thread->place = place;
+    return true;
+}
+
+void poller_note_waits(struct poller *poller, const pid_list *pids)
+{
+    vector_each(pid, pids) {
+        pid_list tids = proc_threads(*pid);
+
+        vector_each(tid, &tids)
+            find_wait(find(poller, *pid, *tid));
+        vector_free(&tids);
+    }
+}
+
+static bool begin_wait(struct poller *poller, struct polled_thread *thread, char state)
+{
+    if (!find_wait(thread))
+        return false;
+    if (state == 'T' || state == 't')
+        thread->wait_name = "[stopped]";
+    thread->wait = NEW(struct sampled_wait);
+    sample_wait(poller, thread);
+    return true;
+}
+
+/* Ticks. */
+
+static uint64_t take_count(uint64_t *given, uint64_t now)
+{
+    uint64_t more = now > *given ? now - *given : 0;
+
+    *given += more;
+    return more;
+}
+
+static void count_waiting(struct poller *poller, struct polled_thread *thread, uint64_t ticks,
+                          struct thread_switches switches)
+{
+    thread->waited += poller->sampling.kind == PROFILE_CONTEXT_SWITCHES
+                          ? take_count(&thread->switches.voluntary, switches.voluntary)
+                          : ticks;
+    if ((thread->needs_registers || thread->wait->is_incomplete) &&
+        !is_at(&thread->stop, &thread->place))
+        engine_sample(poller->engine, thread->tid);
+}
+
+static void count_running(struct poller *poller, struct polled_thread *thread, uint64_t ticks,
+                          struct thread_switches switches)
+{
+    uint64_t periods = (uint64_t)((thread->schedule.cpu_time - thread->cpu_time) / poller->period);
+
+    if (poller->sampling.kind == PROFILE_WALL) {
+        thread->owed += ticks;
+    } else if (poller->sampling.kind == PROFILE_CPU) {
+        thread->owed += periods;
+        thread->cpu_time += (nanoseconds)periods * poller->period;
+    } else if (poller->sampling.kind == PROFILE_CONTEXT_SWITCHES) {
+        thread->owed += take_count(&thread->switches.forced, switches.forced);
+    }
+    if (thread->owed > 0)
+        engine_sample(poller->engine, thread->tid);
+}
+
+static void look_at(struct poller *poller, struct polled_thread *thread, uint64_t ticks)
+{
+    struct thread_schedule before = thread->schedule;
+    struct thread_switches switches = {0};
+    char state;
+
+    thread->schedule = thread_read_schedule(thread->tid);
+    if (thread->wait && before.runs != 0 && before.runs == thread->schedule.runs) {
+        count_waiting(poller, thread, ticks, switches);
+        return;
+    }
+    end_wait(poller, thread);
+    if (!thread_read_switches(thread->tid, &state, &switches) || state == 'Z' || state == 'X')
+        return;
+
+    bool runs = state == 'R' || (state == 't' && thread->owed > 0);
+    if (!runs && poller->sampling.kind == PROFILE_CPU)
+        return;
+    if (!runs && begin_wait(poller, thread, state))
+        count_waiting(poller, thread, ticks, switches);
+    else
+        count_running(poller, thread, ticks, switches);
+}
+
+/* A tick that comes late counts for all that were missed. With very many threads we rest for as
+ * long as we have looked, so that the engine can serve their stops. */
+nanoseconds poller_keep_time(struct poller *poller)
+{
+    nanoseconds now = clock_now();
+
+    poller->last_tick = poller->last_tick ?: now;
+
+    nanoseconds ticks = (now - poller->last_tick) / poller->period;
+    if (ticks > 0 && now >= poller->rests_until) {
+        poller->last_tick += ticks * poller->period;
+        map_each(struct polled_thread, thread, &poller->threads)
+            if (thread->is_traced)
+                look_at(poller, thread, (uint64_t)ticks);
+        poller->rests_until = 2 * clock_now() - now;
+    }
+    return MAX(poller->last_tick + poller->period, poller->rests_until);
+}
+
+/* Events. */
+
+static void on_stop(struct poller *poller, struct polled_thread *thread)
+{
+    struct innermost_frame frame;
+
+    if (!arch_read_frame(thread->tid, &frame))
+        return;
+    thread->switches.voluntary++;
+    if (thread->wait && is_at(&frame, &thread->place)) {
+        thread->switches.voluntary++;
+        thread->stop = frame;
+        sample_wait(poller, thread);
+    }
+    if (thread->owed > 0) {
+        struct sample *sample = take_sample(poller, thread, &frame);
+
+        sample->weight = thread->owed;
+        thread->owed = 0;
+        collector_add(poller->collector, sample);
+    }
+}
+
+static void begin_thread(struct poller *poller, const struct thread *traced)
+{
+    struct polled_thread *thread = find(poller, traced->pid, traced->tid);
+
+    thread->is_traced = thread_read_switches(thread->tid, &(char){0}, &thread->switches);
+    thread->cpu_time = thread_read_schedule(thread->tid).cpu_time;
+}
+
+void poller_handle(struct poller *poller, const struct event *event)
+{
+    const struct thread *thread = event->thread;
+
+    switch (event->kind) {
+    case EVENT_START:
+        processes_add_thread(poller->processes, thread->pid, 0);
+        if (event->start.cause != START_LAUNCHED)
+            begin_thread(poller, thread);
+        break;
+    case EVENT_EXEC:
+        forget(poller, event->exec.former_tid);
+        forget(poller, thread->tid);
+        processes_exec(poller->processes, thread->pid);
+        begin_thread(poller, thread);
+        break;
+    case EVENT_SAMPLE:
+        on_stop(poller, find(poller, thread->pid, thread->tid));
+        break;
+    case EVENT_EXIT:
+    case EVENT_DETACH:
+        forget(poller, thread->tid);
+        processes_remove_thread(poller->processes, thread->pid);
+        break;
+    default:
+        break;
+    }
+}
