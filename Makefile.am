@@ -137,6 +137,7 @@ EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
 -include $(srcdir)/tests/programs.mk
 -include $(srcdir)/tests/programs/profile/rules.mk
 -include $(srcdir)/tests/programs/stacks/rules.mk
+-include $(srcdir)/tests/programs/reports/rules.mk
 -include $(srcdir)/tests/programs/timeline/rules.mk
 -include $(srcdir)/tests/programs/cores/rules.mk
 -include $(srcdir)/tests/programs/hangs/rules.mk

@@ -125,9 +125,10 @@ static void add_line(struct buffer *out, const struct tree_node *node)
                       outcome.text, 2 * ((int)node->depth - 1), "");
     if (node->count > 1)
         buffer_add_format(out, "%" PRIu64 "x ", node->count);
-    if (node->is_varied)
-        buffer_add_format(out,
-                          "like this, the longest (%s): ", phrase_duration(node->longest).text);
+    if (node->is_varied) {
+        wording_add_name(out, node->name);
+        buffer_add_format(out, ", the longest (%s): ", phrase_duration(node->longest).text);
+    }
     add_command(out, node);
     buffer_add_char(out, '\n');
 }

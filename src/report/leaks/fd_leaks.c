@@ -100,7 +100,9 @@ static void add_text(struct buffer *out, const struct fd_leaks *leaks)
     else if (leaks->holdings.items[0]->growing == 0)
         buffer_add(out, "No group of descriptors kept growing.\n");
     for (size_t i = 0; i < shown; i++)
-        holding_add_text(out, leaks->holdings.items[i], whole ? INT32_MAX : GROUPS_SHOWN / shown);
+        holding_add_text(out, leaks->holdings.items[i],
+                         whole ? INT32_MAX
+                               : GROUPS_SHOWN / (i > 0 ? PROCESSES_SHOWN : MIN(shown, 2)));
     if (leaks->holders > shown)
         buffer_add_format(out, "%" PRIu64 " more left some open%s.\n", leaks->holders - shown,
                           whole ? "" : "; -v lists those processes");

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { FEWEST_GROWING = 3, TARGETS_SHOWN = 3, OLDER_SHOWN = 6, FRAMES_SHOWN = 6 };
+enum { FEWEST_GROWING = 3, FRAMES_SHOWN = 6 };
 
 struct survivors {
     struct site *site;
@@ -159,15 +159,13 @@ void holding_add_text(struct buffer *out, const struct holding *holding, size_t 
     size_t rest = holding->unclosed;
 
     add_heading(out, holding);
-    for (size_t i = 0; i < holding->groups.count; i++) {
+    for (size_t i = 0; i < MIN(holding->groups.count, groups); i++) {
         const struct held_group *group = &holding->groups.items[i];
-        if (i >= groups && !(group->is_growing && i < 2 * groups))
-            break;
         buffer_add_format(out, "%-7s %6zu %9s  ", group->is_growing ? "GROWING" : "steady",
                           group->count, group->is_growing ? phrase_rate(group->rate).text : "");
         wording_add_stack(out, group->site->stack, FRAMES_SHOWN);
         buffer_add_char(out, '\n');
-        add_targets(out, &group->targets, TARGETS_SHOWN);
+        add_targets(out, &group->targets, group->is_growing ? MAX(groups / 3, 1) : 1);
         rest -= group->count;
     }
     if (rest > 0)
@@ -175,7 +173,7 @@ void holding_add_text(struct buffer *out, const struct holding *holding, size_t 
     if (holding->older.total > 0)
         buffer_add_format(out, "%-7s %6zu %9s  open before the attach\n", "older",
                           holding->older.total, "");
-    add_targets(out, &holding->older, OLDER_SHOWN);
+    add_targets(out, &holding->older, groups);
 }
 
 static void add_json_targets(struct buffer *out, const struct open_targets *targets)

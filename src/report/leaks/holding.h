@@ -31,7 +31,7 @@ struct holding {
 struct holding *holding_new(const struct process *process, size_t slot, uint64_t limit);
 void holding_free(struct holding *holding);
 
-/* Shows up to this many groups, and more if they are growing. */
+/* Shows up to this many groups, and as many of what the older descriptors are open on. */
 void holding_add_text(struct buffer *out, const struct holding *holding, size_t groups);
 void holding_add_json(struct buffer *out, const struct holding *holding);
 
