@@ -5,6 +5,11 @@
 
 enum { MAX_ERRNO = 4095 };
 
+static inline uint64_t error_of(const struct capture *capture)
+{
+    return -capture->result <= MAX_ERRNO ? -capture->result : 0;
+}
+
 static inline uint64_t load(uint64_t at, uint64_t end, uint64_t size)
 {
     uint64_t number = 0;
@@ -130,7 +135,7 @@ static bool perform(const struct step *step, uint64_t a, uint64_t b, uint64_t *t
     }
 }
 
-bool capture_run(const struct step *steps, struct capture *capture)
+__attribute__((noinline)) static bool interpret(const struct step *steps, struct capture *capture)
 {
     uint64_t registers[REGISTER_COUNT];
 
@@ -141,7 +146,7 @@ bool capture_run(const struct step *steps, struct capture *capture)
     registers[REGISTER_ALL_ONES] = UINT64_MAX;
     registers[REGISTER_STACK_POINTER] = capture->stack_pointer;
     registers[REGISTER_RESULT] = capture->result;
-    registers[REGISTER_ERROR] = -capture->result <= MAX_ERRNO ? -capture->result : 0;
+    registers[REGISTER_ERROR] = error_of(capture);
 
     for (const struct step *next = steps; next->op != STEP_END;) {
         const struct step *step = next++;
@@ -163,4 +168,19 @@ bool capture_run(const struct step *steps, struct capture *capture)
         }
     }
     return true;
+}
+
+bool capture_run(const struct step *steps, struct capture *capture)
+{
+    if (steps->op != STEP_ONLY_COPY || !capture->may_fault)
+        return interpret(steps + (steps->op == STEP_ONLY_COPY), capture);
+
+    uint64_t address = capture->arguments[steps->b], bounds[2];
+    uint64_t size = steps->a < CAPTURE_ARGUMENTS  ? capture->arguments[steps->a]
+                    : steps->a == REGISTER_RESULT ? capture->result
+                                                  : UINT64_MAX;
+
+    if (address == 0 || (steps->to == REGISTER_ERROR && error_of(capture)))
+        return true;
+    return copy(capture, address, lesser(size, steps->size), bounds);
 }

@@ -17,6 +17,10 @@ enum {
 
 /* Below, A is register a, and B is register b plus the number. */
 enum step_op {
+    /* Sums up the steps after it, where they only copy from an argument that is not NULL, and only
+     * if register `to` is zero. So the likes of read and write need no interpreting. */
+    STEP_ONLY_COPY,
+
     STEP_END,
     STEP_GIVE_UP,
     STEP_REQUIRE_AT_MOST, /* gives up if A > B, both unsigned */

@@ -192,6 +192,29 @@ void plan_branches(struct planner *planner, struct operand selector, const struc
     }
 }
 
+/* Whether a step leaves the plan when a register is zero, or when it is not. */
+static bool ends_on(const struct step *step, enum step_op op, uint8_t tested, size_t end)
+{
+    return step->op == op && step->a == tested && step->b == REGISTER_ZERO && step->number == 0 &&
+           step->target == end;
+}
+
+static void add_summary(struct buffer *out, const struct step *steps, size_t end)
+{
+    if (end != 2 && end != 3)
+        return;
+
+    struct step copy = steps[end - 1];
+    if (copy.op != STEP_COPY || copy.b >= CAPTURE_ARGUMENTS || copy.number != 0 ||
+        (copy.a >= CAPTURE_ARGUMENTS && copy.a != REGISTER_RESULT && copy.a != REGISTER_ALL_ONES) ||
+        !ends_on(&steps[end - 2], STEP_JUMP_IF_EQUAL, copy.b, end) ||
+        (end == 3 && !ends_on(steps, STEP_JUMP_IF_UNEQUAL, REGISTER_ERROR, end)))
+        return;
+    copy.op = STEP_ONLY_COPY;
+    copy.to = end == 3 ? REGISTER_ERROR : REGISTER_ZERO;
+    buffer_add_bytes(out, &copy, sizeof copy);
+}
+
 bool planner_finish(struct planner *planner, struct buffer *steps)
 {
     bool can_succeed = planner->is_reachable && !planner->is_too_big;
@@ -201,6 +224,7 @@ bool planner_finish(struct planner *planner, struct buffer *steps)
         vector_each(step, &planner->steps)
             if (is_jump(step) || step->op == STEP_CASE)
                 step->target = planner->labels.items[step->target].position;
+        add_summary(steps, planner->steps.items, planner->steps.count - 1);
         buffer_add_bytes(steps, planner->steps.items, planner->steps.count * sizeof(struct step));
     }
     vector_free(&planner->steps);

@@ -183,9 +183,19 @@ struct operand plan_failure(struct planner *planner)
 {
     const struct expr *fails = planner->desc->signature->fails;
 
-    if (fails)
-        return plan_expr(planner, fails, &(struct names){.record = site_of_arguments()});
-    return planner->is_function ? constant(0) : in_register(REGISTER_ERROR);
+    if (!fails || planner->is_in_fails)
+        return planner->is_function ? constant(0) : in_register(REGISTER_ERROR);
+
+    uint32_t unknown = label_new(planner);
+    planner->is_in_fails = true;
+    struct operand failed =
+        plan_expr_or_jump(planner, fails, &(struct names){.record = site_of_arguments()}, unknown);
+    planner->is_in_fails = false;
+    if (planner->labels.items[unknown].is_used) {
+        label_place(planner, unknown);
+        emit_bare(planner, STEP_GIVE_UP);
+    }
+    return failed;
 }
 
 static struct operand plan_ending(struct planner *planner, enum expr_op op)

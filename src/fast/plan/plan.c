@@ -24,9 +24,10 @@ static void plan_result(struct planner *planner, const struct course *course)
     names.record.phase = PHASE_EXIT;
     if (!planner->is_function)
         skip_if(planner, in_register(REGISTER_ERROR));
-    if (course->result->kind == TYPE_FLOAT)
+    if (course->result && course->result->kind == TYPE_FLOAT)
         emit_bare(planner, STEP_COPY_FLOATS);
-    plan_type(planner, course->result, result, &names);
+    else if (course->result)
+        plan_type(planner, course->result, result, &names);
     if (course->note)
         plan_type(planner, course->note, result, &names);
 }

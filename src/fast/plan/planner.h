@@ -9,8 +9,8 @@
 
 /* A number: a register plus a constant. */
 struct operand {
-    uint8_t base;
     uint64_t number;
+    uint8_t base;
     bool is_unsigned; /* so it may be more than int64_t holds */
     bool is_open;     /* it depends on a decoder's options, so it may be anything */
 };
@@ -57,6 +57,7 @@ struct planner {
     unsigned next_register;
     uint32_t skip; /* the label at the end of the innermost region */
     bool is_reachable;
+    bool is_in_fails; /* where `failed` is still false */
     bool is_too_big;
 };
 
@@ -103,7 +104,7 @@ void region_end(struct region *region);
 
 /* Makes a region of the rest of the block. */
 #define REGION(planner) \
-    __attribute__((cleanup(region_end))) struct region region = region_begin(planner)
+    __attribute__((cleanup(region_end), unused)) struct region region = region_begin(planner)
 
 uint32_t label_new(struct planner *planner);
 void label_place(struct planner *planner, uint32_t label);

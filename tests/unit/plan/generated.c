@@ -5,13 +5,12 @@
 
 #include <sys/mman.h>
 
-static const struct decode_options settings[] = {
-    {.string_limit = 32},
-    {.string_limit = 0, .all_fields = true},
-    {.string_limit = 3, .constants = CONSTANTS_RAW},
-    {.string_limit = 2, .array_limit = 5, .constants = CONSTANTS_BOTH},
-    {.string_limit = 5000, .all_fields = true},
-    {.string_limit = 32, .verbose = true, .all_fields = true},
+enum { STACK_WORDS = 256 };
+
+static const struct plan_limits settings[] = {
+    {.string_limit = 32},   {.string_limit = 0},
+    {.string_limit = 3},    {.string_limit = 2, .array_limit = 5},
+    {.string_limit = 5000}, {.string_limit = 32, .verbose = true},
 };
 
 struct survey {
@@ -62,27 +61,40 @@ static uint64_t perform(const struct trial *trial)
 }
 
 /* A plan must also serve a decoder that asks for less. */
-static struct decode_options lessened(struct generator *generator, struct decode_options options)
+static struct decode_options options_within(struct generator *generator, struct plan_limits limits)
 {
-    options.shallow = chance(generator, 5);
-    options.verbose &= chance(generator, 85);
+    struct decode_options options = {limits.string_limit, limits.array_limit};
+
     options.string_limit /= chance(generator, 10) ? 2 : 1;
+    options.verbose = limits.verbose && chance(generator, 85);
+    options.all_fields = chance(generator, 70);
+    options.shallow = chance(generator, 5);
+    options.constants = (enum constant_style)random_below(generator, CONSTANTS_BOTH + 1);
     return options;
+}
+
+/* A wild pointer could otherwise reach memory that changes, or that a sanitizer keeps for itself.
+ */
+static bool is_mapped(const struct trial *trial, remote_addr address)
+{
+    return address - SLOTS_ADDRESS < (size_t)SLOT_COUNT * SLOT_STRIDE ||
+           address - trial->stack_pointer < STACK_WORDS * sizeof(uint64_t);
 }
 
 static void try_call(struct job *job, const struct test_case *test)
 {
     struct generator *generator = &job->generator;
     struct survey *survey = job->context;
-    uint64_t stack[1 + MAX_ARGUMENT_WORDS] = {0};
+    uint64_t stack[STACK_WORDS] = {0};
     size_t setting = random_below(generator, COUNT_OF(settings));
     struct trial trial = {test->name,
                           test->desc,
                           survey->is_function,
                           &survey->plans[setting],
-                          lessened(generator, settings[setting]),
+                          options_within(generator, settings[setting]),
                           .stack_pointer = (uintptr_t)stack,
                           .perform = perform,
+                          .is_mapped = is_mapped,
                           .context = generator};
 
     if (!survey->is_planned[setting])
@@ -108,10 +120,9 @@ static void try_description(struct survey *survey, const struct call_desc *desc)
     static struct job job;
     size_t captured = survey->captured;
 
-    for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        struct plan_limits limits = limits_of(&settings[i]);
-        survey->is_planned[i] = plan_make(&survey->plans[i], desc, survey->is_function, &limits);
-    }
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        survey->is_planned[i] =
+            plan_make(&survey->plans[i], desc, survey->is_function, &settings[i]);
     job.generator.abi = abis;
     job.covers = !survey->is_function;
     job.seed = setting_or("PLAN_SEED", 1);

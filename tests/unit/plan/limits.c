@@ -67,6 +67,17 @@ TEST(a_number_that_is_too_big_gives_up)
     assert_false(captures("writev", 3, pages, UINT64_C(1) << 32));
 }
 
+TEST(a_failure_that_is_defined_by_itself_is_planned)
+{
+    struct call_desc desc = *abi_function(abis, "libc.so.6", "fopen");
+    struct signature signature = *desc.signature;
+
+    signature.fails = &(struct expr){EXPR_NOT, .a = &(struct expr){EXPR_FAILED}};
+    desc.signature = &signature;
+    assert_true(is_captured(&desc, true, 0, NULL, 0));
+    assert_non_null(strstr(trial_text(), "errno 20"));
+}
+
 static size_t step_count(const char *name, enum phase phase)
 {
     struct plan plan;
@@ -83,8 +94,8 @@ TEST(there_are_steps_only_where_memory_is_read)
 {
     assert_int_equal(step_count("mmap", PHASE_ENTRY) + step_count("mmap", PHASE_EXIT), 0);
     assert_int_equal(step_count("read", PHASE_ENTRY) + step_count("write", PHASE_EXIT), 0);
-    assert_in_range(step_count("write", PHASE_ENTRY), 1, 3);
-    assert_in_range(step_count("read", PHASE_EXIT), 1, 4);
+    assert_in_range(step_count("write", PHASE_ENTRY), 1, 4);
+    assert_in_range(step_count("read", PHASE_EXIT), 1, 5);
 }
 
 TEST(nothing_is_written_past_the_room)
@@ -204,6 +215,7 @@ int run_limit_tests(void)
         cmocka_unit_test(a_buffer_is_read_one_byte_past_the_limit),
         cmocka_unit_test(one_case_gives_up_without_the_others),
         cmocka_unit_test(a_number_that_is_too_big_gives_up),
+        cmocka_unit_test(a_failure_that_is_defined_by_itself_is_planned),
         cmocka_unit_test(there_are_steps_only_where_memory_is_read),
         cmocka_unit_test(nothing_is_written_past_the_room),
         cmocka_unit_test(random_formats_are_captured_as_they_are_decoded),

@@ -11,6 +11,7 @@
 enum { ROOM = 1 << 18, MAX_ERRNO = 4095 };
 
 /* The hooks of the interpreter have no context. */
+static const struct trial *current;
 static enum phase now;
 
 static struct decode_pool pool;
@@ -21,6 +22,8 @@ size_t capture_read_carefully(void *bytes, uint64_t address, size_t size)
     static pid_t self;
 
     self = self ?: getpid();
+    if (current->is_mapped && !current->is_mapped(current, address))
+        return 0;
     return memory_read_some(self, address, bytes, size);
 }
 
@@ -193,6 +196,7 @@ bool trial_run(const struct trial *trial)
     pool.options = trial->options;
     recording_init(&recordings[PHASE_ENTRY], &later.source);
     recording_init(&recordings[PHASE_EXIT], &later.source);
+    current = trial;
     now = PHASE_ENTRY;
     if (!record(trial, 0, recordings))
         return false;
@@ -232,14 +236,10 @@ void trial_free(void)
     decode_pool_free(&pool);
 }
 
-struct plan_limits limits_of(const struct decode_options *options)
-{
-    return (struct plan_limits){options->string_limit, options->array_limit, options->verbose};
-}
-
 bool trial_plan_and_run(struct trial trial)
 {
-    struct plan_limits limits = limits_of(&trial.options);
+    struct plan_limits limits = {trial.options.string_limit, trial.options.array_limit,
+                                 trial.options.verbose};
     struct plan plan;
 
     assert_non_null(trial.desc);

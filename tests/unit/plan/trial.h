@@ -22,6 +22,7 @@ struct trial {
 
     /* Does to memory what the call does, and returns its result. */
     uint64_t (*perform)(const struct trial *trial);
+    bool (*is_mapped)(const struct trial *trial, remote_addr address); /* or NULL for all */
     void *context;
 };
 
@@ -34,8 +35,6 @@ void trial_free(void);
 
 /* Plans a trial's call for its options, and runs it. */
 bool trial_plan_and_run(struct trial trial);
-
-struct plan_limits limits_of(const struct decode_options *options);
 
 int run_generated_tests(void);
 int run_limit_tests(void);
