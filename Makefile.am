@@ -17,7 +17,7 @@ noinst_LIBRARIES = libtrace.a
 nodist_libtrace_a_SOURCES = descriptions.c flame_page.c
 libtrace_a_SOURCES = $(core_sources) $(model_sources) $(timeline_sources) \
 	$(parser_sources) $(decoder_types) $(prototype_sources) $(plan_sources) \
-	$(flame_sources) $(sample_sources) \
+	$(flame_sources) $(sample_sources) $(fast_sources) src/fast/fast.h \
 	$(stack_sources) $(inspect_sources) $(memory_sources) arch/arch.h arch/code.h
 
 # The native ABI comes first.
@@ -56,6 +56,7 @@ include src/prototype/files.am
 include src/stack/files.am
 include src/flame/files.am
 include src/sample/files.am
+include src/fast/files.am
 include src/fast/plan/files.am
 include src/model/files.am
 include src/report/timeline.am
@@ -94,8 +95,8 @@ descriptions.c: compile-descriptions $(abi_descriptions) $(descriptions) Makefil
 	$(AM_V_GEN)(cd $(srcdir) && "$(abs_builddir)/compile-descriptions" $(abi_directories) -- \
 		$(descriptions)) >$@.new && mv $@.new $@
 
-CLEANFILES = compile-descriptions descriptions.c descriptions.c.new flame_page.c
-EXTRA_DIST = $(compiler_sources) $(abi_descriptions) $(descriptions) $(flame_page) LICENSE \
+CLEANFILES = agent.bin compile-descriptions descriptions.c descriptions.c.new flame_page.c
+EXTRA_DIST = $(agent_inputs) $(compiler_sources) $(abi_descriptions) $(descriptions) $(flame_page) LICENSE \
 	bench docs scripts tests/cli tests/differential tests/guest \
 	tests/probes tests/programs tests/programs.mk tests/run \
 	tests/prototypes tests/torture

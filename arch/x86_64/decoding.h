@@ -24,4 +24,11 @@ static inline bool decode(const struct abi *abi, const uint8_t *bytes, size_t si
         ZydisDecoderDecodeFull(&decoder, bytes, size, &decoded->instruction, decoded->operands));
 }
 
+static inline bool is_conditional_jump(const ZydisDecodedInstruction *instruction)
+{
+    return instruction->meta.category == ZYDIS_CATEGORY_COND_BR &&
+           (instruction->opcode & 0xf0) ==
+               (instruction->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT ? 0x70 : 0x80);
+}
+
 #endif

@@ -27,13 +27,6 @@ remote_addr arch_breakpoint_address(const siginfo_t *signal UNUSED,
     return registers->words[RIP] - arch_breakpoint.length;
 }
 
-static bool is_conditional_jump(const ZydisDecodedInstruction *instruction)
-{
-    return instruction->meta.category == ZYDIS_CATEGORY_COND_BR &&
-           (instruction->opcode & 0xf0) ==
-               (instruction->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT ? 0x70 : 0x80);
-}
-
 static bool can_emulate(const ZydisDecodedInstruction *instruction)
 {
     switch (instruction->mnemonic) {

@@ -79,7 +79,7 @@ struct options {
     bool separate_files, append;
     enum format format;
     bool json; /* whether the format is FORMAT_JSON */
-    bool debug;
+    bool debug, fast;
     bool hide_log, summarize;
     unsigned quiet;
     enum { COLORED_ON_TERMINAL, COLORED_ALWAYS, COLORED_NEVER } colored;

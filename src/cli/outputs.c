@@ -31,7 +31,8 @@ static void choose_buffering(struct outputs *outputs, int fd)
     bool shared = outputs->options->command && keeps_order &&
                   (is_same_file(&file, STDOUT_FILENO) || is_same_file(&file, STDERR_FILENO));
 
-    outputs->streams.unbuffered = shared || (outputs->is_terminal && outputs->options->command);
+    outputs->streams.unbuffered = !outputs->options->fast && /* whose lines come late anyway */
+                                  (shared || (outputs->is_terminal && outputs->options->command));
     outputs->may_mute = !S_ISREG(file.st_mode) && outputs->options->pids.count > 0;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/daemon.h"
 #include "cli/dump_on.h"
+#include "cli/fast.h"
 #include "cli/front.h"
 #include "cli/limits.h"
 #include "cli/message.h"
@@ -30,6 +31,7 @@ struct session {
     struct outputs outputs;
     struct engine *engine;
     struct extension *probes;
+    struct bypass *fast;
     struct prototypes *prototypes;
     struct waiting_program waiting; /* under -D */
     struct limits limits;
@@ -135,6 +137,7 @@ static void on_frozen(struct engine_client *client, const struct thread *const *
 
 static void on_trace_ended(struct engine_client *client, bool lingers)
 {
+    fast_tell_counts(&session_of(client)->outputs, session_of(client)->fast);
     session_of(client)->lingers = lingers;
     sem_post(&session_of(client)->trace_ended);
 }
@@ -167,7 +170,8 @@ static void stand_apart(const struct session *session)
     const struct options *options = session->options;
     struct rlimit files;
 
-    if (!options->daemon || session->probes || options->engine.filter == FILTER_REQUESTED)
+    if (!options->daemon || session->probes || session->fast ||
+        options->engine.filter == FILTER_REQUESTED)
         setpgid(0, 0);
     close_inherited_files();
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
@@ -260,7 +264,8 @@ static void trace(struct session *session, struct front *front)
     pthread_t thread;
 
     mallopt(M_ARENA_MAX, 1); /* the threads take turns, and a second heap is slow to set up */
-    errno = pthread_create(&thread, NULL, run_engine, session);
+    errno = session->fast ? fast_create_thread(&thread, run_engine, session)
+                          : pthread_create(&thread, NULL, run_engine, session);
     if (errno != 0) {
         message("cannot start the tracing thread: %m");
         exit(EXIT_FAILURE);
@@ -356,12 +361,16 @@ struct error *session_run(const struct options *options)
         session.probes = probes_new(&options->rules, session.prototypes);
     session.engine = engine_new(&options->engine, &session.client, session.probes);
     session.outputs.engine = session.engine;
+    if ((session.fast = fast_open(&session.outputs)))
+        engine_set_bypass(session.engine, session.fast);
     session.dump_watch = dump_watch_new(&session.outputs, session.probes);
 
     trace(&session, options->daemon ? NULL : &front);
 
     dump_watch_free(session.dump_watch);
     engine_free(session.engine);
+    if (session.fast)
+        fast_free(session.fast);
     if (session.probes)
         probes_free(session.probes);
     prototypes_free(session.prototypes);

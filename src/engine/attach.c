@@ -146,22 +146,32 @@ static struct error *seize_target(struct engine *engine, pid_t tid, task_list *s
 
     /* A leader that has exited is refused, yet its other threads may live on. */
     int refusal = seize(engine, tid, status.pid, seized);
-    if (engine->options.follow_threads && (!refusal || status.state == 'Z'))
+    if (engine->options.follow_threads ? !refusal || status.state == 'Z'
+                                       : !refusal && engine->bypass)
         error = seize_all_threads(engine, status.pid, seized);
     return error || seized->count > 0 ? error : attach_refusal(tid, refusal, NULL);
 }
 
-static void start_seized(struct engine *engine, const task_list *seized, bool shown)
+static bool is_listed(const pid_list *tids, pid_t tid)
+{
+    vector_each(listed, tids)
+        if (*listed == tid)
+            return true;
+    return false;
+}
+
+/* A bypass needs every thread of a process, shown or not. wanted is NULL to show none. */
+static void start_seized(struct engine *engine, const task_list *seized, const pid_list *wanted)
 {
     vector_each(task, seized) {
-        if (shown)
-            task_show(
-                *task,
-                (struct origin){.cause = task == seized->items ? START_ATTACHED : START_SIBLING},
-                seized->count);
-        if (engine->extension)
-            engine->extension->task_started(engine->extension, *task,
-                                            (struct origin){.cause = START_ATTACHED});
+        if (wanted && engine->options.follow_threads)
+            task_show(*task,
+                      (struct task_origin){.cause = task == seized->items ? START_ATTACHED
+                                                                          : START_SIBLING},
+                      seized->count);
+        else if (wanted && is_listed(wanted, (*task)->thread.tid))
+            task_show(*task, (struct task_origin){.cause = START_ATTACHED}, 1);
+        task_announce(*task, (struct task_origin){.cause = START_ATTACHED});
     }
 }
 
@@ -170,7 +180,8 @@ static size_t count_untraced(const struct engine *engine, pid_list ids, struct b
     size_t count = 0;
 
     vector_each(id, &ids) {
-        if (task_find(engine, *id) || *id == getppid())
+        const struct task *task = task_find(engine, *id);
+        if ((task && task->shown) || *id == getppid())
             continue;
         if (count++ < MAX_CHILDREN_NAMED)
             buffer_add_format(list, count == 1 ? "%d" : ",%d", *id);
@@ -207,7 +218,7 @@ struct error *engine_attach(struct engine *engine, const pid_list *tids)
     for (size_t i = 0; i < tids->count && !error; i++)
         error = seize_target(engine, tids->items[i], &seized[i]);
     for (size_t i = 0; i < tids->count; i++) {
-        start_seized(engine, &seized[i], !error);
+        start_seized(engine, &seized[i], error ? NULL : tids);
         if (!error && engine->options.hints && seized[i].count > 0)
             point_out_untraced(engine, tids->items[i]);
         vector_free(&seized[i]);

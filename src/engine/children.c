@@ -97,12 +97,11 @@ void task_on_creating_exit(struct task *task)
 static void start_child(struct task *child, struct task *creator, uint64_t flags, bool shown)
 {
     struct engine *engine = child->engine;
-    struct origin origin = {START_CREATED, creator, flags};
+    struct task_origin origin = {START_CREATED, creator, flags};
 
     if (shown && engine->state == ENGINE_TRACING && is_followed(engine, flags))
         task_show(child, origin, 1);
-    if (engine->extension)
-        engine->extension->task_started(engine->extension, child, origin);
+    task_announce(child, origin);
 }
 
 static void release_stranger(struct engine *engine, size_t index)
@@ -220,7 +219,7 @@ void engine_adopt_orphans(struct engine *engine)
             continue;
         }
         struct task *orphan = task_new(engine, stop.tid, status.pid);
-        orphan->own_filter = status.seccomp_filters > engine->harmless_filters;
+        orphan->own_filter = task_is_sandboxed(orphan, &status);
         start_child(orphan, NULL, status.pid == stop.tid ? 0 : THREAD_FLAGS, true);
         release_stranger(engine, 0);
     }

@@ -23,6 +23,12 @@ struct engine *engine_new(const struct engine_options *options, struct engine_cl
     return engine;
 }
 
+void engine_set_bypass(struct engine *engine, struct bypass *bypass)
+{
+    engine->bypass = bypass;
+    engine->ignores_syscalls = false;
+}
+
 void engine_free(struct engine *engine)
 {
     while (engine->tasks.count > 0)
@@ -75,6 +81,8 @@ static void on_wakeup(struct engine *engine)
 {
     wakeup_acknowledge();
     engine->wake_time = 0;
+    if (engine->bypass)
+        engine->bypass->catch_up(engine->bypass);
     restart_check_deadlines(engine);
     engine_end_holds(engine, clock_now());
     if (engine->state == ENGINE_TRACING)

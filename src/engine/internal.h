@@ -3,7 +3,7 @@
 #define ENGINE_INTERNAL_H
 
 #include "base/dict.h"
-#include "engine/task.h"
+#include "engine/bypass.h"
 
 #include <linux/filter.h>
 #include <sys/ptrace.h>
@@ -47,10 +47,12 @@ struct engine {
     struct engine_options options;
     struct engine_client *client;
     struct extension *extension;
+    struct bypass *bypass;
     uint8_t duties[MAX_ABIS][MAX_SYSCALLS]; /* enum duty */
 
     enum engine_state state;
     bool leave_requested;
+    nanoseconds latest_event;
     nanoseconds leave_deadline;
     nanoseconds freeze_deadline; /* 0 unless tasks are being frozen */
     nanoseconds wake_time;       /* 0 if the timer is not set */
@@ -64,6 +66,7 @@ struct engine {
     size_t next_stop;
     VECTOR(struct stop) strangers; /* first stops that came before their creator's event */
     unsigned poll_backoff, waits_before_poll;
+    bool expects_stop; /* the latest task to be resumed stops at every syscall */
 
     pid_t program;
     const struct program *launched;
@@ -84,6 +87,11 @@ static inline long ptrace_request(enum __ptrace_request request, const struct ta
     return ptrace(request, task->thread.tid, NULL, data);
 }
 
+static inline bool engine_changes_programs(const struct engine *engine)
+{
+    return engine->extension || engine->bypass;
+}
+
 /* Between the stops of a syscall that an injection keeps from running. */
 static inline bool task_call_is_replaced(const struct task *task)
 {
@@ -93,7 +101,11 @@ static inline bool task_call_is_replaced(const struct task *task)
 /* task.c */
 struct task *task_find(const struct engine *engine, pid_t tid);
 struct task *task_new(struct engine *engine, pid_t tid, pid_t pid);
-void task_show(struct task *task, struct origin origin, size_t threads);
+void task_show(struct task *task, struct task_origin origin, size_t threads);
+
+/* To the bypass and the extension. */
+void task_announce(struct task *task, struct task_origin origin);
+bool task_needs_tracer(const struct task *task);
 
 /* Reports the end of every open call. */
 void task_end_calls(struct task *task, enum call_state state);
@@ -130,6 +142,9 @@ enum duty task_duty(const struct task *task);
 
 /* Returns the signal to send. */
 int task_on_syscall_stop(struct task *task);
+
+/* A signal has come before the task could go on with a call that we interrupted. */
+void task_end_suspended_syscall(struct task *task);
 
 /* Fills task->syscall from registers, at a stop inside a call whose entry was not seen. */
 bool task_recover_syscall(struct task *task, const struct registers *registers);

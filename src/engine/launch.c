@@ -110,7 +110,7 @@ static void prepare_filter(struct engine *engine, struct sock_fprog *filter)
 {
     enum filter_mode mode = engine->options.filter;
 
-    if (mode == FILTER_NEVER || engine->ignores_syscalls ||
+    if (mode == FILTER_NEVER || engine->ignores_syscalls || engine->bypass ||
         syscall_set_is_full(&engine->options.syscalls))
         return;
     if (engine->harmless_filters > 0) {
@@ -148,10 +148,8 @@ struct error *engine_launch_in(struct engine *engine, const struct program *prog
     engine->program = pid;
     task->before_exec = true;
     task_interrupt(task);
-    task_show(task, (struct origin){.cause = START_LAUNCHED}, 1);
-    if (engine->extension)
-        engine->extension->task_started(engine->extension, task,
-                                        (struct origin){.cause = START_LAUNCHED});
+    task_show(task, (struct task_origin){.cause = START_LAUNCHED}, 1);
+    task_announce(task, (struct task_origin){.cause = START_LAUNCHED});
     return send_go_ahead(engine, channel) ? NULL
                                           : error_from_errno("cannot start %s", program->path);
 }

@@ -58,7 +58,7 @@ void task_bring_to_rest(struct task *task, int status, int signal)
         remainder_settle(task, 0);
 
         /* A breakpoint's signal must not stay behind. */
-        if (task->engine->extension && task_has_trap_pending(task))
+        if (engine_changes_programs(task->engine) && task_has_trap_pending(task))
             ptrace_request(PTRACE_SYSCALL, task, 0);
         else
             task->parked = true;
@@ -76,6 +76,8 @@ static void begin_leaving(struct engine *engine)
 {
     struct extension *extension = engine->extension;
 
+    if (engine->bypass)
+        engine->bypass->catch_up(engine->bypass);
     map_each(struct task, task, &engine->tasks)
         task_hide(task);
     engine->state = ENGINE_LEAVING;
@@ -90,6 +92,7 @@ static void begin_leaving(struct engine *engine)
 
         /* With kill_on_exit, a task that our exit released would die of it. */
         if (!task->in_syscall || task->remainder.active || engine->options.kill_on_exit ||
+            (engine->bypass && engine->bypass->needs_stop(task)) ||
             (extension && extension->needs_stop(task)))
             task_interrupt(task);
     }
@@ -109,6 +112,9 @@ static bool all_at_rest(const struct engine *engine)
 
 static void let_go(struct engine *engine, bool all_quiet)
 {
+    if (engine->bypass)
+        map_each(struct task, task, &engine->tasks)
+            engine->bypass->withdraw(task, all_quiet);
     if (engine->extension)
         map_each(struct task, task, &engine->tasks)
             engine->extension->withdraw(task, all_quiet);

@@ -10,7 +10,7 @@ static bool is_stopped(const struct task *task)
     return task->hold.until != 0 || task == task->engine->handling;
 }
 
-static void disturb(struct task *task)
+void task_disturb(struct task *task)
 {
     task->is_disturbed = true;
     if (!task->interrupted)
@@ -24,7 +24,7 @@ void engine_sample(struct engine *engine, pid_t tid)
     if (!task || task->exiting || task->before_exec || engine->state != ENGINE_TRACING)
         return;
     task->owes_sample = true;
-    disturb(task);
+    task_disturb(task);
 }
 
 void task_pay_sample(struct task *task)
@@ -43,7 +43,7 @@ void engine_freeze(struct engine *engine)
     engine->freeze_deadline = clock_now() + PATIENCE;
     map_each(struct task, task, &engine->tasks)
         if (!is_stopped(task) && !task->exiting)
-            disturb(task);
+            task_disturb(task);
 }
 
 static bool all_frozen(const struct engine *engine)

@@ -171,7 +171,7 @@ int64_t task_run_syscall(struct task *task, const struct abi *abi, const char *n
         return -ENOSYS;
     if (!proc_read_status(task->thread.tid, &status))
         return -ESRCH;
-    if (status.seccomp_filters <= task->engine->harmless_filters)
+    if (!task_is_sandboxed(task, &status))
         return run_unsandboxed(task, abi, (uint64_t)number, arguments);
 
     /* The kernel lets an administrator suspend a tracee's filter for just this purpose. */

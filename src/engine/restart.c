@@ -198,7 +198,7 @@ static bool woke_for_nothing(const struct task *task)
         return false;
 
     uint64_t deliverable = status.pending & ~status.blocked;
-    if (deliverable == 0 && status.seccomp_filters > task->engine->harmless_filters)
+    if (deliverable == 0 && task_is_sandboxed(task, &status))
         return task->restart.expired || may_have_been_woken(task);
     return (deliverable & ~proc_ignored_signals(&status)) == 0;
 }

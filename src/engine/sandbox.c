@@ -66,6 +66,11 @@ void sandbox_on_entry(struct task *task)
     }
 }
 
+bool task_is_sandboxed(const struct task *task, const struct proc_status *status)
+{
+    return status->seccomp_filters > task->engine->harmless_filters;
+}
+
 static bool grants_privileges(const char *path)
 {
     struct stat status;
@@ -77,8 +82,6 @@ static bool grants_privileges(const char *path)
 /* A program that is shown loses its privileges to any unprivileged tracer, filter or not. */
 void sandbox_on_exec(struct task *task)
 {
-    const struct extension *extension = task->engine->extension;
-
     if (task->shown || geteuid() == 0)
         return;
 
@@ -89,7 +92,7 @@ void sandbox_on_exec(struct task *task)
     if ((grants_privileges(link) || access(link, F_OK) != 0) &&
         proc_read_comm(task->thread.tid, &name))
         engine_notice(task->engine, "%s runs without any set-uid privileges %s", buffer_text(&name),
-                      extension && extension->needs_tracer(task)
-                          ? "because it shared its parent's breakpoints; run trace as root"
+                      task_needs_tracer(task)
+                          ? "because it shared code that we had changed; run trace as root"
                           : "under our seccomp filter" WAY_OUT);
 }

@@ -77,6 +77,8 @@ static void on_exec(struct task *task, pid_t former_tid)
     if (detaches)
         task_hide(task);
     sandbox_on_exec(task);
+    if (task->engine->bypass)
+        task->engine->bypass->task_execed(task);
     if (extension)
         extension->task_execed(task);
 }
@@ -88,16 +90,20 @@ static void on_interrupt_stop(struct task *task, int signal)
     task->group_stopped = signal != SIGTRAP;
     task_restore_clone_flags(task);
     task_set_creating(task, false);
-    if (task->group_stopped)
+    if (task->group_stopped) {
+        task_end_suspended_syscall(task);
         restart_on_group_stop(task);
-    else
+    } else {
         restart_on_signal(task, 0);
+    }
     if (!task->group_stopped && (task->fresh || task->is_disturbed || was_finishing))
         remainder_begin(task, 0);
     task->is_disturbed = false;
     if (task->group_stopped && !was_stopped)
         task_report(task, (struct event){.kind = EVENT_STOP, .stop_signal = signal});
     task->fresh = false;
+    if (task->engine->bypass)
+        task->engine->bypass->task_interrupted(task);
     if (task->engine->extension)
         task->engine->extension->task_interrupted(task);
 }
@@ -113,6 +119,7 @@ static int on_signal(struct task *task, int signal)
     remainder_settle(task, 0);
     if (extension && extension->claim_signal(task, &info))
         return 0;
+    task_end_suspended_syscall(task);
     restart_on_signal(task, signal);
     remainder_begin(task, signal);
     task_report(task, (struct event){.kind = EVENT_SIGNAL, .signal = &info});
@@ -153,22 +160,27 @@ static int dispatch(struct task *task, int status, pid_t former_tid)
 /* A child that was followed only until it could be cleaned of the extension's changes. */
 static bool can_release(const struct task *task, int event)
 {
-    const struct engine *engine = task->engine;
+    return !task->shown && !task->engine->filtered &&
+           (event == PTRACE_EVENT_STOP || event == PTRACE_EVENT_EXEC) && !task_needs_tracer(task);
+}
 
-    return !task->shown && !engine->filtered &&
-           (event == PTRACE_EVENT_STOP || event == PTRACE_EVENT_EXEC) &&
-           !(engine->extension && engine->extension->needs_tracer(task));
+static bool may_go_on(struct task *task, int signal)
+{
+    const struct engine *engine = task->engine;
+    bool is_leaving = engine->state == ENGINE_LEAVING;
+
+    return (engine->freeze_deadline == 0 || task->exiting) &&
+           (!engine->bypass || is_leaving || engine->bypass->may_go_on(task, signal)) &&
+           (!engine->extension || engine->extension->may_go_on(task, signal, is_leaving));
 }
 
 static void go_on(struct task *task, int status, int signal)
 {
-    const struct extension *extension = task->engine->extension;
     bool is_leaving = task->engine->state == ENGINE_LEAVING;
 
     if (!is_leaving && can_release(task, stop_event(status)))
         task_detach(task);
-    else if ((task->engine->freeze_deadline != 0 && !task->exiting) ||
-             (extension && !extension->may_go_on(task, signal, is_leaving)))
+    else if (!may_go_on(task, signal))
         task->hold = (struct hold){UNTIL_RELEASED, status, signal};
     else if (is_leaving)
         task_bring_to_rest(task, status, signal);
@@ -197,6 +209,32 @@ void engine_end_holds(struct engine *engine, nanoseconds time)
     }
 }
 
+static void on_stop(struct task *task, struct stop stop, pid_t former_tid, bool is_claimed)
+{
+    struct engine *engine = task->engine;
+
+    /* Any stop uses up a request for an interrupt stop. */
+    bool still_wanted = task->interrupted && stop_event(stop.status) != PTRACE_EVENT_STOP;
+    task->interrupted = task->parked = false;
+    task->hold.until = 0;
+    task->system_time = stop.system_time;
+    engine->handling = task;
+    task_pay_sample(task);
+    int signal = is_claimed ? 0 : dispatch(task, stop.status, former_tid);
+
+    engine->handling = NULL;
+    if (signal == LEAVE_STOPPED)
+        return;
+    if (still_wanted && engine->state != ENGINE_LEAVING && !task->in_syscall && !task->exiting)
+        task_interrupt(task);
+    if (task->hold.until == 0) {
+        go_on(task, stop.status, signal);
+        return;
+    }
+    task->hold = (struct hold){task->hold.until, stop.status, signal};
+    engine_wake_by(engine, task->hold.until);
+}
+
 void engine_handle_stop(struct engine *engine, struct stop stop)
 {
     struct task *task = task_find(engine, stop.tid);
@@ -214,29 +252,11 @@ void engine_handle_stop(struct engine *engine, struct stop stop)
         engine_hold_stranger(engine, stop);
         return;
     }
-    if (!WIFSTOPPED(stop.status)) {
+
+    enum stop_verdict verdict =
+        engine->bypass ? engine->bypass->task_stopped(task, stop.status) : STOP_ORDINARY;
+    if (!WIFSTOPPED(stop.status))
         on_death(task, stop);
-        return;
-    }
-
-    /* Any stop uses up a request for an interrupt stop. */
-    bool still_wanted = task->interrupted && stop_event(stop.status) != PTRACE_EVENT_STOP;
-    task->interrupted = task->parked = false;
-    task->hold.until = 0;
-    task->system_time = stop.system_time;
-    engine->handling = task;
-    task_pay_sample(task);
-    int signal = dispatch(task, stop.status, former_tid);
-
-    engine->handling = NULL;
-    if (signal == LEAVE_STOPPED)
-        return;
-    if (still_wanted && engine->state != ENGINE_LEAVING && !task->in_syscall && !task->exiting)
-        task_interrupt(task);
-    if (task->hold.until == 0) {
-        go_on(task, stop.status, signal);
-        return;
-    }
-    task->hold = (struct hold){task->hold.until, stop.status, signal};
-    engine_wake_by(engine, task->hold.until);
+    else if (verdict != STOP_PUT_OFF)
+        on_stop(task, stop, former_tid, verdict == STOP_CLAIMED);
 }

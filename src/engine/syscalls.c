@@ -41,27 +41,35 @@ enum duty task_duty(const struct task *task)
     return call->desc ? task->engine->duties[call->abi->index][call->desc->index] : DUTY_NONE;
 }
 
+bool engine_must_see(const struct engine *engine, const struct abi *abi,
+                     const struct call_desc *desc)
+{
+    enum duty duty = engine->duties[abi->index][desc->index];
+
+    return duty != DUTY_NONE && duty != DUTY_EXTENSION;
+}
+
 static bool read_info(const struct task *task, struct __ptrace_syscall_info *info)
 {
     return ptrace(PTRACE_GET_SYSCALL_INFO, task->thread.tid, sizeof *info, info) > 0;
 }
 
-/* The ABI belongs to the call, not the process: 64-bit code can use int $0x80. */
-static void record_syscall(struct task *task, const struct __ptrace_syscall_info *info)
+static void record_entry(struct task *task, const struct syscall_entry *entry)
 {
-    const struct abi *abi = arch_syscall_abi(info->arch);
+    static const struct call blank = {.register_count = SYSCALL_ARGUMENTS};
+    const struct abi *abi = entry->abi;
     struct call *call = &task->syscall;
 
-    *call = (struct call){.abi = abi,
-                          .number = extend(info->entry.nr, abi->word_size, false),
-                          .is_launch = task->before_exec,
-                          .register_count = SYSCALL_ARGUMENTS,
-                          .stack_pointer = info->stack_pointer,
-                          .return_address = info->instruction_pointer,
-                          .began = clock_now(),
-                          .system_time = task->system_time};
+    *call = blank;
+    call->abi = abi;
+    call->number = extend(entry->number, abi->word_size, false);
+    call->is_launch = task->before_exec;
+    call->stack_pointer = entry->stack_pointer;
+    call->return_address = entry->return_address;
+    call->began = task_now(task);
+    call->system_time = task->system_time;
     for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
-        call->registers[i] = extend(info->entry.args[i], abi->word_size, false);
+        call->registers[i] = extend(entry->arguments[i], abi->word_size, false);
     call->desc = abi_syscall_by_number(abi, call->number);
     if (!call->desc)
         snprintf(task->unknown_name, sizeof task->unknown_name, "syscall_%#" PRIx64, call->number);
@@ -70,11 +78,22 @@ static void record_syscall(struct task *task, const struct __ptrace_syscall_info
     arch_unwrap_syscall(call, task->thread.source);
 }
 
+/* The ABI belongs to the call, not the process: 64-bit code can use int $0x80. */
+static void record_syscall(struct task *task, const struct __ptrace_syscall_info *info)
+{
+    uint64_t arguments[SYSCALL_ARGUMENTS];
+
+    memcpy(arguments, info->entry.args, sizeof arguments);
+    record_entry(task,
+                 &(struct syscall_entry){arch_syscall_abi(info->arch), info->entry.nr, arguments,
+                                         info->stack_pointer, info->instruction_pointer});
+}
+
 bool task_recover_syscall(struct task *task, const struct registers *registers)
 {
     struct __ptrace_syscall_info info;
 
-    if (task->in_syscall)
+    if (task->in_syscall || task->call_open)
         return true;
     if (registers_syscall_number(registers) < 0 || !read_info(task, &info))
         return false;
@@ -101,26 +120,48 @@ static bool creates_task(enum duty duty)
 }
 
 /* Returns the signal to send. */
-static int on_entry(struct task *task, const struct __ptrace_syscall_info *info)
+static int report_entry(struct task *task)
 {
     struct call *call = &task->syscall;
-    int signal = 0;
 
-    record_syscall(task, info);
+    if (task->engine->extension)
+        call->depth = task->engine->extension->syscall_entered(task);
+    if (!is_selected(task))
+        return 0;
+
+    int signal = task->replay_time ? 0 : tamper_on_entry(task);
+    task->call_open = true;
+    task_report(task, (struct event){.kind = EVENT_CALL_BEGIN, .time = call->began, .call = call});
+    return signal;
+}
+
+static void report_end(struct task *task)
+{
+    struct call *call = &task->syscall;
+
+    if (!task->call_open)
+        return;
+    task->call_open = false;
+    task_report(task, (struct event){.kind = EVENT_CALL_END, .time = call->ended, .call = call});
+}
+
+/* Returns the signal to send. */
+static int on_entry(struct task *task, const struct __ptrace_syscall_info *info)
+{
+    bool goes_on = task->call_open;
+
+    if (goes_on)
+        task->syscall.state = CALL_RUNNING;
+    else
+        record_syscall(task, info);
     task->in_syscall = true;
     restart_on_entry(task);
 
     enum duty duty = task_duty(task);
-    if (duty == DUTY_RESTART_SYSCALL)
-        call->resumes = task->interrupted_call;
-    if (task->engine->extension)
-        call->depth = task->engine->extension->syscall_entered(task);
-    if (is_selected(task)) {
-        signal = tamper_on_entry(task);
-        task->call_open = true;
-        task_report(task,
-                    (struct event){.kind = EVENT_CALL_BEGIN, .time = call->began, .call = call});
-    }
+    if (duty == DUTY_RESTART_SYSCALL && !goes_on)
+        task->syscall.resumes = task->interrupted_call;
+
+    int signal = goes_on ? 0 : report_entry(task);
     if (task_call_is_replaced(task))
         return signal;
     if (creates_task(duty))
@@ -144,29 +185,78 @@ static void on_exit_duty(struct task *task)
         task->engine->extension->watched_syscall_returned(task);
 }
 
-static void on_return(struct task *task, const struct __ptrace_syscall_info *info)
+static void record_result(struct task *task, int64_t result, bool is_error)
 {
     struct call *call = &task->syscall;
 
-    call->ended = clock_now();
+    call->ended = task_now(task);
     call->state = CALL_RETURNED;
-    call->result = (uint64_t)info->exit.rval;
-    call->error = info->exit.is_error ? (int)-info->exit.rval : 0;
+    call->result = (uint64_t)result;
+    call->error = is_error ? (int)-result : 0;
     call->system_time = task->system_time - call->system_time;
+}
+
+/* A call that only our look at the task has interrupted stays open, since it will go on. */
+static bool is_suspended(const struct task *task)
+{
+    return task->is_disturbed && is_restart_error(task->syscall.error) && !task->syscall.tampered &&
+           task_duty(task) == DUTY_NONE;
+}
+
+static void on_return(struct task *task, int64_t result, bool is_error)
+{
+    record_result(task, result, is_error);
     tamper_on_exit(task);
 
     bool ran = !task_call_is_replaced(task);
-    if (ran && !remainder_settle(task, info->exit.rval))
+    if (ran && !remainder_settle(task, result))
         restart_on_exit(task);
     task_restore_clone_flags(task);
-    if (task->call_open) {
-        task->call_open = false;
-        task_report(task,
-                    (struct event){.kind = EVENT_CALL_END, .time = call->ended, .call = call});
-    }
+    if (!is_suspended(task))
+        report_end(task);
+    else
+        task->syscall.system_time = task->system_time - task->syscall.system_time;
     if (ran)
         on_exit_duty(task);
+    if (task->engine->bypass)
+        task->engine->bypass->syscall_returned(task);
     task->in_syscall = false;
+}
+
+void task_end_suspended_syscall(struct task *task)
+{
+    if (task->call_open && task->syscall.state == CALL_RUNNING)
+        record_result(task, -ERESTARTNOINTR, true); /* it has not even begun */
+    else if (task->call_open)
+        task->syscall.system_time = task->system_time - task->syscall.system_time;
+    report_end(task);
+}
+
+static bool is_error(int64_t result)
+{
+    return result < 0 && result > -MIN_PAGE_SIZE;
+}
+
+void task_begin_syscall(struct task *task, const struct syscall_entry *entry)
+{
+    record_entry(task, entry);
+    report_entry(task);
+}
+
+void task_end_syscall(struct task *task, int64_t result)
+{
+    record_result(task, result, is_error(result));
+    report_end(task);
+}
+
+void task_return_from_syscall(struct task *task, const struct registers *registers)
+{
+    int64_t result = (int64_t)registers_result(registers);
+
+    if (!task_recover_syscall(task, registers))
+        return;
+    task->in_syscall = true;
+    on_return(task, result, is_error(result));
 }
 
 /* The program's own filter asks for a tracer that is not there, which means ENOSYS. */
@@ -190,7 +280,7 @@ int task_on_syscall_stop(struct task *task)
         return 0;
     if (info.op == PTRACE_SYSCALL_INFO_EXIT) {
         if (task->in_syscall)
-            on_return(task, &info);
+            on_return(task, info.exit.rval, info.exit.is_error);
     } else if (info.op != PTRACE_SYSCALL_INFO_NONE) {
         /* A seccomp stop follows the entry stop, when there is one, and has the same fields. */
         if (!task->in_syscall)

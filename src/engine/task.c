@@ -23,11 +23,27 @@ void task_report(struct task *task, struct event event)
     if (!task->shown)
         return;
     event.thread = &task->thread;
-    event.time = event.time ?: clock_now();
+    event.time = event.time ?: task_now(task);
+    task->engine->latest_event = event.time;
     task->engine->client->handle(task->engine->client, &event);
 }
 
-void task_show(struct task *task, struct origin origin, size_t threads)
+void task_replay_at(struct task *task, nanoseconds time)
+{
+    task->replay_time = time ? MAX(time, task->engine->latest_event) : 0;
+}
+
+void task_announce(struct task *task, struct task_origin origin)
+{
+    struct engine *engine = task->engine;
+
+    if (engine->bypass)
+        engine->bypass->task_started(engine->bypass, task, origin);
+    if (engine->extension)
+        engine->extension->task_started(engine->extension, task, origin);
+}
+
+void task_show(struct task *task, struct task_origin origin, size_t threads)
 {
     pid_t creator = origin.creator ? origin.creator->thread.tid : 0;
 
@@ -62,6 +78,8 @@ void task_free(struct task *task)
 {
     struct engine *engine = task->engine;
 
+    if (engine->bypass)
+        engine->bypass->task_ended(task);
     if (engine->extension)
         engine->extension->task_ended(task);
     task_set_creating(task, false);
@@ -91,7 +109,7 @@ bool task_was_killed(const struct task *task)
            stop.si_code >> 8 == PTRACE_EVENT_EXIT;
 }
 
-bool task_has_trap_pending(const struct task *task)
+bool task_has_pending(const struct task *task, uint64_t signals)
 {
     enum { SIGNALS_AT_ONCE = 32 };
     struct __ptrace_peeksiginfo_args range = {.nr = SIGNALS_AT_ONCE};
@@ -100,35 +118,56 @@ bool task_has_trap_pending(const struct task *task)
     long count;
 
     ptrace(PTRACE_GETSIGMASK, task->thread.tid, sizeof blocked, &blocked);
-    if (blocked & signal_bit(SIGTRAP))
+    signals &= ~blocked;
+    if (signals == 0)
         return false;
     while ((count = ptrace(PTRACE_PEEKSIGINFO, task->thread.tid, &range, pending)) > 0) {
         for (long i = 0; i < count; i++)
-            if (pending[i].si_signo == SIGTRAP)
+            if (signals & signal_bit(pending[i].si_signo))
                 return true;
         range.off += (uint64_t)count;
     }
     return false;
 }
 
-static bool needs_every_syscall(const struct task *task)
+bool task_needs_tracer(const struct task *task)
 {
     const struct engine *engine = task->engine;
 
-    return (!engine->filtered && !engine->ignores_syscalls) || task->in_syscall ||
-           task->before_exec || task->restart.active || task->remainder.active ||
-           task->has_left_syscall || (task->own_filter && engine->state == ENGINE_TRACING);
+    return (engine->bypass && engine->bypass->needs_tracer(task)) ||
+           (engine->extension && engine->extension->needs_tracer(task));
+}
+
+static bool is_in_the_middle(const struct task *task)
+{
+    return task->in_syscall || task->call_open || task->before_exec || task->restart.active ||
+           task->remainder.active || task->has_left_syscall;
+}
+
+static bool runs_without_stops(struct task *task, int signal)
+{
+    const struct engine *engine = task->engine;
+    bool is_tracing = engine->state == ENGINE_TRACING;
+
+    if (is_in_the_middle(task))
+        return false;
+    if (engine->bypass)
+        return is_tracing && signal == 0 && !task->interrupted && !task->exiting &&
+               engine->bypass->take(task);
+    return (engine->filtered || engine->ignores_syscalls) && !(task->own_filter && is_tracing);
 }
 
 /* A request can fail at any time because the task was killed. Its death is reported later. */
 void task_resume(struct task *task, int signal)
 {
     task->parked = false;
-    if (task->group_stopped)
+    if (task->group_stopped) {
         ptrace_request(PTRACE_LISTEN, task, 0);
-    else
-        ptrace_request(needs_every_syscall(task) ? PTRACE_SYSCALL : PTRACE_CONT, task,
-                       (uintptr_t)signal);
+        return;
+    }
+    task->engine->expects_stop = !runs_without_stops(task, signal);
+    ptrace_request(task->engine->expects_stop ? PTRACE_SYSCALL : PTRACE_CONT, task,
+                   (uintptr_t)signal);
 }
 
 /* One that was killed meanwhile stays, since its parent cannot reap it until we have. */
@@ -146,7 +185,7 @@ unsigned engine_ptrace_options(const struct engine *engine)
         options |= PTRACE_O_EXITKILL;
     if (engine->filtered)
         options |= PTRACE_O_TRACESECCOMP;
-    if (engine->filtered || engine->extension || engine->options.follow_threads)
+    if (engine->filtered || engine_changes_programs(engine) || engine->options.follow_threads)
         options |= PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
     return options;
 }

@@ -3,6 +3,7 @@
 #define ENGINE_TASK_H
 
 #include "arch/arch.h"
+#include "base/map.h"
 #include "engine/engine.h"
 #include "proc/live_source.h"
 
@@ -47,7 +48,8 @@ struct task {
     struct thread thread;
     struct live_source live;
     struct engine *engine;
-    void *extension_state;
+    void *extension_state, *bypass_state;
+    nanoseconds replay_time; /* 0 unless it runs on while its past calls are reported */
 
     bool shown;        /* its events are reported; otherwise it is followed only for its safety */
     bool fresh;        /* it has not stopped yet */
@@ -62,8 +64,9 @@ struct task {
 
     bool in_syscall;       /* between the entry and exit stops of syscall */
     bool has_left_syscall; /* whatever its registers suggest, until it enters another */
-    bool call_open;        /* syscall's beginning was reported, and not yet its end */
-    bool creating;         /* it may have made a child whose event has not come */
+    bool call_open; /* syscall's beginning was reported, and not yet its end. Unless in_syscall, the
+                     * task is about to make that call, or to go on with it; or it has no stops. */
+    bool creating;  /* it may have made a child whose event has not come */
     struct call syscall;
     char unknown_name[32];
     uint64_t clone_flags;
@@ -76,7 +79,7 @@ struct task {
     struct hold hold;
 };
 
-struct origin {
+struct task_origin {
     enum start_cause cause;
     struct task *creator; /* NULL also if it was killed before it could report the task */
     uint64_t clone_flags;
@@ -87,7 +90,7 @@ struct extension {
     const char *const *watched_syscalls; /* ends with NULL */
 
     /* The task may not have stopped yet. */
-    void (*task_started)(struct extension *extension, struct task *task, struct origin origin);
+    void (*task_started)(struct extension *extension, struct task *task, struct task_origin origin);
 
     /* At a task's first stop, and at any that task_interrupt asked for. */
     void (*task_interrupted)(struct task *task);
@@ -125,14 +128,26 @@ struct extension {
 /* Reports an event of a task that is shown. */
 void task_report(struct task *task, struct event event);
 
+/* The time of what the task is doing. */
+static inline nanoseconds task_now(const struct task *task)
+{
+    return task->replay_time ?: clock_now();
+}
+
 /* Asks for an interrupt stop before the task runs any more of the program. */
 void task_interrupt(struct task *task);
 
 /* Asks again whether a task that the extension has held may go on. */
 void task_release(struct task *task);
 
-/* An interrupt stop is reported ahead of a breakpoint's signal. */
-bool task_has_trap_pending(const struct task *task);
+/* Whether one of these signals is about to be delivered to this very thread. An interrupt stop is
+ * reported ahead of that, even if the signal is of a breakpoint or a fault. */
+bool task_has_pending(const struct task *task, uint64_t signals);
+
+static inline bool task_has_trap_pending(const struct task *task)
+{
+    return task_has_pending(task, signal_bit(SIGTRAP));
+}
 
 /* Explains a failure: a task that is killed leaves its stop at once. */
 bool task_was_killed(const struct task *task);

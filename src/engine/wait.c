@@ -75,9 +75,39 @@ static void forget_vanished(struct engine *engine)
     engine->strangers.count = 0;
 }
 
+/* Every stop sends a SIGCHLD, which is blocked. */
+static void doze(nanoseconds time)
+{
+    sigset_t child;
+
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    sigtimedwait(&child, NULL, &(struct timespec){time / SECOND, time % SECOND});
+}
+
+/* With a bypass there is work between stops, so this may return 0. */
+static pid_t await_stop(struct engine *engine)
+{
+    struct bypass *bypass = engine->bypass;
+    pid_t tid = !bypass || engine->expects_stop ? poll_briefly(engine) : 0;
+
+    if (tid != 0)
+        return tid;
+    engine->expects_stop = false;
+
+    nanoseconds pause = bypass ? bypass->catch_up(bypass) : NO_HURRY;
+    bool has_request = engine->state == ENGINE_TRACING && engine->leave_requested;
+    tid = collect(engine, pause == NO_HURRY && !(bypass && has_request) ? 0 : WNOHANG);
+    if (tid == 0 && pause > POLL_TIME && !has_request)
+        doze(pause);
+    else if (tid == 0)
+        sched_yield();
+    return tid;
+}
+
 static void collect_batch(struct engine *engine)
 {
-    pid_t tid = poll_briefly(engine) ?: collect(engine, 0);
+    pid_t tid = await_stop(engine);
 
     if (tid < 0 && errno == ECHILD)
         forget_vanished(engine);

@@ -90,8 +90,8 @@ static void settle_newer(struct call_stack *stack, size_t index)
         stack->frames.items[i]->is_suspended = true;
 }
 
-static void on_return(struct probed *probed, struct call_stack *stack, remote_addr address,
-                      const struct registers *registers)
+void calls_on_return(struct probed *probed, struct call_stack *stack, remote_addr address,
+                     const struct registers *registers)
 {
     const struct abi *abi = probed->space->abi;
     size_t index = find_returned(stack, registers, address);
@@ -236,43 +236,63 @@ static void begin_call(struct call_stack *stack, struct frame *frame)
     frames_tidy(stack);
 }
 
-static void on_entry(struct probed *probed, struct breakpoint *breakpoint,
-                     const struct registers *registers)
+static struct frame *new_frame(const struct space *space, struct breakpoint *breakpoint,
+                               const struct call_site *site, const struct call *entered,
+                               struct call_frame where)
 {
-    struct space *space = probed->space;
-    struct call call = {.abi = space->abi, .entry = breakpoint->address};
+    struct frame *frame = NEW(struct frame);
+    struct call *call = &frame->call;
+
+    *call = *entered;
+    call->desc = site->desc;
+    call->name = site->name;
+    call->symbol = site->target.symbol;
+    call->library = site->target.library;
+    call->caller = site->caller;
+    call->is_entry = site->is_entry;
+    call->in_executable = site->in_executable;
+    call->is_handler = site->is_handler;
+    call->return_address = where.return_address;
+    frame->where = where;
+    frame->target = site->target;
+    frame->function = site->target.kind == TARGET_STUB ? 0 : breakpoint->address;
+    frame->never_returns = callers_find_jumps(space, breakpoint).never_returns;
+    return frame;
+}
+
+const struct call_site *calls_on_entry(struct probed *probed, struct breakpoint *breakpoint,
+                                       const struct call *call, struct call_frame where,
+                                       const struct registers *registers)
+{
+    const struct space *space = probed->space;
+    const struct call_site *site =
+        space->withdrawn ? NULL : callers_find_site(probed, breakpoint, where.return_address);
+
+    if (!site)
+        return NULL;
+
+    struct call_stack *stack = frames_of(probed, registers, site->in_go && registers);
+    frames_end_abandoned(stack, where);
+    if (!continues_call(stack, breakpoint, site, where))
+        begin_call(stack, new_frame(space, breakpoint, site, call, where));
+    return site;
+}
+
+static void on_entry(struct probed *probed, struct breakpoint *breakpoint,
+                     const struct registers *registers, struct hit *hit)
+{
+    struct call call = {.abi = probed->space->abi, .entry = breakpoint->address};
     struct call_frame where = arch_enter_function(&call, probed->task->thread.tid, registers);
 
     if (where.witness == 0) /* perhaps the stack could not be read */
         traps_give_up_if_forbidden(probed);
+    hit->return_address = where.return_address;
 
-    const struct call_site *site =
-        space->withdrawn ? NULL : callers_find_site(probed, breakpoint, where.return_address);
-    if (!site)
-        return;
-
-    struct call_stack *stack = frames_of(probed, registers, site->in_go);
-    frames_end_abandoned(stack, where);
-    if (continues_call(stack, breakpoint, site, where))
-        return;
-
-    call.desc = site->desc;
-    call.name = site->name;
-    call.symbol = site->target.symbol;
-    call.library = site->target.library;
-    call.caller = site->caller;
-    call.is_entry = site->is_entry;
-    call.in_executable = site->in_executable;
-    call.is_handler = site->is_handler;
-    call.return_address = where.return_address;
-
-    struct frame *frame = NEW(struct frame);
-    *frame = (struct frame){.call = call,
-                            .where = where,
-                            .target = site->target,
-                            .function = site->target.kind == TARGET_STUB ? 0 : breakpoint->address,
-                            .never_returns = callers_find_jumps(space, breakpoint).never_returns};
-    begin_call(stack, frame);
+    const struct call_site *site = calls_on_entry(probed, breakpoint, &call, where, registers);
+    hit->is_wanted = site != NULL;
+    hit->needs_stops = site && (site->target.is_resolver || site->is_handler);
+    hit->in_go = site && site->in_go;
+    hit->desc = site ? site->desc : NULL;
 }
 
 static struct call_stack *stack_at(struct probed *probed, const struct registers *registers,
@@ -295,19 +315,22 @@ void calls_set_rewound(struct probed *probed, const struct registers *registers,
     frames_tidy(stack);
 }
 
-void calls_on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
-                         const struct registers *registers)
+struct hit calls_on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
+                               const struct registers *registers)
 {
+    struct hit hit = {.stack_pointer = registers_sp(registers)};
+
     if (breakpoint->is_return) {
         struct call_stack *stack = stack_at(probed, registers, breakpoint->address);
 
-        on_return(probed, stack, breakpoint->address, registers);
+        calls_on_return(probed, stack, breakpoint->address, registers);
         frames_tidy(stack);
     }
     if (breakpoint->targets.count > 0)
-        on_entry(probed, breakpoint, registers);
+        on_entry(probed, breakpoint, registers, &hit);
     if (breakpoint->landmark != LANDMARK_NONE)
         landmarks_on_hit(probed, breakpoint->landmark, registers);
+    return hit;
 }
 
 /* A handler returns to code that makes this syscall at once, and that must have no breakpoint. */

@@ -32,8 +32,7 @@ static bool find_in_executable(const struct object *object, int64_t *offset)
     return true;
 }
 
-/* From the thread pointer. */
-static bool find_errno(const struct space *space, int64_t *offset)
+bool facts_find_errno(const struct space *space, int64_t *offset)
 {
     enum { LONGEST_ERRNO_FUNCTION = 24 };
 
@@ -56,7 +55,7 @@ static bool read_errno(const struct space *space, pid_t tid, int *error)
     struct registers registers;
     int64_t offset;
 
-    if (!find_errno(space, &offset) || !registers_read(tid, &registers))
+    if (!facts_find_errno(space, &offset) || !registers_read(tid, &registers))
         return false;
 
     remote_addr thread = arch_thread_pointer(space->abi, tid, &registers);

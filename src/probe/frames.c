@@ -107,7 +107,7 @@ void frames_push(struct call_stack *stack, struct frame *frame)
     frame->handlers = stack->handlers.count;
     frame->call.depth = frames_depth_at(stack, frame->where.stack_pointer);
     frame->call.is_recursive = count_active(stack, &frame->call, 1) > 1;
-    frame->call.began = clock_now();
+    frame->call.began = task_now(stack->runner->task);
     vector_push(&stack->frames, frame);
     report(stack, frame, EVENT_CALL_BEGIN, frame->call.began);
 }
@@ -120,7 +120,7 @@ void frames_end(struct call_stack *stack, size_t index, enum call_state state)
     vector_remove(&stack->frames, index);
     count_active(stack, &frame->call, -1);
     frame->call.state = state;
-    frame->call.ended = clock_now();
+    frame->call.ended = task_now(stack->runner->task);
     if (parent && !frame->target.is_resolver && !frame->is_suspended)
         parent->call.nested_time += frame->call.ended - frame->call.began;
     report(stack, frame, EVENT_CALL_END, frame->call.ended);

@@ -18,7 +18,7 @@ static struct probed *sibling_of(const struct probes *probes, const struct task 
 }
 
 static struct space *inherit_space(struct probed *probed, const struct probed *from,
-                                   struct origin origin)
+                                   struct task_origin origin)
 {
     const struct probes *probes = probed->probes;
     struct space *parent = from ? from->space : probes->orphan_origin;
@@ -32,7 +32,7 @@ static struct space *inherit_space(struct probed *probed, const struct probed *f
     return space;
 }
 
-static void task_started(struct extension *extension, struct task *task, struct origin origin)
+static void task_started(struct extension *extension, struct task *task, struct task_origin origin)
 {
     struct probes *probes = CONTAINER_OF(extension, struct probes, extension);
     struct probed *from =

@@ -114,6 +114,8 @@ struct breakpoint *breakpoint_plant(struct space *space, remote_addr address)
     size_t length = arch_breakpoint.length;
     uint8_t original[MAX_BREAKPOINT_LENGTH];
 
+    if (space->shortcut)
+        space->shortcut->make_way(space->shortcut, address);
     if (breakpoint)
         return breakpoint->planted ? breakpoint : NULL;
     if (space->withdrawn || !space_object_at(space, address) ||
@@ -140,21 +142,31 @@ static void restore_original(const struct space *space, const struct breakpoint 
 
 void breakpoint_lift(struct space *space, struct breakpoint *breakpoint)
 {
+    if (space->shortcut)
+        space->shortcut->make_way(space->shortcut, breakpoint->address);
     if (breakpoint->planted)
         restore_original(space, breakpoint);
     breakpoint->planted = false;
     breakpoint->changed_at = ++space->changes;
 }
 
-size_t space_read_original(const struct space *space, remote_addr address, uint8_t *bytes,
-                           size_t size)
+void space_hide_breakpoints(const struct space *space, remote_addr address, uint8_t *bytes,
+                            size_t size)
 {
-    size = memory_peek(space->memory, address, bytes, size);
     for (size_t i = 0; i + arch_breakpoint.length <= size; i++) {
         const struct breakpoint *breakpoint = breakpoint_find(space, address + i);
         if (breakpoint && breakpoint->planted)
             memcpy(bytes + i, breakpoint->original, arch_breakpoint.length);
     }
+}
+
+size_t space_read_original(const struct space *space, remote_addr address, uint8_t *bytes,
+                           size_t size)
+{
+    size = memory_peek(space->memory, address, bytes, size);
+    if (space->shortcut)
+        space->shortcut->hide(space->shortcut, address, bytes, size);
+    space_hide_breakpoints(space, address, bytes, size);
     return size;
 }
 
@@ -186,6 +198,8 @@ void space_forget_object(struct space *space, size_t index)
         breakpoint_free(*breakpoint);
     }
     vector_free(&gone);
+    if (space->shortcut)
+        space->shortcut->object_unloaded(space->shortcut);
     image_release(space->objects.items[index].image);
     vector_remove(&space->objects, index);
 }

@@ -3,9 +3,9 @@
 #define PROBE_SPACE_H
 
 #include "base/map.h"
-#include "engine/task.h"
 #include "image/image.h"
 #include "probe/rules.h"
+#include "probe/shortcut.h"
 #include "proc/maps.h"
 
 /* A loaded ELF file. */
@@ -104,6 +104,7 @@ struct space {
     bool has_inner_stacks; /* a coroutine's may have been carved out of a thread's */
     struct map goroutines; /* struct call_stack, of those that have calls in progress */
 
+    struct shortcut *shortcut;      /* or NULL */
     struct map breakpoints;         /* by address */
     struct map slots;               /* struct breakpoint, by the address of its slot */
     VECTOR(remote_addr) areas;      /* of slots, which we mapped */
@@ -150,6 +151,10 @@ uint64_t space_read_word(const struct space *space, remote_addr address);
 
 /* Whether there is a breakpoint instruction in memory at the address, ours or not. */
 bool space_has_trap_at(const struct space *space, remote_addr address);
+
+/* Takes them out of bytes that were read from there. */
+void space_hide_breakpoints(const struct space *space, remote_addr address, uint8_t *bytes,
+                            size_t size);
 
 /* Code as it would be without our breakpoints; shorter if the memory ends. */
 size_t space_read_original(const struct space *space, remote_addr address, uint8_t *bytes,

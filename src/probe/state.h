@@ -106,8 +106,16 @@ const struct call_site *callers_find_site(struct probed *probed, struct breakpoi
 struct jumps callers_find_jumps(const struct space *space, struct breakpoint *breakpoint);
 
 /* calls.c */
-void calls_on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
-                         const struct registers *registers);
+struct hit calls_on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
+                               const struct registers *registers);
+
+/* The call has what arch_enter_function gives. Only Go needs the registers. Returns NULL if the
+ * call is not wanted. */
+const struct call_site *calls_on_entry(struct probed *probed, struct breakpoint *breakpoint,
+                                       const struct call *call, struct call_frame where,
+                                       const struct registers *registers);
+void calls_on_return(struct probed *probed, struct call_stack *stack, remote_addr address,
+                     const struct registers *registers);
 
 /* At the entry. Returns how many calls the syscall is inside. */
 unsigned calls_on_syscall(struct probed *probed, const struct call *syscall);
@@ -120,6 +128,12 @@ void calls_set_rewound(struct probed *probed, const struct registers *registers,
 
 /* facts.c */
 bool facts_find(struct live_source *live, enum fact fact, struct buffer *out);
+
+/* From the thread pointer. */
+bool facts_find_errno(const struct space *space, int64_t *offset);
+
+/* shortcut.c. The hit has what calls_on_breakpoint filled in. */
+void shortcut_on_hit(struct probed *probed, const struct breakpoint *breakpoint, struct hit *hit);
 
 /* sigtrap.c */
 void sigtrap_inherit(struct probed *probed, const struct probed *from, bool shared);

@@ -126,8 +126,9 @@ static void on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
 
     /* A record of this point is from a handler that never returned. */
     take_deferred(probed, breakpoint->address, registers_sp(registers));
-    if (task->shown && !space->withdrawn)
-        calls_on_breakpoint(probed, breakpoint, registers);
+    bool is_shown = task->shown && !space->withdrawn;
+    struct hit hit =
+        is_shown ? calls_on_breakpoint(probed, breakpoint, registers) : (struct hit){0};
 
     bool is_loader_hook = breakpoint->address == space->loader_hook && breakpoint->planted;
     if (!step_past(space, task, breakpoint, registers))
@@ -135,6 +136,8 @@ static void on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
     registers_update(task->thread.tid, &at_trap, registers);
     if (is_loader_hook)
         loader_sync(probed);
+    else if (is_shown && space->shortcut)
+        shortcut_on_hit(probed, breakpoint, &hit);
 }
 
 /* A SIGTRAP that is blocked can be delivered only because a breakpoint forced it. */

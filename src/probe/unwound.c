@@ -60,7 +60,7 @@ static bool has_lost_witness(const struct call_stack *stack, struct call_frame f
     size_t word_size = stack->runner->space->abi->word_size;
     uint64_t word = 0;
 
-    if (!frame.witness_address)
+    if (!frame.witness_address || stack->runner->task->replay_time) /* its memory has moved on */
         return false;
     if (frame.witness_address < window->start ||
         frame.witness_address + word_size > window->start + window->size) {

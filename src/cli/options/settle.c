@@ -209,7 +209,8 @@ static bool singles_out_sandbox_calls(const struct syscall_set *set)
 static void settle_filter(struct options *options)
 {
     struct engine_options *engine = &options->engine;
-    const char *obstacle = engine->detach_on_exec     ? "-b"
+    const char *obstacle = options->fast              ? "--fast"
+                           : engine->detach_on_exec   ? "-b"
                            : options->call_limit      ? "--syscall-limit"
                            : options->duration        ? "--for"
                            : injects_signals(options) ? "injecting signals"
@@ -235,6 +236,7 @@ static void settle_engine(struct options *options)
                                options->summary.histograms || timeline_is_exported(options);
     engine->follow_threads = engine->follow_processes || options_trace_libraries(options) ||
                              options->cores.triggers.count > 0;
+    options->summary.wall_clock |= options->fast; /* only a stop tells the system time */
     engine->system_time = options->summarize && !options->summary.wall_clock;
     engine->locations = options->text.addresses || options->text.syscall_numbers;
     engine->hints =

@@ -20,6 +20,7 @@ static struct error *refuse_late(struct options *options, struct argument argume
 
 /* clang-format off */
 static const struct option_row other_rows[] = {
+    {0, "fast", NULL, "record calls inside the program, at close to native speed", FLAG(fast)},
     {0, "seccomp-bpf", NULL, "filter in the kernel even under an inherited filter", .apply = want_filter},
     {0, "no-seccomp-bpf", NULL, "never filter in the kernel", .apply = want_no_filter},
     {0, "ltrace", NULL, "as the first option: take ltrace's options, and write its lines", .apply = refuse_late},

@@ -1,0 +1,198 @@
+/* Replaces the breakpoints of library calls by jumps into the agent, once they are hit often.
+ *
+ * The agent records a call only from a place that the probes have seen call before, so its return
+ * address has a breakpoint already. That becomes a jump in its turn. */
+#include "fast/state.h"
+
+enum { MAX_CALLERS = CALLER_SLOTS / 2 };
+
+static struct host *host_of(struct shortcut *shortcut)
+{
+    return CONTAINER_OF(shortcut, struct host, shortcut);
+}
+
+static struct hook *hook_of(const struct host *host, const struct detour *detour)
+{
+    return (struct hook *)((uint8_t *)host->control + detour->hook);
+}
+
+static struct detour *applied_hook(const struct host *host, remote_addr address)
+{
+    struct detour *detour = detour_find(host, address);
+
+    return detour && detour->hook && detour->is_applied ? detour : NULL;
+}
+
+static void forget_callers(struct host *host)
+{
+    for (size_t slot = 0; host->callers.count > 0 && slot < CALLER_SLOTS; slot++)
+        __atomic_store_n(&host->control->callers[slot], 0, __ATOMIC_RELAXED);
+    map_free(&host->callers);
+    host->callers = (struct map){0};
+}
+
+static void teach_caller(struct host *host, const struct detour *detour, const struct hit *hit,
+                         struct instructions instructions)
+{
+    struct known_caller caller = {hit->return_address, detour->hook, instructions};
+    uint32_t slot = caller_slot(caller.hook, caller.return_address);
+    uint64_t key = caller.return_address ^ (uint64_t)caller.hook << 40;
+    control_offset *table = host->control->callers;
+
+    if (map_get(&host->callers, key) || host->callers.count == MAX_CALLERS)
+        return;
+    map_put(&host->callers, key, host);
+    for (size_t tried = 0; table[slot] != 0 && tried < MAX_CALLERS; tried++)
+        slot = (slot + 1) % CALLER_SLOTS;
+    __atomic_store_n(&table[slot], control_add(host, &caller, sizeof caller), __ATOMIC_RELEASE);
+}
+
+static struct detour *new_hook(struct host *host, struct task *task, remote_addr address)
+{
+    uint8_t bytes[MAX_INSTRUCTION_LENGTH];
+    size_t size = detours_read(host, address, bytes, sizeof bytes);
+
+    probes_hide(task, address, bytes, size);
+
+    struct detoured_code code = {address, bytes, instruction_length(bytes, size),
+                                 control_add(host, &(struct hook){address}, sizeof(struct hook))};
+    if (code.size == 0 || code.hook == 0)
+        return NULL;
+    return detour_new(host, task, &code, code.size, false)
+               ?: detour_new(host, task, &code, code.size, true);
+}
+
+/* A fork would copy a half-written jump. */
+static bool is_forking(const struct host *host)
+{
+    vector_each(runner, &host->fast->runners)
+        if ((*runner)->host == host && (*runner)->task->creating)
+            return true;
+    return false;
+}
+
+static bool apply_as(struct host *host, struct detour *detour, enum hook_kind kind)
+{
+    if (!detour || !detour->hook)
+        return false;
+    hook_of(host, detour)->kind = kind;
+    return detour_apply(host, detour);
+}
+
+static void replace_breakpoint(struct host *host, struct task *task, const struct hit *hit)
+{
+    enum hook_kind kind = hit->is_entry                                     ? HOOK_ENTRY
+                          : map_get(&host->capturing_returns, hit->address) ? HOOK_CAPTURING_RETURN
+                                                                            : HOOK_RETURN;
+
+    if (!host_count_visit(host, hit->address) || is_forking(host))
+        return;
+    host->control->errno_offset = probes_errno_offset(task);
+    if (!apply_as(host, detour_find(host, hit->address), kind))
+        apply_as(host, new_hook(host, task, hit->address), kind);
+}
+
+/* The agent must not let the return of this call, whose entry it has not seen, go by uncaptured. */
+static void await_return(struct runner *runner, const struct hit *hit, bool must_stop)
+{
+    struct host *host = runner->host;
+    control_offset plan = must_stop ? PLAN_STOP : 0;
+
+    if (must_stop && !map_get(&host->capturing_returns, hit->return_address)) {
+        const struct detour *detour = applied_hook(host, hit->return_address);
+        map_put(&host->capturing_returns, hit->return_address, host);
+        if (detour && hook_of(host, detour)->kind == HOOK_RETURN)
+            hook_of(host, detour)->kind = HOOK_CAPTURING_RETURN;
+    }
+
+    struct pending_call *pending =
+        runner->place.lane
+            ? pending_claim(runner->place.lane, hit->stack_pointer, hit->return_address, plan)
+            : NULL;
+    if (pending)
+        pending->exit_plan = plan;
+}
+
+static void on_return(const struct runner *runner, const struct hit *hit)
+{
+    remote_addr stack_pointer = hit->stack_pointer - abis->word_size;
+    struct pending_call *pending =
+        runner->place.lane ? pending_slot(runner->place.lane, stack_pointer) : NULL;
+
+    if (pending && pending->stack_pointer == stack_pointer)
+        pending->stack_pointer = 0;
+}
+
+static void on_entry(struct runner *runner, const struct hit *hit)
+{
+    struct host *host = runner->host;
+    bool stops = hit->needs_stops || runner->fast->options.functions_stop;
+    const struct detour *detour = applied_hook(host, hit->address);
+
+    if (hit->is_wanted) {
+        runner->fast->counts.stopped++;
+        await_return(runner, hit, stops || treatment_captures_return(runner->fast, hit->desc));
+    }
+    if (hit->in_go && !host->runs_go) {
+        host->runs_go = true;
+        treatment_forget_syscalls(host);
+    }
+    if (detour && !hit->is_wanted)
+        teach_caller(host, detour, hit, (struct instructions){.treatment = TREATMENT_PASS});
+    else if (detour && !stops)
+        teach_caller(host, detour, hit, treatment_of_function(host, hit->desc));
+}
+
+static void on_hit(struct shortcut *shortcut, struct task *task, const struct hit *hit)
+{
+    struct host *host = host_of(shortcut);
+    struct runner *runner = runner_of(task);
+
+    if (runner->host != host || host->state == HOST_UNFIT)
+        return;
+    host->stops += host->state == HOST_COLD;
+    runner->streak = 0;
+    if (host->state == HOST_INSTALLED && runner->is_fit && hit->is_replaceable &&
+        !applied_hook(host, hit->address))
+        replace_breakpoint(host, task, hit);
+    if (hit->is_return)
+        on_return(runner, hit);
+    if (hit->is_entry)
+        on_entry(runner, hit);
+}
+
+static void make_way(struct shortcut *shortcut, remote_addr address)
+{
+    struct host *host = host_of(shortcut);
+    struct detour *detour = detour_overlapping(host, address, arch_breakpoint.length);
+
+    if (!detour)
+        return;
+    detour_remove(host, detour);
+    map_remove(&host->visits, detour->address);
+    if (!detour->hook)
+        return;
+    if (hook_of(host, detour)->kind == HOOK_ENTRY)
+        forget_callers(host);
+    hook_of(host, detour)->kind = HOOK_IDLE;
+}
+
+static void object_unloaded(struct shortcut *shortcut)
+{
+    struct host *host = host_of(shortcut);
+
+    detours_check(host);
+    forget_callers(host);
+    map_free(&host->visits);
+    host->visits = (struct map){0};
+}
+
+static void hide(struct shortcut *shortcut, remote_addr address, uint8_t *bytes, size_t size)
+{
+    detours_hide(host_of(shortcut), address, bytes, size);
+}
+
+void hooks_init(struct host *host)
+{
+    host->shortcut = (struct shortcut){on_hit, make_way, object_unloaded, hide};
+}
