@@ -77,9 +77,26 @@ static void deadlock(void)
     deadlock_with(PTHREAD_MUTEX_NORMAL, PTHREAD_MUTEX_STALLED, 4);
 }
 
+/* Prints each time, in microseconds, for which it was kept from running. */
+static void beat(void)
+{
+    for (long last = 0;; usleep(500)) {
+        struct timespec time;
+        clock_gettime(CLOCK_MONOTONIC, &time);
+
+        long now = time.tv_sec % 1000 * 1000000 + time.tv_nsec / 1000;
+        if (last != 0 && now - last > 1500)
+            dprintf(STDOUT_FILENO, "%ld\n", now - last);
+        last = now;
+    }
+}
+
+/* As many threads as THREADS says. */
 static void crowd(void)
 {
-    deadlock_with(PTHREAD_MUTEX_NORMAL, PTHREAD_MUTEX_STALLED, 97);
+    start_thread("heart", beat);
+    deadlock_with(PTHREAD_MUTEX_NORMAL, PTHREAD_MUTEX_STALLED,
+                  (int)strtol(getenv("THREADS") ?: "100", NULL, 10) - 4);
 }
 
 static void recursive(void)
