@@ -1,11 +1,11 @@
 #include "inspect/pause.h"
 
+#include "arch/arch.h"
 #include "base/map.h"
 #include "engine/engine.h"
-#include "inspect/snapshot.h"
+#include "inspect/streaming.h"
 #include "inspect/waking.h"
 #include "proc/activity.h"
-#include "proc/live_source.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -13,7 +13,7 @@
 #define GLANCE_INTERVAL (MILLISECOND / 2)
 #define TRANSFER_PATIENCE (2 * SECOND)
 
-enum { GLANCES = 8, MAX_GLANCES_AT_STOPPING = 100, MAX_PASSES = 16 };
+enum { MAX_GLANCES = 100, MAX_PASSES = 16 };
 
 struct pausing {
     struct engine_client client;
@@ -25,57 +25,9 @@ struct pausing {
     nanoseconds began, rested;
 };
 
-static void wait_a_little(void)
-{
-    nanosleep(&(struct timespec){.tv_nsec = GLANCE_INTERVAL}, NULL);
-}
-
-/* Fails if it is not asleep. */
-static bool foresee_waking(struct thread thread, const struct abi *abi, enum waking *waking)
-{
-    struct proc_syscall entry;
-    struct live_source live;
-
-    if (!abi || !proc_read_syscall(thread.tid, &entry))
-        return false;
-
-    struct snapshot_syscall syscall = {abi, (uint64_t)entry.number};
-    memcpy(syscall.arguments, entry.arguments, sizeof entry.arguments);
-    live_source_init(&live, &thread);
-
-    struct call call = snapshot_call(&syscall, &live.source);
-    *waking = entry.number < 0 ? WAKING_UNNOTICED : waking_of(&thread, &call);
-    return true;
-}
-
 static void settle(struct pausing *pausing, pid_t tid)
 {
     map_put(&pausing->settled, (uint64_t)tid, pausing);
-}
-
-/* A thread that streams data is running for much of the time that it is in a transfer. So those
- * that are running are watched for a while, before anything is stopped. */
-static void spare_busy_transfers(struct pausing *pausing)
-{
-    VECTOR(struct thread) running = {0};
-    struct proc_syscall entry;
-    enum waking waking;
-
-    vector_each(pid, &pausing->pause->processes) {
-        pid_list threads = proc_threads(*pid);
-        vector_each(tid, &threads)
-            if (!proc_read_syscall(*tid, &entry))
-                vector_push(&running, (struct thread){.tid = *tid, .pid = *pid});
-        vector_free(&threads);
-    }
-    for (int i = 0; i < GLANCES && running.count > 0; i++) {
-        wait_a_little();
-        vector_each(thread, &running)
-            if (foresee_waking(*thread, proc_abi(thread->tid), &waking) &&
-                waking == WAKING_SHORTENS)
-                settle(pausing, thread->tid);
-    }
-    vector_free(&running);
 }
 
 static struct error *stop_if_harmless(struct pausing *pausing, struct thread thread,
@@ -88,7 +40,7 @@ static struct error *stop_if_harmless(struct pausing *pausing, struct thread thr
     if (!proc_read_status(thread.tid, &status) || status.state == 'Z' || status.state == 'X')
         return NULL;
 
-    bool sleeps = foresee_waking(thread, abi, &waking);
+    bool sleeps = waking_foresee(thread, abi, &waking);
     if (sleeps && (status.state == 'D' || (status.state != 'T' && waking > most)))
         return NULL;
 
@@ -125,9 +77,8 @@ static void await_stopping(struct pausing *pausing)
     int glances = 0;
 
     vector_each(tid, &pausing->stopping)
-        while (proc_read_status(*tid, &status) && status.state == 'R' &&
-               glances++ < MAX_GLANCES_AT_STOPPING)
-            wait_a_little();
+        while (proc_read_status(*tid, &status) && status.state == 'R' && glances++ < MAX_GLANCES)
+            nanosleep(&(struct timespec){.tv_nsec = GLANCE_INTERVAL}, NULL);
     pausing->stopping.count = 0;
 }
 
@@ -191,9 +142,11 @@ static void on_frozen(struct engine_client *client, const struct thread *const *
 static void on_event(struct engine_client *client UNUSED, const struct event *event UNUSED)
 {
 }
+
 static void on_notice(struct engine_client *client UNUSED, const char *message UNUSED)
 {
 }
+
 static void on_trace_ended(struct engine_client *client UNUSED, bool lingers UNUSED)
 {
 }
@@ -201,8 +154,11 @@ static void on_trace_ended(struct engine_client *client UNUSED, bool lingers UNU
 static void *run_engine(void *argument)
 {
     struct pausing *pausing = argument;
+    pid_list streaming = find_streaming_threads(&pausing->pause->processes);
 
-    spare_busy_transfers(pausing);
+    vector_each(tid, &streaming)
+        settle(pausing, *tid);
+    vector_free(&streaming);
     pausing->began = clock_now();
     pausing->error = stop_all(pausing);
     engine_freeze(pausing->engine);

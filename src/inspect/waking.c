@@ -1,7 +1,9 @@
 #include "inspect/waking.h"
 
 #include "inspect/snapshot.h"
+#include "proc/activity.h"
 #include "proc/descriptors.h"
+#include "proc/live_source.h"
 #include "proc/procfs.h"
 
 #include <limits.h>
@@ -60,11 +62,28 @@ static bool goes_on_exactly(const struct thread *thread, const struct call *call
                           "pause sigsuspend rt_sigsuspend");
 }
 
-enum waking waking_of(const struct thread *thread, const struct call *call)
+static enum waking waking_of(const struct thread *thread, const struct call *call)
 {
     if (is_atomic_write(thread, call))
         return WAKING_UNNOTICED;
     if (may_be_part_done(call))
         return WAKING_SHORTENS;
     return goes_on_exactly(thread, call) ? WAKING_UNNOTICED : WAKING_RESTARTS;
+}
+
+bool waking_foresee(struct thread thread, const struct abi *abi, enum waking *waking)
+{
+    struct proc_syscall entry;
+    struct live_source live;
+
+    if (!abi || !proc_read_syscall(thread.tid, &entry))
+        return false;
+
+    struct snapshot_syscall syscall = {abi, (uint64_t)entry.number};
+    memcpy(syscall.arguments, entry.arguments, sizeof entry.arguments);
+    live_source_init(&live, &thread);
+
+    struct call call = snapshot_call(&syscall, &live.source);
+    *waking = entry.number < 0 ? WAKING_UNNOTICED : waking_of(&thread, &call);
+    return true;
 }

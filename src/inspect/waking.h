@@ -10,6 +10,7 @@ enum waking {
     WAKING_SHORTENS,  /* it may return having done a part */
 };
 
-enum waking waking_of(const struct thread *thread, const struct call *call);
+/* Fails if the thread is not asleep, or has no ABI. */
+bool waking_foresee(struct thread thread, const struct abi *abi, enum waking *waking) MUST_CHECK;
 
 #endif

@@ -1,7 +1,7 @@
 #include "proc/activity.h"
 
-#include "proc/pids.h"
 #include "proc/procfs.h"
+#include "proc/stat.h"
 
 /* "running", or NUMBER [ARGUMENT]... STACK_POINTER PC */
 bool proc_read_syscall(pid_t tid, struct proc_syscall *syscall)
@@ -19,33 +19,18 @@ bool proc_read_syscall(pid_t tid, struct proc_syscall *syscall)
     return syscall->pc != 0;
 }
 
-/* Only under task/ are the times a thread's own. */
-static nanoseconds read_cpu_time(pid_t tid)
-{
-    enum { FIELDS_FROM_NAME_TO_TIMES = 12 };
-    auto_free char *path = proc_path(tid, "task/%d/stat", pid_to_listed(tid));
-    auto_buffer struct buffer line = {0};
-    char *field = file_read(path, &line) ? strrchr(buffer_text(&line), ')') : NULL;
-
-    for (int i = 0; field && i < FIELDS_FROM_NAME_TO_TIMES; i++)
-        field = strchr(field + 1, ' ');
-    if (!field)
-        return 0;
-
-    int64_t user = strtoll(field, &field, 10), system = strtoll(field, NULL, 10);
-    return (user + system) * (SECOND / sysconf(_SC_CLK_TCK));
-}
-
 bool proc_read_activity(pid_t tid, struct proc_activity *activity)
 {
     auto_buffer struct buffer status = {0};
+    struct proc_stat stat;
 
-    if (!proc_read(tid, "status", &status))
+    if (!proc_read(tid, "status", &status) || !proc_read_thread_stat(tid, &stat))
         return false;
     *activity = (struct proc_activity){
         .state = *file_field(buffer_text(&status), "State"),
         .sleeps = file_number(buffer_text(&status), "voluntary_ctxt_switches", 10),
-        .cpu_time = read_cpu_time(tid),
+        .user_time = proc_stat_time(&stat, STAT_USER_TIME),
+        .system_time = proc_stat_time(&stat, STAT_SYSTEM_TIME),
     };
     return true;
 }

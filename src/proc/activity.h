@@ -17,7 +17,7 @@ bool proc_read_syscall(pid_t tid, struct proc_syscall *syscall) MUST_CHECK;
 struct proc_activity {
     char state;
     uint64_t sleeps; /* how often it has given up the CPU of its own accord */
-    nanoseconds cpu_time;
+    nanoseconds user_time, system_time;
 };
 
 bool proc_read_activity(pid_t tid, struct proc_activity *activity) MUST_CHECK;

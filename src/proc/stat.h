@@ -26,6 +26,8 @@ struct proc_stat {
 /* Of the whole process. */
 bool proc_read_stat(pid_t pid, struct proc_stat *stat) MUST_CHECK;
 
+bool proc_read_thread_stat(pid_t tid, struct proc_stat *stat) MUST_CHECK;
+
 static inline nanoseconds proc_stat_time(const struct proc_stat *stat, enum stat_field field)
 {
     return stat->fields[field] * (SECOND / sysconf(_SC_CLK_TCK));

@@ -21,7 +21,7 @@ struct thread_schedule thread_read_schedule(pid_t tid)
         schedule =
             (struct thread_schedule){strtoll(line.bytes, NULL, 10), strtoull(runs, NULL, 10)};
     if (schedule.runs == 0 && proc_read_activity(tid, &activity))
-        schedule.cpu_time = activity.cpu_time;
+        schedule.cpu_time = activity.user_time + activity.system_time;
     return schedule;
 }
 

@@ -26,7 +26,7 @@ start_shell() {
     strip -o stripped "$HANGS/processes"
     HANGS=. plant stripped unread-pipe
     verdict_is 'DEADLOCK: 2 processes'
-    json_is 'thread("helper") | (.stack | length > 5) and .truncated.stack == null and .wait.fds[0].full'
+    json_is 'thread("helper") | (.stack | length > 5) and .truncated == ["args.buf"] and .wait.fds[0].full'
 }
 
 @test "another thread of the parent might yet read it" {

@@ -20,5 +20,7 @@ struct error *hang_choose_action(struct options *options)
     if (!error && (options->command || options->pids.count == 0))
         return error_new("--hang looks at a process that is running; give it -p PID%s",
                          options->command ? ", and no command" : "");
+    if (!error && options->format != FORMAT_TEXT && options->format != FORMAT_JSON)
+        return error_new("--format=%s cannot go with --hang", format_name(options->format));
     return error;
 }

@@ -62,6 +62,12 @@ void watch_free(struct watch *watch)
     map_free(&watch->threads);
 }
 
+static nanoseconds cpu_time_used(const struct watched *watched)
+{
+    return watched->after.user_time - watched->before.user_time + watched->after.system_time -
+           watched->before.system_time;
+}
+
 static bool is_where_it_was(const struct watched *watched, const struct snapshot_thread *shot)
 {
     const struct abi *abi = shot->syscall.abi;
@@ -84,8 +90,7 @@ static enum condition condition_of(const struct watched *watched,
     if (state != watched->before.state || watched->after.sleeps != watched->before.sleeps)
         return CONDITION_ACTIVE;
     if (state == 'R')
-        return watched->after.cpu_time > watched->before.cpu_time ? CONDITION_SPINNING
-                                                                  : CONDITION_ACTIVE;
+        return cpu_time_used(watched) > 0 ? CONDITION_SPINNING : CONDITION_ACTIVE;
     if (state == 't')
         return CONDITION_STOPPED;
     if (state == 'D')
@@ -103,8 +108,7 @@ void watch_judge(const struct watch *watch, struct surveyed_thread *thread)
         return;
     thread->condition = condition_of(watched, thread->shot);
     thread->cpu_percent =
-        (unsigned)MIN(100, 100 * (watched->after.cpu_time - watched->before.cpu_time) /
-                               (watched->ended - watched->began));
+        (unsigned)MIN(100, 100 * cpu_time_used(watched) / (watched->ended - watched->began));
     if (thread->condition == CONDITION_STOPPED && watched->after.state == 't' &&
         proc_read_status(watched->tid, &status) && status.tracer &&
         proc_read_status(status.tracer, &status))
