@@ -3,11 +3,15 @@
 #include "arch/core.h"
 #include "inspect/memory/scan.h"
 
-/* How far before a pointer its object may begin, where no allocator that we know tells. */
-enum { MAX_GUESS = 4096 };
-
 /* A rank is one of these, plus the number of steps to there. Lower is better. */
-enum { RANK_GLOBAL = 0, RANK_THREAD = 1 << 20, RANK_LOOSE_END = 2 << 20, RANK_NONE = 3 << 20 };
+enum {
+    RANK_GLOBAL = 0,
+    RANK_THREAD = 1 << 20,
+    RANK_LOOSE_END = 2 << 20,
+    RANK_LEFTOVER, /* a thread's pointer into the middle of a block, as most are that stacks retain
+                    */
+    RANK_NONE,
+};
 
 /* From one holder to another. */
 struct link {
@@ -62,10 +66,7 @@ static struct holder *holder_at(struct search *search, const struct place *place
         remote_addr object = place->address - search->query->offset;
         return holder_for(search, (struct extent){object, object + 1}, false);
     }
-    return holder_for(search,
-                      (struct extent){place->address - MIN(MAX_GUESS, place->address - owner.start),
-                                      place->address + 1},
-                      true);
+    return holder_for(search, (struct extent){owner.start, place->address + 1}, true);
 }
 
 /* An object may lie inside a larger block, but cannot begin before it. It can span mappings. */
@@ -104,21 +105,8 @@ static void offer(struct holder *holder, unsigned rank, struct reference referen
     }
 }
 
-static void add_reference(struct search *search, struct holder *to, struct place place,
-                          uint64_t value)
+static void add_link(struct search *search, struct holder *to, struct place place, uint64_t value)
 {
-    if (to->is_guess && (value < to->nearest || value == search->query->target))
-        return;
-    if (to->is_guess && value > to->nearest) {
-        to->nearest = value;
-        to->rank = RANK_NONE;
-        to->next = (struct reference){0};
-    }
-    if (place.kind != PLACE_HEAP_BLOCK && place.kind != PLACE_MAPPING) {
-        offer(to, place.kind == PLACE_GLOBAL ? RANK_GLOBAL : RANK_THREAD,
-              (struct reference){place, value});
-        return;
-    }
     if (search->links.count == MAX_REFERENCES) {
         search->referrers->is_incomplete = true;
         return;
@@ -131,37 +119,64 @@ static void add_reference(struct search *search, struct holder *to, struct place
         offer(to, RANK_LOOSE_END, (struct reference){place, value, from});
 }
 
-/* The index of the first that ends after the value. */
-static size_t first_sought(const struct search *search, uint64_t value)
+static int compare_to_holder(const void *value, const void *holder)
 {
-    size_t low = 0, high = search->sought.count;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (search->sought.items[middle]->extent.end <= value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return extent_compare(*(const uint64_t *)value, (*(struct holder *const *)holder)->extent);
 }
 
-/* Only guesses overlap, and they begin in the order in which they end. */
+/* NULL if a pointer with this value is of no interest. */
+static struct holder *sought_holder(const struct search *search, uint64_t value)
+{
+    struct holder *const *found = vector_search(&search->sought, &value, compare_to_holder);
+
+    return found && value >= (*found)->guess.start && value != search->query->target ? *found
+                                                                                     : NULL;
+}
+
+/* The links of a guess wait until the pass has shown which pointers are the nearest. */
 static void take_further(struct search *search, struct place place, uint64_t value)
 {
-    const holder_list *sought = &search->sought;
+    struct holder *to = sought_holder(search, value);
 
-    for (size_t i = first_sought(search, value);
-         !place.is_stale && i < sought->count && sought->items[i]->extent.start <= value; i++)
-        add_reference(search, sought->items[i], place, value);
+    if (!to || place.is_stale)
+        return;
+    if (to->is_guess && place.address >= value && place.address < to->extent.end)
+        return; /* it points to itself */
+    if (to->is_guess && value > to->guess.start) {
+        to->guess = (struct guess){value};
+        to->rank = RANK_NONE;
+        to->next = (struct reference){0};
+    }
+
+    bool is_to_start = to->is_guess || value == to->extent.start;
+    if (place.kind == PLACE_GLOBAL)
+        offer(to, RANK_GLOBAL, (struct reference){place, value});
+    else if (place.kind != PLACE_HEAP_BLOCK && place.kind != PLACE_MAPPING)
+        offer(to, is_to_start ? RANK_THREAD : RANK_LEFTOVER, (struct reference){place, value});
+    else if (!to->is_guess)
+        add_link(search, to, place, value);
+    else if (to->guess.count < COUNT_OF(to->guess.referrers))
+        to->guess.referrers[to->guess.count++] = place.address;
 }
 
-static bool is_sought(const struct search *search, uint64_t value)
+/* With no pointer to between them, two guesses are parts of one object. */
+static void settle_guesses(struct search *search)
 {
-    size_t index = first_sought(search, value);
+    const struct holder *before = NULL;
 
-    return search->level == 0 ||
-           (index < search->sought.count && search->sought.items[index]->extent.start <= value);
+    vector_each(sought, &search->sought) {
+        struct holder *holder = *sought;
+        if (holder->is_guess && holder->guess.start == 0 && before && before->is_guess &&
+            before->extent.end == holder->extent.start) {
+            holder->guess = before->guess;
+            holder->rank = before->rank;
+            holder->next = before->next;
+        }
+        for (size_t i = 0; i < holder->guess.count && holder->rank != RANK_GLOBAL; i++)
+            add_link(search, holder, places_find(search->places, holder->guess.referrers[i]),
+                     holder->guess.start);
+        before = holder;
+    }
 }
 
 static void on_found(struct scan *scan, remote_addr address, uint64_t value)
@@ -171,7 +186,7 @@ static void on_found(struct scan *scan, remote_addr address, uint64_t value)
     if (search->level == 0 && search->referrers->count >= MAX_REFERENCES &&
         !search->query->has_offset)
         search->referrers->count++;
-    else if (is_sought(search, value))
+    else if (search->level == 0 || sought_holder(search, value))
         search->take(search, places_find(search->places, address), value);
 }
 
@@ -200,8 +215,7 @@ static void spread_ranks(struct search *search)
         changed = false;
         for (size_t i = search->links.count; i-- > 0;) {
             const struct link *link = &search->links.items[i];
-            if (link->from->rank >= RANK_LOOSE_END || link->from->rank + 1 >= link->to->rank ||
-                (link->to->is_guess && link->value != link->to->nearest))
+            if (link->from->rank >= RANK_LOOSE_END || link->from->rank + 1 >= link->to->rank)
                 continue;
             offer(link->to, link->from->rank + 1,
                   (struct reference){places_find(search->places, link->address), link->value,
@@ -225,18 +239,31 @@ static int compare_holders(const void *a, const void *b)
                    (*(struct holder *const *)b)->extent.end);
 }
 
+/* Returns all that they span. A guess reaches back only to the holder before it. */
+static struct extent begin_level(struct search *search)
+{
+    remote_addr covered = 0;
+
+    vector_free(&search->sought);
+    search->sought = search->coming;
+    search->coming = (holder_list){0};
+    vector_sort(&search->sought, compare_holders);
+    vector_each(holder, &search->sought) {
+        if ((*holder)->is_guess)
+            (*holder)->extent.start = MAX((*holder)->extent.start, covered);
+        covered = (*holder)->extent.end;
+    }
+    return (struct extent){search->sought.items[0]->extent.start, covered};
+}
+
 static bool follow_holders(struct search *search)
 {
     search->take = take_further;
     while (++search->level < search->query->depth && search->coming.count > 0 &&
            !all_reach_globals(search->referrers)) {
-        vector_free(&search->sought);
-        search->sought = search->coming;
-        search->coming = (holder_list){0};
-        vector_sort(&search->sought, compare_holders);
-        if (!scan_all(search, (struct extent){search->sought.items[0]->extent.start,
-                                              (*vector_last(&search->sought))->extent.end}))
+        if (!scan_all(search, begin_level(search)))
             return false;
+        settle_guesses(search);
         spread_ranks(search);
     }
     return true;

@@ -21,6 +21,12 @@ struct reference {
     struct holder *holder; /* what that is part of, if it was followed; else NULL */
 };
 
+struct guess {
+    remote_addr start; /* 0 until there is one */
+    size_t count;
+    remote_addr referrers[4]; /* the first that point there, other than globals and threads */
+};
+
 /* A heap block or an object whose referrers have been sought. */
 struct holder {
     struct extent extent; /* a pointer to here counts */
@@ -28,12 +34,12 @@ struct holder {
     /* Its start is unknown, so it is taken to be the nearest address before the pointer in it that
      * something points to. */
     bool is_guess;
+    struct guess guess;
 
     /* The next step: on the shortest way to a global, or else to a thread, or else any. Its place
      * is PLACE_UNMAPPED if there is none. */
     struct reference next;
     unsigned level, rank;
-    uint64_t nearest;
 };
 
 struct referrers {

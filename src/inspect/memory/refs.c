@@ -40,6 +40,7 @@ static void add_text(struct answering *answering, const struct referrer_query *q
                      const struct referrers *referrers)
 {
     struct buffer *out = answering->out;
+    size_t leftovers = 0;
 
     if (query->has_offset)
         buffer_add_format(out, "%#" PRIx64 " is held at offset %" PRIu64 " by", query->target,
@@ -49,6 +50,10 @@ static void add_text(struct answering *answering, const struct referrer_query *q
     buffer_add(out, referrers->count == 0 ? " nothing\n" : "\n");
     vector_each(reference, &referrers->direct) {
         const struct reference *step = reference;
+        if (reference->place.kind == PLACE_STACK && reference->place.is_stale) {
+            leftovers++;
+            continue;
+        }
         buffer_add(out, "  ");
         if (query->has_offset)
             add_object(answering, reference, query->offset);
@@ -59,6 +64,9 @@ static void add_text(struct answering *answering, const struct referrer_query *q
             add_step(answering, step, reference_next(step));
         buffer_add_char(out, '\n');
     }
+    if (leftovers > 0)
+        buffer_add_format(out, "  %zu stale word%s below a stack pointer\n", leftovers,
+                          plural(leftovers));
     if (referrers->count > referrers->direct.count)
         buffer_add_format(out, "  and %" PRIu64 " more\n",
                           referrers->count - referrers->direct.count);

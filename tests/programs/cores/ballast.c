@@ -59,7 +59,7 @@ static char *mark(const char *name, char *at)
 
 static void map_oddities(void)
 {
-    const size_t vast = (size_t)64 << 30, file_size = 256 * MEGABYTE;
+    const size_t vast = (size_t)64 << 30, file_size = 96 * MEGABYTE;
     FILE *file = fopen("ballast.data", "w+");
 
     mark("island", map(vast, MAP_PRIVATE | MAP_ANONYMOUS, -1) + vast / 2);

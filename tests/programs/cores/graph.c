@@ -86,7 +86,7 @@ static void start_thread(void *(*body)(void *), void *argument)
     sem_wait(&settled);
 }
 
-static void make_session(void)
+__attribute__((noinline)) static void make_session(void)
 {
     void *account = filled(40);
     struct session *session = server.session = filled(sizeof *session);
@@ -98,7 +98,7 @@ static void make_session(void)
     start_thread(keep_in_register, account);
 }
 
-static void make_chain(void)
+__attribute__((noinline)) static void make_chain(void)
 {
     struct link **end = &server.chain, *last = NULL;
 
@@ -112,7 +112,7 @@ static void make_chain(void)
 }
 
 /* Objects of an allocator that nobody knows, and blocks that hold the pointer elsewhere. */
-static void make_pool(void)
+__attribute__((noinline)) static void make_pool(void)
 {
     char *pool = mmap(NULL, 1 << 16, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     char *block = filled(1000), *decoy = filled(64);
@@ -128,7 +128,7 @@ static void make_pool(void)
     announce("decoy", decoy);
 }
 
-static void make_large_blocks(void)
+__attribute__((noinline)) static void make_large_blocks(void)
 {
     void *target = filled(24);
     void *volatile *large = server.large = malloc(LARGE_SIZE);
@@ -141,7 +141,7 @@ static void make_large_blocks(void)
 }
 
 /* The first few go to the thread's cache, the rest to a fast bin, and the wide one to a bin. */
-static void make_freed_blocks(void)
+__attribute__((noinline)) static void make_freed_blocks(void)
 {
     void *volatile *blocks[FREED_COUNT + 1], *dangling = filled(24);
 
@@ -159,6 +159,14 @@ static void make_freed_blocks(void)
     announce("reused", reused);
 }
 
+/* So that later frames do not inherit pointers. */
+__attribute__((noinline)) static void scrub_stack(void)
+{
+    char used[16 << 10];
+
+    explicit_bzero(used, sizeof used);
+}
+
 int main(int argc, char **argv)
 {
     server.port = 8080;
@@ -173,6 +181,7 @@ int main(int argc, char **argv)
     make_freed_blocks();
     if (argc > 1 && strcmp(argv[1], "overflow") == 0)
         memset(server.chain, 'A', malloc_usable_size(server.chain) + sizeof(size_t));
+    scrub_stack();
     say_ready();
     serve();
 }

@@ -23,9 +23,11 @@ static void *bystander(void *unused)
     int poller = epoll_create1(0);
 
     pthread_barrier_wait(&meeting);
-    epoll_wait(poller, &(struct epoll_event){0}, 1, -1);
-    puts("a wait was interrupted");
-    exit(EXIT_FAILURE);
+    while (epoll_wait(poller, &(struct epoll_event){0}, 1, -1) != 0) {
+        puts("a wait was interrupted");
+        fflush(stdout);
+    }
+    return NULL;
 }
 
 __attribute__((noinline)) static void *fault(void *unused)
