@@ -16,8 +16,10 @@ dd_calls() {
 }
 
 # compare TITLE RUNS PEER_NAME PEER_COMMAND OUR_COMMAND
+# If $prepare is set, it is a command that comes before each run, and is not timed.
 compare() {
-    quietly hyperfine --shell=none --warmup 1 --runs "$2" --export-json "$work/times" "$4" "$5"
+    quietly hyperfine --shell=none --warmup 1 --runs "$2" ${prepare:+--prepare "$prepare"} \
+        --export-json "$work/times" "$4" "$5"
     jq -r '[.results[].median] | "\(.[0] * 1000) \(.[1] * 1000) \(.[1] / .[0]) \(.[0] / .[1])"' \
         "$work/times" | {
         read -r theirs ours ratio inverse

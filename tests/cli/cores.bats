@@ -4,21 +4,33 @@
 # shellcheck source=tests/cli/cores.bash
 source "$BATS_TEST_DIRNAME/cores.bash"
 
-@test "each kind of core gives the threads, their stacks and the verdict" {
+# shows_deadlock CORE
+shows_deadlock() {
+    run -0 --separate-stderr trace --core "$1"
+    [[ ${lines[0]} == "Core of process $target ("*"), with 3 threads" && -z $stderr ]]
+    for text in "DEADLOCK: 2 threads" first_lock second_lock lock_backwards bystander; do
+        [[ $output == *"$text"* ]] || { echo "no $text in $1" && false; }
+    done
+}
+
+@test "our core gives the threads, their stacks and the verdict, and so does the kernel's" {
     for program in "$CORES"/incident{,32}; do
         [[ -x $program ]] || continue
         start_scene "$program" deadlock
         take_ours
-        take_gcores
+        shows_deadlock ours
         take_kernels
-        for core in ours gcores kernels; do
-            run -0 --separate-stderr trace --core "$core"
-            [[ ${lines[0]} == "Core of process $target ("*"), with 3 threads" && -z $stderr ]]
-            for text in "DEADLOCK: 2 threads" first_lock second_lock lock_backwards bystander; do
-                [[ $output == *"$text"* ]] || { echo "$program, $core: no $text in $output" && false; }
-            done
-        done
+        shows_deadlock kernels
         trace --core kernels --json | jq -se '.[1] | .type == "core" and .signal == "SIGABRT" and .threads == 3'
+    done
+}
+
+@test "gcore's core gives them too" {
+    for program in "$CORES"/incident{,32}; do
+        [[ -x $program ]] || continue
+        start_scene "$program" deadlock
+        take_gcores
+        shows_deadlock gcores
     done
 }
 

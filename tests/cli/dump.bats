@@ -211,18 +211,32 @@ gdbs_view() {
     [[ $(trace --core ours) == *stream* ]]
 }
 
-@test "a dump shows none of our breakpoints" {
-    run -0 trace -o log --func visit --func getppid --func open --dump ours --dump-on=open:ENOENT "$CORES/incident" busy
-    [[ $output == *"failed with ENOENT"*done && $output != *interrupted* ]]
-    code=('x/2gx visit' 'x/2gx getppid' 'x/2gx open')
-    trace -o log --dump plain --dump-on=open:ENOENT "$CORES/incident" busy
-    diff <(debug "$CORES/incident" ours "${code[@]}" | cut -f2-) <(debug "$CORES/incident" plain "${code[@]}" | cut -f2- | grep 0x)
-    run -0 debug "$CORES/incident" ours 'thread apply all bt'
-    [[ $output == *"in visit"*"in main"* && $output != *'??'*'??'*'??'*'??'*'??'* ]]
+code_in() {
+    debug "$CORES/incident" "$1" 'x/4gx visit' 'x/2gx getppid' 'x/2gx open' | cut -f2- | grep ^0x
+}
 
-    run -0 trace -o log --func visit --dump ours --dump-on=visit "$CORES/incident" calm
-    (($(word_in ours step) == 0))
-    [[ $(debug "$CORES/incident" ours bt) == "#0 "*" visit "*"#1 "*" in main"* ]]
+@test "a dump shows none of our breakpoints or patches" {
+    trace -o log --dump plain --dump-on=open:ENOENT "$CORES/incident" calm
+    code_in plain >expected
+    for way in "--func visit --func getppid --func open" --fast "--fast --func visit --func getppid"; do
+        # shellcheck disable=SC2086
+        run -0 trace -o /dev/null $way --dump ours --dump-on=open:ENOENT "$CORES/incident" busy
+        [[ $output == *"failed with ENOENT"*done && $output != *interrupted* ]]
+        code_in ours | diff expected -
+        (($(word_in ours step) == 2))
+        run -0 debug "$CORES/incident" ours 'thread apply all bt'
+        [[ $output == *" call_for_ever "*" visit "*" main "* && $output != *$'?? ()\n'* ]]
+    done
+}
+
+@test "--dump-on takes a function that is traced" {
+    for fast in "" --fast; do
+        trace $fast -o log --func visit --dump ours --dump-on=visit "$CORES/incident" calm
+        (($(word_in ours step) == 0))
+        [[ $(debug "$CORES/incident" ours bt) == "#0 "*" visit "*"#1 "*" in main"* ]]
+    done
+    run trace -o log --func fopen --dump ours --dump-on=fopen:EISDIR sed -n 'w /' /dev/null
+    [[ $output == *"fopen failed with EISDIR: wrote ours"* ]]
 }
 
 @test "mistakes are refused before anything runs" {

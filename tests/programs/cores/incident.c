@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 
-enum { STREAM_SIZE = 1 << 20 };
+enum { STREAM_SIZE = 1 << 20, WARMING_CALLS = 200 };
 
 volatile long step;
 static sigjmp_buf recovery;
@@ -73,6 +73,7 @@ static void deadlock(void)
 
 static void *call_for_ever(void *unused)
 {
+    pthread_barrier_wait(&meeting);
     for (;;)
         getppid();
     return NULL;
@@ -95,8 +96,12 @@ int main(int argc, char **argv)
     pthread_barrier_init(&meeting, NULL, 2);
     pthread_create(&thread, NULL, bystander, NULL);
     pthread_barrier_wait(&meeting);
-    if (strcmp(what, "busy") == 0)
+    if (strcmp(what, "busy") == 0) {
         pthread_create(&thread, NULL, call_for_ever, NULL);
+        pthread_barrier_wait(&meeting);
+    }
+    for (int i = 0; i < WARMING_CALLS; i++)
+        getppid();
     visit("/dev/null");
     visit("/dev/null/below");
     visit("/no/such/file");
