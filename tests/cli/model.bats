@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The model of descriptors, against the kernel's own account; and the frame that reports share.
-# shellcheck source=tests/cli/helpers.bash disable=SC2016
+# shellcheck source=tests/cli/helpers.bash disable=SC2016,SC2154
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
 bytes_match_sizes() {

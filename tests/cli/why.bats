@@ -62,12 +62,22 @@ END
     ln -s secret link
     nobody=(become 65534)
     explains 'EACCES secret it is 0640 root:root; user nobody may not read it' "${nobody[@]}" read secret
+    mkdir -m 700 private
+    explains 'EACCES stat private/flag private is 0700 * may not enter it' "${nobody[@]}" stat private/flag
     explains 'EACCES link its target ./secret is 0640 *' "${nobody[@]}" read link
     explains 'EACCES sticky/theirs it is 0644 * may not write to it' "${nobody[@]}" write sticky/theirs read sticky/theirs
     explains 'EACCES mkdir shut/new shut is 0755 * may not create files in it' "${nobody[@]}" mkdir shut/new
     explains 'EPERM unlink sticky/theirs sticky is 1777 * remove the files of others from it' "${nobody[@]}" unlink sticky/theirs
     explains 'EPERM chroot . *' "${nobody[@]}" chroot .
     explains 'EPERM setuid user nobody has no privilege for that' "${nobody[@]}" become 0 fail
+}
+
+@test "it needs no privilege" {
+    need_root
+    mkdir -m 700 private
+    cp "$FAULTY" faulty
+    trace_as_nobody --why -o log ./faulty read private/key
+    grep -qx 'EACCES private/key  private is 0700 root:root; user nobody may not enter it' log
 }
 
 @test "a path that leads nowhere says where it stops" {
@@ -102,6 +112,8 @@ END
     explains 'EACCES exec nested it exists, but for its interpreter */plain: it is 06* may not run it' exec nested
     explains 'ENOEXEC exec foreign it is built for another CPU (ELF machine 43), not *' exec foreign fail
     explains 'ENOENT exec */no-loader it exists; its loader /lib/ld-none.so.1 does not' exec "$BIN/reports/no-loader"
+    why "$BIN/reports/no-loader"
+    [[ $failures == 'ENOENT exec '*' its loader /lib/ld-none.so.1 does not' ]]
 }
 
 @test "a mount that is read-only, noexec or full is named" {

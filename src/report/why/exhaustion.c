@@ -93,7 +93,7 @@ static const char *verb_of(const struct model_call *call)
 bool inquire_of_limits(struct inquiry *inquiry, const struct model_call *call)
 {
     const char *verb = verb_of(call);
-    struct deed deed = deed_of(call, "", NULL);
+    struct deed deed = deed_of(call, "a limit", NULL);
     auto_buffer struct buffer cause = {0};
     bool is_real = true;
 

@@ -172,7 +172,7 @@ static bool makes_up_for(const struct deed *success, const struct failure *failu
 static bool ends_search(const struct deed *success, const struct failure *failure)
 {
     return failure->is_search && failure->process == success->process &&
-           (!(success->intent & INTENT_CREATES) || (failure->intent & INTENT_CREATES));
+           !(success->intent & INTENT_CREATES);
 }
 
 void failures_resolve(struct failures *failures, const struct deed *success)

@@ -57,6 +57,16 @@ bool is_flow_control(int error)
            is_restart_error(error);
 }
 
+/* Programs ask whether they may write, whether a file is a link, and whether they can give one
+ * away. That stat is refused is another matter: they then take the file to be absent. */
+static bool may_be_a_question(const char *path, unsigned intent, int error)
+{
+    if (intent & INTENT_PROBES)
+        return (intent & (INTENT_WRITES | INTENT_RUNS)) || is_optional_path(path);
+    return (error == ELOOP && (intent & INTENT_KEEPS_LINK)) || (intent & INTENT_OWNS) ||
+           (is_system_path(path) && (intent & INTENT_ACCESS) == INTENT_READS);
+}
+
 enum gravity path_gravity(const char *path, unsigned intent, int error)
 {
     if (is_routine_path(path))
@@ -83,6 +93,6 @@ enum gravity path_gravity(const char *path, unsigned intent, int error)
     case ENOSYS:
         return intent & (INTENT_PROBES | INTENT_REMOVES) ? GRAVITY_PROBE : GRAVITY_SUSPECT;
     default:
-        return intent & INTENT_PROBES ? GRAVITY_SUSPECT : GRAVITY_REAL;
+        return may_be_a_question(path, intent, error) ? GRAVITY_SUSPECT : GRAVITY_REAL;
     }
 }

@@ -134,6 +134,17 @@ static void widen_search(struct failure *search, const struct deed *deed, const 
     search->verb = verb;
 }
 
+/* To be refused a file and then to find its namesake is not to have found it, unless it is a
+ * program or a library. */
+static bool may_be_search(const struct deed *deed, bool is_absent)
+{
+    if (deed->intent & INTENT_CREATES)
+        return false;
+    return is_absent || deed->error == ENOTDIR ||
+           (deed->intent & (INTENT_PROBES | INTENT_EXECUTES)) ||
+           (deed->error == EACCES && strstr(deed->name, ".so"));
+}
+
 struct verdict {
     enum gravity gravity;
     enum finding finding;
@@ -152,13 +163,13 @@ static void record(struct inquiry *inquiry, const struct deed *deed, struct verd
 
     /* A broken link or interpreter is more than a file that is not there. */
     if (deed->error == ENOENT && !is_absent)
-        verdict.gravity = deed->intent & INTENT_PROBES ? GRAVITY_SUSPECT : GRAVITY_REAL;
+        verdict.gravity = (deed->intent & INTENT_PROBES) && is_optional_path(deed->place)
+                              ? GRAVITY_SUSPECT
+                              : GRAVITY_REAL;
     failure = failures_add(&inquiry->failures, deed, verdict.verb, verdict.subject, verdict.cause);
     failure->gravity = verdict.gravity;
     failure->is_absent = is_absent;
-    failure->is_search = (is_absent && !(deed->intent & INTENT_CREATES)) ||
-                         deed->error == ENOTDIR ||
-                         (deed->intent & (INTENT_PROBES | INTENT_EXECUTES));
+    failure->is_search = may_be_search(deed, is_absent);
 }
 
 static const char *plain_cause(int error)

@@ -119,9 +119,11 @@ static void note_outcome(struct inquiry *inquiry, const struct model_call *call,
     struct failure *failure =
         failures_add(&inquiry->failures, &deed, verb, deed.place, buffer_text(&cause));
     failure->is_search = socket_address_port(address) != 0;
-    failure->gravity = only_probes            ? GRAVITY_PROBE
-                       : error == EINPROGRESS ? GRAVITY_SUSPECT
-                                              : GRAVITY_REAL;
+    if (only_probes)
+        failure->gravity = GRAVITY_PROBE;
+    else if (error == EINPROGRESS ||
+             deed.place[0] == '@') /* an abstract name comes before a path */
+        failure->gravity = GRAVITY_SUSPECT;
 }
 
 /* Returns false unless the address is a path. */

@@ -120,6 +120,8 @@ static enum walk_end walk_on(struct walker *walker, bool follows_last)
             return errno == ENOENT         ? WALK_MISSING
                    : errno == ENAMETOOLONG ? WALK_TOO_LONG
                                            : WALK_UNKNOWN;
+        if (!viewpoint_can_enter(walker->view, &walk->file.status))
+            break;
 
         bool has_slash = *walker->rest != '\0';
         if (S_ISLNK(walk->file.status.stx_mode) && (has_slash || follows_last)) {

@@ -139,8 +139,7 @@ static void inquire_of_lock(struct inquiry *inquiry, const struct model_call *ca
     if (!call->files[0] || !sets_lock(call->call))
         return;
 
-    struct deed deed = deed_of(call, "", call->files[0]->name);
-    deed.name = "a lock";
+    struct deed deed = deed_of(call, "a lock", call->files[0]->name);
     if (deed.error == 0)
         failures_resolve(&inquiry->failures, &deed);
     else if ((deed.error == EAGAIN || deed.error == EACCES) &&
