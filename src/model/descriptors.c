@@ -4,6 +4,9 @@
  * is asked which descriptors are left. */
 #include "model/internal.h"
 
+/* A server may have 100,000 sockets, and it waits while we look at them. */
+enum { STOCK_IN_FULL = 256 };
+
 typedef VECTOR(uint32_t) number_list;
 
 struct descriptor_table *table_new(void)
@@ -79,22 +82,23 @@ void descriptor_open(struct model *model, struct model_thread *thread, int numbe
 }
 
 static struct open_file *adopt(struct model *model, struct model_thread *thread, int number,
-                               enum descriptor_origin origin)
+                               enum descriptor_origin origin, bool in_full)
 {
     struct descriptor *known = descriptor_find(thread->descriptors, number);
+    struct open_file *file = known        ? known->file
+                             : number < 0 ? NULL
+                                          : file_identify(model, thread, number, NULL);
 
-    if (known || number < 0)
-        return known ? known->file : NULL;
-
-    struct open_file *file = file_identify(model, thread, number, NULL);
-    if (file)
+    if (file && in_full)
+        file_complete(model, file, thread, number);
+    if (file && !known)
         descriptor_open(model, thread, number, file, origin, NULL);
     return file;
 }
 
 struct open_file *descriptor_file(struct model *model, struct model_thread *thread, int number)
 {
-    return adopt(model, thread, number, DESCRIPTOR_UNSEEN);
+    return adopt(model, thread, number, DESCRIPTOR_UNSEEN, true);
 }
 
 void table_inherit(struct model *model, struct model_thread *heir,
@@ -157,5 +161,5 @@ void table_take_stock(struct model *model, struct model_thread *thread,
 
     prune(model, thread, &listed);
     for (size_t i = 0; i < listed.length / sizeof(int); i++)
-        adopt(model, thread, ((int *)listed.bytes)[i], origin);
+        adopt(model, thread, ((int *)listed.bytes)[i], origin, i < STOCK_IN_FULL);
 }

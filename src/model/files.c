@@ -125,7 +125,7 @@ struct open_file *file_identify(struct model *model, struct model_thread *thread
         return NULL;
 
     enum file_kind kind = kind_of(name);
-    int flags = flags_of(thread, number, kind, opener);
+    int flags = opener ? flags_of(thread, number, kind, opener) : O_RDWR;
     bool is_received = opener && starts_with(opener->call->name, "recv");
     struct open_file *file = is_received ? claim_parcel(model, name, flags) : NULL;
     if (!file && kind == FILE_SOCKET)
@@ -140,11 +140,23 @@ struct open_file *file_identify(struct model *model, struct model_thread *thread
                                .opened = model->now,
                                .was_open = !opener || is_received,
                                .is_accepted = opener && starts_with(opener->call->name, "accept"),
+                               .is_sketch = !opener,
                                .references = 1};
     if (kind != FILE_SOCKET)
         return file;
     map_put(&model->sockets, socket_inode(name), file);
-    if (model->needs->sockets && !(opener && strcmp(opener->call->name, "socket") == 0))
+    if (model->needs->sockets && opener && strcmp(opener->call->name, "socket") != 0)
         file_learn_socket(file, thread, number);
     return file;
+}
+
+void file_complete(struct model *model, struct open_file *file, struct model_thread *thread,
+                   int number)
+{
+    if (!file->is_sketch)
+        return;
+    file->is_sketch = false;
+    file->flags = flags_of(thread, number, file->kind, NULL);
+    if (file->kind == FILE_SOCKET && model->needs->sockets)
+        file_learn_socket(file, thread, number);
 }

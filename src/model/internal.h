@@ -38,9 +38,11 @@ struct model {
 /* files.c */
 
 /* What a thread's fd is open on, with a reference for the caller; NULL if it is not open. For one
- * that the call has just made, pass the call. */
+ * that the call has just made, pass the call. Any other may be a sketch. */
 struct open_file *file_identify(struct model *model, struct model_thread *thread, int number,
                                 const struct model_call *opener);
+void file_complete(struct model *model, struct open_file *file, struct model_thread *thread,
+                   int number);
 struct open_file *file_hold(struct open_file *file);
 
 /* Accepts NULL. */

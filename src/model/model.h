@@ -60,6 +60,7 @@ struct open_file {
     nanoseconds opened, closed;
     bool was_open; /* already, when it was first seen */
     bool is_accepted;
+    bool is_sketch; /* only its name is known, until a call uses it */
 
     /* If sockets are needed: as of its last bind, listen, connect or accept. NULL before any. */
     struct socket_details *socket;

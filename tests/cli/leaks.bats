@@ -53,6 +53,19 @@ detach() {
         (.[2] | .growing and .count == 10 and any(.stack[]; .function == "load_template"))' log
 }
 
+@test "thousands of older descriptors are counted, and one is looked into when it is used" {
+    mkfifo input
+    exec 9<>input
+    start bash -c 'for i in {20..700}; do eval "exec $i</dev/null"; done; exec 701>>late
+        echo ready $$; read -r; echo text >&701' <input >out
+    await_ready
+    attach_for_leaks --files
+    echo >&9
+    finish "$tracer"
+    grep -qE '^ +/dev/null x68[0-9]$' log
+    grep -q '/late  inherited,append$' log
+}
+
 @test "what a command leaves open at its exit is reported, and one descriptor is not growth" {
     trace --leaks=fd -o log "$BIN/reports/leaky" <<<llllllll >/dev/null
     grep -qE '^(GROWING|steady) +8 .* load_template ' log

@@ -100,9 +100,11 @@ shuffles() {
     [[ $status == 1 && ${#lines[@]} == 1 ]]
 }
 
-@test "options that cannot go with a report are refused" {
+@test "options that cannot go with a report are refused, or warned of" {
     run trace --files -ff -o log true
     [[ $status == 1 && $output == *"cannot go with -ff"* ]]
+    run trace --tree -T -o log true
+    [[ $status == 0 && $output == *"-T/--syscall-times has no effect with this report"* ]]
     run trace --leaks=files true
     [[ $status == 1 && $output == *"--leaks"*files* ]]
 }

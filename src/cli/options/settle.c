@@ -110,10 +110,13 @@ static struct error *check_output(const struct options *options)
 static void warn_of_no_effect(const struct options *options)
 {
     const struct text_options *text = &options->text;
-    const bool counts = options->hide_log, summarizes = counts || options->summarize;
+    const bool only_reports = options->reports.replace_log && !options->reports.needs->selection;
+    const bool counts = options->hide_log || only_reports, summarizes = options->summarize;
     const bool dumps =
         !number_set_is_empty(&text->dump_reads) || !number_set_is_empty(&text->dump_writes);
-    const char *const with_counts = "with -c/--summary-only";
+    const char *const with_counts = options->hide_log
+                                        ? "with -c/--summary-only"
+                                        : "with this report, unless -e selects calls to log";
     const struct {
         bool applies;
         const char *option, *circumstance;
