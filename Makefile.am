@@ -16,7 +16,7 @@ dist_pkgdata_DATA = docs/trace.schema.json
 noinst_LIBRARIES = libtrace.a
 nodist_libtrace_a_SOURCES = descriptions.c flame_page.c
 libtrace_a_SOURCES = $(core_sources) $(model_sources) $(timeline_sources) \
-	$(parser_sources) $(decoder_types) $(prototype_sources) $(plan_sources) \
+	$(guard_sources) $(parser_sources) $(decoder_types) $(prototype_sources) $(plan_sources) \
 	$(flame_sources) $(sample_sources) $(fast_sources) src/fast/fast.h \
 	$(stack_sources) $(inspect_sources) $(memory_sources) arch/arch.h arch/code.h
 
@@ -58,6 +58,7 @@ include src/flame/files.am
 include src/sample/files.am
 include src/fast/files.am
 include src/fast/plan/files.am
+include src/guard/files.am
 include src/model/files.am
 include src/report/timeline.am
 include src/inspect/files.am

@@ -30,4 +30,7 @@ struct stack {
     struct stack_frame frames[]; /* innermost first */
 };
 
+/* By file and offset, so that it is the same in every process. */
+uint64_t stack_hash(const struct stack *stack);
+
 #endif

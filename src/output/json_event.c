@@ -92,8 +92,8 @@ static struct value *frame_value(struct arena *arena, const struct stack_frame *
     return value;
 }
 
-void json_add_stack_member(struct json_writer *writer, struct buffer *out,
-                           const struct stack *stack)
+void json_add_named_stack_member(struct json_writer *writer, struct buffer *out, const char *key,
+                                 const struct stack *stack)
 {
     if (!stack)
         return;
@@ -102,7 +102,13 @@ void json_add_stack_member(struct json_writer *writer, struct buffer *out,
     for (size_t i = 0; i < stack->count; i++)
         value_add(frames, NULL, frame_value(&writer->scratch, &stack->frames[i]));
     frames->traits = stack->end == STACK_COMPLETE ? 0 : VALUE_TRUNCATED;
-    json_add_value_member(writer, out, "stack", frames);
+    json_add_value_member(writer, out, key, frames);
+}
+
+void json_add_stack_member(struct json_writer *writer, struct buffer *out,
+                           const struct stack *stack)
+{
+    json_add_named_stack_member(writer, out, "stack", stack);
 }
 
 void json_add_call_members(struct json_writer *writer, struct buffer *out, const struct call *call,

@@ -13,6 +13,8 @@ void json_add_bytes_member(struct json_writer *writer, struct buffer *out, const
 /* Nothing, if it is NULL. */
 void json_add_stack_member(struct json_writer *writer, struct buffer *out,
                            const struct stack *stack);
+void json_add_named_stack_member(struct json_writer *writer, struct buffer *out, const char *key,
+                                 const struct stack *stack);
 
 /* Of a call that has ended: its arguments, result, duration and stack. */
 void json_add_call_members(struct json_writer *writer, struct buffer *out, const struct call *call,

@@ -1,23 +1,10 @@
 #include "report/leaks/sites.h"
 
-#include "base/hash.h"
 #include "report/wording.h"
 
 #include <malloc.h>
 
 enum { ROOM = 16 << 20 };
-
-/* By file and offset, so that it is the same in every process. */
-static uint64_t hash_stack(const struct stack *stack)
-{
-    uint64_t hash = HASH_START;
-
-    for (const struct stack_frame *at = stack->frames; at < stack->frames + stack->count; at++) {
-        hash = hash_text(hash, at->module ?: "");
-        hash = hash_bytes(hash, at->module ? &at->offset : &at->pc, sizeof(uint64_t));
-    }
-    return hash;
-}
 
 static size_t size_of(struct site *site)
 {
@@ -36,7 +23,7 @@ static void forget_unused(struct sites *sites)
 
     map_each(struct site, site, &sites->by_hash) {
         if (site->users > 0) {
-            map_put(&kept, hash_stack(site->stack), site);
+            map_put(&kept, stack_hash(site->stack), site);
         } else {
             sites->size -= size_of(site);
             free_site(site);
@@ -52,7 +39,7 @@ struct site *sites_find(struct sites *sites, const struct stack *stack)
     if (!stack || stack->count == 0)
         return &sites->unknown;
 
-    uint64_t hash = hash_stack(stack);
+    uint64_t hash = stack_hash(stack);
     struct site *site = map_get(&sites->by_hash, hash);
     if (site)
         return site;
