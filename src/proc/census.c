@@ -12,11 +12,16 @@ void census_free(struct census *census)
         free(children);
     }
     map_each(holder_list, holders, &census->holders) {
+        vector_each(holder, holders) {
+            free(holder->name);
+            free(holder->info);
+        }
         vector_free(holders);
         free(holders);
     }
     map_free(&census->children);
     map_free(&census->holders);
+    *census = (struct census){0};
 }
 
 /* The list for a key, which is made if there is none. */
@@ -83,6 +88,18 @@ static void note_descriptors(struct census *census, pid_t pid)
     vector_free(&fds);
 }
 
+static struct holder *describe(struct holder *holder)
+{
+    struct buffer name = {0}, info = {0};
+
+    if (!holder->name) {
+        proc_read_comm(holder->pid, &name);
+        holder->name = buffer_text(&name);
+        holder->info = descriptor_info(holder->tid, holder->fd, &info);
+    }
+    return holder;
+}
+
 holder_list census_holders(struct census *census, const struct statx *file)
 {
     holder_list found = {0};
@@ -94,6 +111,6 @@ holder_list census_holders(struct census *census, const struct statx *file)
     const holder_list *all = list_at(&census->holders, file->stx_ino, sizeof *all);
     vector_each(holder, all)
         if (holder->device == device_of(file))
-            vector_push(&found, *holder);
+            vector_push(&found, *describe(holder));
     return found;
 }

@@ -13,6 +13,9 @@ struct holder {
     pid_t tid; /* by which /proc shows its descriptors */
     int fd;
     uint64_t device;
+
+    /* Read when its file is first asked about, since many may wait for one file. */
+    char *name, *info; /* its process's, and its fdinfo */
 };
 
 typedef VECTOR(struct holder) holder_list;
@@ -30,7 +33,7 @@ void census_free(struct census *census);
 const pid_list *census_children(struct census *census, pid_t parent);
 
 /* The descriptors that are open on a file, in the processes that we may look into. The caller frees
- * the list. */
+ * the list, and the census the strings. */
 holder_list census_holders(struct census *census, const struct statx *file);
 
 #endif

@@ -30,25 +30,25 @@ static bool is_pipe_or_socket(const struct statx *file)
     return S_ISFIFO(file->stx_mode) || S_ISSOCK(file->stx_mode);
 }
 
-static unsigned open_flags(pid_t tid, int fd)
+static unsigned open_flags(const char *info)
 {
-    auto_buffer struct buffer info = {0};
-
-    return (unsigned)file_number(descriptor_info(tid, fd, &info), "flags", 8);
+    return (unsigned)file_number(info, "flags", 8);
 }
 
 /* A process is named once, however many descriptors it has. */
-static void add_holder(struct channel *channel, pid_t pid, int fd)
+static void add_holder(struct channel *channel, const struct holder *holder)
 {
-    if (channel->holders.count == 0 || vector_last(&channel->holders)->pid != pid)
-        vector_push(&channel->holders, party_of_process(pid, fd));
+    if (channel->holders.count == 0 || vector_last(&channel->holders)->pid != holder->pid)
+        vector_push(&channel->holders, party_of_holder(holder));
 }
 
 static void examine_pipe(const struct probe *probe)
 {
     struct channel *channel = probe->channel;
     holder_list holders = census_holders(&probe->inquiry->surroundings->census, &probe->file);
-    unsigned access = open_flags(probe->inquiry->tid, channel->fd) & O_ACCMODE;
+    auto_buffer struct buffer info = {0};
+    unsigned access =
+        open_flags(descriptor_info(probe->inquiry->tid, channel->fd, &info)) & O_ACCMODE;
     unsigned own_side = access != O_RDWR ? access : channel->for_reading ? O_RDONLY : O_WRONLY;
 
     /* A server holds both ends of its FIFO, and waits for whoever opens it next. */
@@ -56,10 +56,10 @@ static void examine_pipe(const struct probe *probe)
     channel->is_open = channel->name[0] == '/' && own_side == O_RDONLY && access == O_RDWR;
     channel->unread = bytes_to_read(probe->borrowed);
     vector_each(holder, &holders) {
-        unsigned flags = open_flags(holder->tid, holder->fd);
+        unsigned flags = open_flags(holder->info);
         if ((flags & O_ACCMODE) == own_side || (flags & O_PATH))
             continue;
-        add_holder(channel, holder->pid, holder->fd);
+        add_holder(channel, holder);
 
         /* That is how a signal handler wakes its own process. */
         channel->is_open |=
@@ -76,7 +76,7 @@ static void add_holders_of_socket(const struct probe *probe, uint64_t inode)
 
     holder_list holders = census_holders(&probe->inquiry->surroundings->census, &peer);
     vector_each(holder, &holders)
-        add_holder(probe->channel, holder->pid, holder->fd);
+        add_holder(probe->channel, holder);
     vector_free(&holders);
 }
 
@@ -144,7 +144,7 @@ static void examine_unix(const struct probe *probe)
         getsockopt(probe->borrowed, SOL_SOCKET, SO_PEERCRED, &listener,
                    &(socklen_t){sizeof listener}) == 0 &&
         listener.pid > 0 && proc_live_thread(listener.pid))
-        add_holder(channel, listener.pid, -1);
+        vector_push(&channel->holders, party_of_process(listener.pid));
 }
 
 static void examine_socket(const struct probe *probe)
@@ -224,7 +224,7 @@ bool explain_channel(const struct inquiry *inquiry, int fd, bool for_reading, bo
     if (inquiry->is_live)
         examine(inquiry, &channel);
     vector_each(holder, &channel.holders)
-        if (!has_party(inquiry->wait, holder->pid))
+        if (inquiry->wait->channels.count == 0 || !has_party(inquiry->wait, holder->pid))
             vector_push(&inquiry->wait->parties, *holder);
     vector_push(&inquiry->wait->channels, channel);
     return channel.is_open;

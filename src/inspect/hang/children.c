@@ -64,7 +64,7 @@ static void add_children(const struct inquiry *inquiry)
 
     vector_each(child, children)
         if (is_wanted(inquiry, wanted, *child))
-            vector_push(&wait->parties, party_of_process(*child, -1));
+            vector_push(&wait->parties, party_of_process(*child));
 
     /* The census leaves us out, and we are about to exit. */
     wait->is_open = wait->parties.count == 0 ||

@@ -6,7 +6,8 @@
 #include "proc/census.h"
 #include "proc/tcp_table.h"
 
-/* What is looked up once for all threads. A zeroed one is ready. */
+/* What is looked up once for all threads. A zeroed one is ready, and so is one that has been freed.
+ */
 struct surroundings {
     struct census census;
     struct tcp_tables tcp;

@@ -69,7 +69,7 @@ static bool conflicts(const struct wait *wait, const struct lock *lock)
 /* Any process that shares an open file can unlock it, so those form one group. */
 static void add_holder(struct wait *wait, const struct holder *holder, const struct lock *lock)
 {
-    struct party party = party_of_process(holder->pid, holder->fd);
+    struct party party = party_of_holder(holder);
     pid_t taker = lock->taker > 0 ? pid_from_listed(lock->taker) : 0;
 
     party.group = wait->parties.count;
@@ -92,11 +92,10 @@ static void add_holders(const struct inquiry *inquiry, const struct statx *file)
     holder_list holders = census_holders(&inquiry->surroundings->census, file);
 
     vector_each(holder, &holders) {
-        auto_buffer struct buffer info = {0};
+        auto_free char *info = xstrdup(holder->info);
         struct lock lock;
 
-        for (char *rest = descriptor_info(holder->tid, holder->fd, &info), *line;
-             (line = strsep(&rest, "\n"));)
+        for (char *rest = info, *line; (line = strsep(&rest, "\n"));)
             if (parse_lock(line, &lock) && conflicts(inquiry->wait, &lock) &&
                 !is_own(inquiry, holder, &lock))
                 add_holder(inquiry->wait, holder, &lock);

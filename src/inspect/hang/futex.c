@@ -108,7 +108,7 @@ static bool add_foreign_owner(const struct futex *futex, pid_t inner_tid)
     if (tid == 0 || !proc_read_status(tid, &status) || status.state == 'Z')
         return false;
 
-    struct party party = party_of_process(tid, -1);
+    struct party party = party_of_process(tid);
     party.pid = status.pid;
     party.tid = tid;
     vector_push(&futex->wait->parties, party);
@@ -148,27 +148,31 @@ static bool is_in_descriptor(const struct surveyed_thread *thread, remote_addr a
 
 /* Objects. Each function returns whether the futex is of its kind. */
 
+static bool is_join_of(const struct futex *futex, const struct surveyed_thread *other, uint32_t id)
+{
+    if ((uint32_t)other->inner_tid != id)
+        return futex->hint == WAIT_JOIN && is_in_descriptor(other, futex->address);
+
+    /* In a pid namespace, an id can be as small as the values of locks. */
+    return futex->hint == WAIT_JOIN || is_in_descriptor(other, futex->address) ||
+           (futex->value > MAX_LOCK_VALUE && other->shot->thread_pointer == 0);
+}
+
 /* glibc waits on the thread's id, and musl on a state two words after it. */
 static bool is_join(const struct futex *futex)
 {
     const struct surveyed_thread *self = futex->inquiry->thread;
-    uint32_t id_before = word_at(futex, -2);
+    uint32_t id = futex->is_private ? 0 : futex->value;
 
-    vector_each(each, &self->process->threads) {
-        const struct surveyed_thread *other = *each;
-        uint32_t id = (uint32_t)other->inner_tid;
-        bool is_named = (futex->value == id && !futex->is_private) ||
-                        (futex->value == CONTENDED && id_before == id);
-        bool is_near = is_in_descriptor(other, futex->address);
-
-        /* In a pid namespace, an id can be as small as the values of locks. */
-        if (other != self &&
-            ((is_named && is_near) || (futex->hint == WAIT_JOIN && (is_named || is_near)) ||
-             (is_named && futex->value > MAX_LOCK_VALUE && other->shot->thread_pointer == 0))) {
-            add_thread(futex->wait, other);
+    if (futex->command == FUTEX_WAIT && futex->value == CONTENDED && futex->is_private)
+        id = word_at(futex, -2);
+    if (id == 0 && futex->hint != WAIT_JOIN)
+        return false;
+    vector_each(other, &self->process->threads)
+        if (*other != self && is_join_of(futex, *other, id)) {
+            add_thread(futex->wait, *other);
             return recognise(futex, WAIT_JOIN, 0);
         }
-    }
     return false;
 }
 

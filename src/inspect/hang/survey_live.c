@@ -13,7 +13,7 @@ static struct surveyed_process *add_process(struct survey *survey, pid_t pid)
     struct surveyed_process *process = survey_add_process(survey, pid);
     struct proc_status status;
 
-    memcpy(process->name, party_of_process(pid, -1).name, sizeof process->name);
+    memcpy(process->name, party_of_process(pid).name, sizeof process->name);
     if (proc_read_status(pid, &status))
         process->parent = status.parent;
     return process;
@@ -172,7 +172,7 @@ struct error *survey_live(struct survey *survey, const pid_t *pids, size_t count
     vector_free(&roots);
     if (!error) {
         add_outsiders(survey, &surroundings);
-        tcp_tables_free(&surroundings.tcp); /* for the queues to be those after the watch */
+        surroundings_free(&surroundings); /* the verdict needs them as they are after the watch */
         error = observe(survey);
     }
     if (!error)

@@ -2,14 +2,25 @@
 
 #include "proc/procfs.h"
 
-struct party party_of_process(pid_t pid, int fd)
+static struct party named_party(pid_t pid, int fd, const char *name)
 {
     struct party party = {.pid = pid, .fd = fd};
+
+    snprintf(party.name, sizeof party.name, "%s", name);
+    return party;
+}
+
+struct party party_of_process(pid_t pid)
+{
     auto_buffer struct buffer name = {0};
 
     proc_read_comm(pid, &name);
-    snprintf(party.name, sizeof party.name, "%s", buffer_text(&name));
-    return party;
+    return named_party(pid, -1, buffer_text(&name));
+}
+
+struct party party_of_holder(const struct holder *holder)
+{
+    return named_party(holder->pid, holder->fd, holder->name);
 }
 
 void wait_free(struct wait *wait)

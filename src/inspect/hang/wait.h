@@ -3,7 +3,7 @@
 #define INSPECT_HANG_WAIT_H
 
 #include "base/vector.h"
-#include "event/facts.h"
+#include "proc/census.h"
 
 /* A thread or process that could end a wait. */
 struct party {
@@ -102,7 +102,8 @@ struct wait {
     size_t more_channels; /* that were not looked at */
 };
 
-struct party party_of_process(pid_t pid, int fd);
+struct party party_of_process(pid_t pid);
+struct party party_of_holder(const struct holder *holder);
 
 void wait_free(struct wait *wait);
 

@@ -112,7 +112,7 @@ void watch_judge(const struct watch *watch, struct surveyed_thread *thread)
     if (thread->condition == CONDITION_STOPPED && watched->after.state == 't' &&
         proc_read_status(watched->tid, &status) && status.tracer &&
         proc_read_status(status.tracer, &status))
-        thread->tracer = party_of_process(status.pid, -1);
+        thread->tracer = party_of_process(status.pid);
 
     /* The kernel writes 0 for a name that it does not have. */
     if (thread->condition != CONDITION_ACTIVE && watched->kernel_function.length > 1)
