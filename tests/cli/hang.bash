@@ -1,4 +1,5 @@
 # What the tests of --hang share.
+# shellcheck disable=SC2034 # the tests use these variables
 # shellcheck source=tests/cli/helpers.bash
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
@@ -25,7 +26,7 @@ plant_contained() {
 
 # Leaves the report in the file report, and its last part in verdict.
 look() {
-    trace --hang -p "$target" "$@" >report
+    trace --hang -p "$target" >report
     sed '1,/^$/d' report >verdict
 }
 

@@ -117,7 +117,7 @@ static void add_address(struct buffer *out, const char *before, const char *addr
 
 static void add_pipe(struct buffer *out, const struct channel *channel)
 {
-    bool is_named = channel->name[0] == '/';
+    bool is_named = channel->name && channel->name[0] == '/';
 
     buffer_add(out, channel->is_full ? "a full " : channel->unread == 0 ? "an empty " : "a ");
     buffer_add(out, is_named ? "FIFO" : "pipe");
