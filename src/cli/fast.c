@@ -49,8 +49,11 @@ static void choose_stopping(const struct options *options, struct fast_options *
         else
             fast->functions_stop |= trigger->kind == TRIGGER_CALL;
     }
-    if (needs)
+    if (needs) {
         syscall_set_add(&fast->stopping, &needs->stacks);
+        syscall_set_add(&fast->stopping, &needs->model.live);
+        fast->limits.string_limit = MAX(fast->limits.string_limit, needs->string_limit);
+    }
 }
 
 struct bypass *fast_open(struct outputs *outputs)

@@ -31,6 +31,7 @@ struct decode_options {
     unsigned guessed_arguments; /* words to show of a function that has no prototype */
     bool verbose;               /* whole arrays, environments and directory entries */
     bool all_fields;            /* of structs, the rarely useful ones too */
+    bool all_fds;               /* of an array of them, however long */
     bool shallow;               /* follow pointers only to strings and buffers */
     bool raw;                   /* nothing but registers, in hex */
     bool new_namespaces;        /* name those that a call enters */

@@ -106,7 +106,7 @@ static OUT_OF_LINE struct value *decode_array(struct decoder *decoder, const str
 {
     struct array_walk walk = array_walk(decoder, *place, count, type->inner->size);
 
-    if (type->traits & TYPE_WHOLE)
+    if ((type->traits & TYPE_WHOLE) || (type->inner->role == ROLE_FD && decoder->options->all_fds))
         walk.limit = UINT64_MAX;
     while (array_next(&walk))
         value_add(walk.value, NULL, decode_in_scope(decoder, type->inner, walk.element, scope));

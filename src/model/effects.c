@@ -87,4 +87,6 @@ void model_complete_needs(struct model_needs *needs)
         add_calls_with(&needs->calls, EFFECTS_ON_TABLE |
                                           (needs->transfers ? EFFECTS_TRANSFERRING : 0) |
                                           (needs->sockets ? EFFECT_NAMES_SOCKET : 0));
+    if (needs->transfers)
+        add_calls_with(&needs->live, EFFECT_COUNTS_MESSAGES);
 }

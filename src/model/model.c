@@ -3,7 +3,7 @@
 
 #include <sched.h>
 
-enum { MAX_COMMAND = 32 << 10, MAX_PASSED_FDS = 253 };
+enum { MAX_COMMAND = 32 << 10 };
 
 struct model *model_new(const struct model_needs *needs, const struct decode_options *decoding)
 {
@@ -13,12 +13,13 @@ struct model *model_new(const struct model_needs *needs, const struct decode_opt
 
     /* The descriptors of one control message must all be there, and nothing may be left raw. */
     model->pool.options = (struct decode_options){.string_limit = decoding->string_limit,
-                                                  .array_limit = MAX_PASSED_FDS,
+                                                  .all_fds = true,
                                                   .guessed_arguments = decoding->guessed_arguments,
                                                   .fds = decoding->fds,
                                                   .pids = decoding->pids,
                                                   .constants = decoding->constants};
-    model->own_pool.options = (struct decode_options){.array_limit = MAX_PASSED_FDS};
+    model->own_pool.options =
+        (struct decode_options){.array_limit = decoding->string_limit, .all_fds = true};
     return model;
 }
 

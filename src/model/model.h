@@ -155,6 +155,10 @@ struct observer_callbacks {
 struct model_needs {
     struct syscall_set calls;   /* to be traced */
     struct syscall_set decoded; /* of those, the ones to decode */
+
+    /* Of those, the ones that must be seen while their thread waits: more of their memory is read
+     * than the decoder reads, or they change what is asked about earlier calls. */
+    struct syscall_set live;
     bool decoded_functions;
     bool descriptors;
     bool transfers, sockets; /* each implies descriptors */

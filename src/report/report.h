@@ -17,6 +17,7 @@ struct report_needs {
     struct syscall_set stacks; /* the calls that are to have call->stack */
     bool signal_stacks;        /* event->stack, at a signal that is about to kill */
     bool samples;              /* it may ask for them */
+    size_t string_limit;       /* it decodes this much of a buffer, whatever -s says */
 
     /* It works on the calls that the user selects with -e, -P, --lib and the like, which are all
      * syscalls by default. Otherwise such a selection is logged beside the report. */

@@ -59,13 +59,13 @@ static int compare_alike(const struct tree_node *a, const struct tree_node *b,
     return order;
 }
 
-/* Those that cannot be folded yet come last. */
+/* The longest of each group comes first, and those that cannot be folded yet come last. */
 static int by_likeness(const void *left, const void *right, void *likeness)
 {
     const struct tree_node *a = *(struct tree_node *const *)left;
     const struct tree_node *b = *(struct tree_node *const *)right;
 
-    return COMPARE(a->alive, b->alive) ?: compare_alike(a, b, *(enum likeness *)likeness);
+    return COMPARE(a->alive, b->alive) ?: compare_alike(a, b, *(enum likeness *)likeness) ?: COMPARE(b->longest, a->longest);
 }
 
 static int by_beginning(const void *a, const void *b)
@@ -73,30 +73,19 @@ static int by_beginning(const void *a, const void *b)
     return COMPARE((*(struct tree_node *const *)a)->began, (*(struct tree_node *const *)b)->began);
 }
 
-/* Returns the one that is left. */
-static struct tree_node *merge(struct tree_node *a, struct tree_node *b)
+static void merge(struct tree_node *kept, struct tree_node *other)
 {
-    struct tree_node *kept = a->longest >= b->longest ? a : b, *other = kept == a ? b : a;
-
     kept->count += other->count;
-    kept->is_varied |= other->is_varied || compare_commands(a, b) != 0;
+    kept->is_varied |= other->is_varied || compare_commands(kept, other) != 0;
     kept->is_critical |= other->is_critical;
-    kept->began = MIN(a->began, b->began);
+    kept->began = MIN(kept->began, other->began);
     kept->wall_time += other->wall_time;
     kept->cpu_time += other->cpu_time;
 
-    /* The shorter list is the one to move. */
-    tree_node_list moved = other->children;
-    if (moved.count > kept->children.count) {
-        moved = kept->children;
-        kept->children = other->children;
-    }
-    vector_each(child, &moved)
+    vector_each(child, &other->children)
         vector_push(&kept->children, *child);
-    vector_free(&moved);
-    other->children = moved;
+    other->children.count = 0;
     free_node(other);
-    return kept;
 }
 
 void tree_fold(struct tree_node *node, enum likeness likeness, size_t smallest_group)
@@ -116,7 +105,7 @@ void tree_fold(struct tree_node *node, enum likeness likeness, size_t smallest_g
         children[kept++] = children[first];
         for (size_t i = first + 1; i < end; i++) {
             if (folds)
-                children[kept - 1] = merge(children[kept - 1], children[i]);
+                merge(children[kept - 1], children[i]);
             else
                 children[kept++] = children[i];
         }

@@ -15,7 +15,7 @@ shuffles() {
 
     for seed; do
         rm -f ./*.data
-        trace --files --leaks=fd --tree --json -o log "$program" "$seed" 2 >open
+        trace "${options[@]}" --files --leaks=fd --tree --json -o log "$program" "$seed" 2 >open
         bytes_match_sizes
         pid=$(jq 'select(.type == "process" and .depth == 0) | .pid' log)
         [[ -s open ]]
@@ -32,6 +32,12 @@ shuffles() {
 @test "and in a 32-bit program" {
     [[ -x $BIN/reports/shuffle32 ]] || skip "needs a 32-bit toolchain"
     shuffles shuffle32 7 8
+}
+
+@test "and under --fast" {
+    options=(--fast)
+    shuffles shuffle 9 10 2>messages
+    refute grep -v 'the ordinary way' messages
 }
 
 @test "threads that reuse one another's numbers are kept apart" {

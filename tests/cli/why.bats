@@ -194,6 +194,17 @@ END
     is_quiet sh -c 'yes | head -n 1'
 }
 
+@test "--fast finds the same" {
+    script=(sh -c 'for i in $(seq 100); do : <log; done
+        true >new/file; mkdir new; true >new/other; no-such-command-with-a-name-as-long-as-this; true <absent')
+    why "${script[@]}"
+    mv log ordinary
+    rm -r new
+    why --fast "${script[@]}"
+    [[ $failures == 'ENOENT absent '*'ENOENT stat no-such-command'* ]]
+    diff ordinary log
+}
+
 @test "--json gives each failure, then the outcome" {
     trace --why --json -o log cat absent 2>/dev/null || true
     jq -se --arg path "$(pwd -P)/absent" '(.[1] | .type == "failure" and .errno == "ENOENT" and .comm == "cat" and

@@ -12,6 +12,7 @@ struct inquiry {
     struct call_index kinds, intents;
     struct failures failures;
     struct map device_kinds; /* for viewpoints */
+    struct decode_pool complaints;
 
     /* The command, or else the first process that was attached. */
     const struct process *first;
@@ -46,7 +47,7 @@ void inquire_of_connect(struct inquiry *inquiry, const struct model_call *call);
 void inquire_of_bind(struct inquiry *inquiry, const struct model_call *call);
 void inquire_of_getsockopt(struct inquiry *inquiry, const struct model_call *call);
 
-/* As it begins. */
+/* As it begins, for a socket that has a note. */
 void inquire_of_close(struct inquiry *inquiry, const struct model_call *call);
 
 /* Returns false for a failure that is not about reaching the peer. */

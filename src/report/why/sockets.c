@@ -193,10 +193,9 @@ void inquire_of_close(struct inquiry *inquiry, const struct model_call *call)
     struct open_file *file = call->files[0];
     struct handshake handshake;
 
-    if (!file || !file->socket || !NOTE(&inquiry->report.observer, file) ||
-        !source_typed_fact(call->thread->source, FACT_FD_HANDSHAKE,
-                           fact_key(0, (int)call->call->registers[0]), &handshake,
-                           sizeof handshake))
+    if (!file->socket || !source_typed_fact(call->thread->source, FACT_FD_HANDSHAKE,
+                                            fact_key(0, (int)call->call->registers[0]), &handshake,
+                                            sizeof handshake))
         return;
     if (handshake.state == HANDSHAKE_DONE)
         settle_connect(inquiry, call, file, 0);

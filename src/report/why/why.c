@@ -12,7 +12,7 @@
 #include <sys/file.h>
 #include <sys/resource.h>
 
-enum { MAX_COMPLAINT = 1024 };
+enum { MAX_COMPLAINT = 512, MAX_COMPLAINT_PIECES = 16 };
 
 enum kind { CONNECTS = 1, BINDS, ASKS_SOCKET, LOCKS, STORES, NEEDS_PRIVILEGE, NEEDS_ROOM };
 
@@ -30,6 +30,11 @@ static const struct named_calls kinds[] = {
     {"fork vfork mmap mmap2 mremap", NEEDS_ROOM},
     {0},
 };
+
+/* After these, an earlier failure would no longer be found as it was. */
+static const char changing_calls[] =
+    "mkdir mkdirat symlink symlinkat chmod fchmodat chown fchownat mount umount2 setuid setgid "
+    "setreuid setregid setresuid setresgid setgroups setrlimit prlimit64";
 
 static void explain_storage(struct buffer *cause, struct inquiry *inquiry,
                             const struct model_call *call, const struct open_file *file)
@@ -81,30 +86,34 @@ static void inquire_of_file(struct inquiry *inquiry, const struct model_call *ca
         storage_gravity(file, deed.error);
 }
 
-struct listener {
-    struct transfer_visitor visitor;
-    struct source *source;
-    char text[MAX_COMPLAINT + 1];
-    size_t length;
-};
-
-static void listen_to_buffer(struct transfer_visitor *visitor, ptrdiff_t index, remote_addr address,
-                             uint64_t size)
-{
-    struct listener *listener = CONTAINER_OF(visitor, struct listener, visitor);
-    ssize_t count = listener->source->read(listener->source, PHASE_EXIT, address,
-                                           listener->text + listener->length,
-                                           MIN(size, MAX_COMPLAINT - listener->length));
-
-    (void)index;
-    listener->length += (size_t)MAX(count, 0);
-}
-
 /* A script that sends a message to /dev/null expects the failure. */
 static bool is_complaint(const struct model_call *call)
 {
-    return call->written_to && (int)call->call->registers[0] == STDERR_FILENO &&
-           (call->written_to->was_open || strcmp(call->written_to->name, "/dev/null") != 0);
+    const struct open_file *file = call->files[0];
+
+    return (int)call->call->registers[0] == STDERR_FILENO &&
+           strncmp(call->call->name, "write", strlen("write")) == 0 &&
+           (file->was_open || strcmp(file->name, "/dev/null") != 0);
+}
+
+static void add_strings(struct buffer *out, const struct value *parent)
+{
+    value_each(value, parent) {
+        if (value->kind == VALUE_BYTES)
+            buffer_add_bytes(out, value->text, value->length);
+        add_strings(out, value);
+    }
+}
+
+static void hear_complaint(struct inquiry *inquiry, const struct model_call *call)
+{
+    struct decoded_call *decoded =
+        decode_call_begin(&inquiry->complaints, call->call, call->thread->source);
+    auto_buffer struct buffer text = {0};
+
+    add_strings(&text, decoded->arguments);
+    decode_call_release(&inquiry->complaints, decoded);
+    failures_hear(&inquiry->failures, call->thread->process, buffer_text(&text));
 }
 
 static void inquire_of_transfer(struct inquiry *inquiry, const struct model_call *call)
@@ -112,11 +121,6 @@ static void inquire_of_transfer(struct inquiry *inquiry, const struct model_call
     struct open_file *file = call->written_to ?: call->read_from;
     int error = call->call->error;
 
-    if (is_complaint(call)) {
-        struct listener listener = {{.buffer = listen_to_buffer}, call->thread->source};
-        transfer_visit(call->call, listener.source, &listener.visitor);
-        failures_hear(&inquiry->failures, call->thread->process, listener.text);
-    }
     if (is_flow_control(error) ||
         (file->kind == FILE_SOCKET ? inquire_of_traffic(inquiry, call, file) : error == 0))
         return;
@@ -189,8 +193,14 @@ static void inquire_by_kind(struct inquiry *inquiry, const struct model_call *ca
 
 static void call_began(struct observer *observer, struct model_call *call)
 {
-    if (call->files[0] && strcmp(call->call->name, "close") == 0)
-        inquire_of_close(REPORT_OF(struct inquiry, observer), call);
+    struct inquiry *inquiry = REPORT_OF(struct inquiry, observer);
+
+    if (!call->files[0])
+        return;
+    if (NOTE(observer, call->files[0]) && strcmp(call->call->name, "close") == 0)
+        inquire_of_close(inquiry, call);
+    else if (inquiry->failures.list.count > 0 && is_complaint(call))
+        hear_complaint(inquiry, call);
 }
 
 static void call_ended(struct observer *observer, struct model_call *call)
@@ -238,6 +248,8 @@ static void declare(struct report_needs *needs, const void *settings)
     (void)settings;
     needs->model.transfers = needs->model.sockets = true;
     needs->signal_stacks = true;
+    needs->string_limit = MAX(needs->string_limit, MAX_COMPLAINT);
+    syscall_set_add_names(&needs->model.live, changing_calls);
     syscall_set_add_listed(&needs->model.calls, kinds);
     syscall_set_add_listed(&needs->model.calls, path_intents);
     syscall_set_add_listed(&needs->model.decoded, path_intents);
@@ -249,6 +261,7 @@ static struct error *start(struct report *report)
 
     call_index_fill(&inquiry->kinds, kinds);
     call_index_fill(&inquiry->intents, path_intents);
+    inquiry->complaints.options = (struct decode_options){MAX_COMPLAINT, MAX_COMPLAINT_PIECES};
     return NULL;
 }
 
@@ -258,6 +271,7 @@ static void finish(struct report *report)
 
     inquiry_write_answer(inquiry);
     failures_free(&inquiry->failures);
+    decode_pool_free(&inquiry->complaints);
     map_free(&inquiry->device_kinds);
 }
 

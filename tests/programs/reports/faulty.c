@@ -140,7 +140,7 @@ int main(int argc, char **argv)
 {
     int ends[2];
 
-    for (words = argv + 1; *words;) {
+    for (words = argv + 1; words < argv + argc;) {
         if (use_files() || use_sockets())
             continue;
         if (is("become"))

@@ -66,7 +66,7 @@ static void copy_or_close(int fd)
 {
     switch (below(11)) {
     case 0:
-        (void)!dup(fd);
+        (void)!dup(fd); /* NOLINT(bugprone-unused-return-value) */
         break;
     case 1:
         dup2(fd, any_fd());
