@@ -1,42 +1,137 @@
 /* Finishes a transfer that tracing cut short.
  *
- * A blocked write, or a read with MSG_WAITALL, returns what it has moved so far when an attach or
- * an ignored signal wakes it. The task is sent back to move the rest, and the program is given the
- * sum. At any other stop on the way, the task is first put back as the short call left it. */
+ * A blocking write, a read with MSG_WAITALL and a read of random bytes or zeros return what they
+ * have moved so far when an attach, a sample or an ignored signal interrupts them. The task is sent
+ * back to move the rest, and the program is given the sum. At any other stop on the way, the task
+ * is first put back as the short call left it. */
 #include "engine/internal.h"
 
 #include "desc/lookup.h"
+#include "proc/memory.h"
 
 #include <fcntl.h>
+#include <limits.h>
+#include <linux/major.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 enum { FD, BUFFER, LENGTH, FLAGS };
+enum { RANDOM_BUFFER, RANDOM_LENGTH };
+enum { MESSAGE = 1, MESSAGE_FLAGS, SENDFILE_LENGTH };
 
-static bool waits_for_everything(const struct call *call)
+/* The call that moves more. It starts as the one that was cut short. */
+struct piece {
+    const char *name;
+    uint64_t arguments[SYSCALL_ARGUMENTS];
+    uint64_t length;
+    bool is_last;
+};
+
+enum endpoint { ENDPOINT_OTHER, ENDPOINT_PIPE_OR_TERMINAL, ENDPOINT_SOCKET, ENDPOINT_ENDLESS };
+
+/* /dev/zero, full, random and urandom. */
+static bool is_endless(const struct stat *status)
 {
-    uint64_t flags = call->registers[FLAGS];
-
-    /* Through a multiplexer, the arguments are not in registers. */
-    if (abi_syscall_by_number(call->abi, call->number) != call->desc)
-        return false;
-    if (strcmp(call->name, "recvfrom") == 0)
-        return (flags & (MSG_WAITALL | MSG_DONTWAIT | MSG_PEEK)) == MSG_WAITALL;
-    if (strcmp(call->name, "sendto") == 0)
-        return !(flags & MSG_DONTWAIT);
-    return strcmp(call->name, "write") == 0;
+    return S_ISCHR(status->st_mode) && major(status->st_rdev) == MEM_MAJOR &&
+           minor(status->st_rdev) >= 5 && minor(status->st_rdev) <= 9;
 }
 
-static bool is_blocking_stream(const struct task *task, int fd)
+/* One that does not block is ENDPOINT_OTHER. */
+static enum endpoint find_endpoint(const struct task *task)
 {
-    auto_close int file = proc_borrow_fd(task->thread.pid, fd);
+    auto_close int file = proc_borrow_fd(task->thread.pid, (int)task->syscall.registers[FD]);
     struct stat status;
     int type = 0;
 
     if (file < 0 || fstat(file, &status) != 0 || (fcntl(file, F_GETFL) & O_NONBLOCK))
-        return false;
+        return ENDPOINT_OTHER;
     getsockopt(file, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
-    return S_ISFIFO(status.st_mode) || type == SOCK_STREAM || isatty(file);
+    if (type == SOCK_STREAM)
+        return ENDPOINT_SOCKET;
+    if (is_endless(&status))
+        return ENDPOINT_ENDLESS;
+    return S_ISFIFO(status.st_mode) || isatty(file) ? ENDPOINT_PIPE_OR_TERMINAL : ENDPOINT_OTHER;
+}
+
+static bool shorten(struct piece *piece, size_t length_at, uint64_t moved)
+{
+    if (moved >= piece->arguments[length_at])
+        return false;
+    piece->length = piece->arguments[length_at] -= moved;
+    return true;
+}
+
+static bool advance(struct piece *piece, size_t buffer_at, uint64_t moved)
+{
+    piece->arguments[buffer_at] += moved;
+    return shorten(piece, buffer_at + 1, moved);
+}
+
+/* The program's vector is not ours to change, so its elements are sent one at a time, by another
+ * syscall. A sandbox might not allow that one. */
+static bool take_element(const struct task *task, remote_addr vector, uint64_t count,
+                         uint64_t moved, struct piece *piece)
+{
+    size_t word = task->syscall.abi->word_size;
+    struct proc_status status;
+
+    for (uint64_t i = 0; i < MIN(count, IOV_MAX); i++, vector += 2 * word) {
+        piece->arguments[LENGTH] = memory_read_word(task->thread.tid, vector + word, word);
+        if (moved >= piece->arguments[LENGTH]) {
+            moved -= piece->arguments[LENGTH];
+            continue;
+        }
+        piece->arguments[BUFFER] = memory_read_word(task->thread.tid, vector, word);
+        piece->is_last = i + 1 == count;
+        return advance(piece, BUFFER, moved) && proc_read_status(task->thread.tid, &status) &&
+               status.seccomp_filters <= task->engine->harmless_filters;
+    }
+    return false;
+}
+
+/* Any control data went with the first byte. */
+static bool take_message_element(const struct task *task, uint64_t moved, struct piece *piece)
+{
+    enum { VECTOR_WORD = 2, COUNT_WORD };
+    size_t word = task->syscall.abi->word_size;
+    remote_addr message = piece->arguments[MESSAGE];
+
+    *piece = (struct piece){
+        "sendto", {[FD] = piece->arguments[FD], [FLAGS] = piece->arguments[MESSAGE_FLAGS]}};
+    return !(piece->arguments[FLAGS] & (MSG_DONTWAIT | MSG_OOB | MSG_ZEROCOPY | MSG_FASTOPEN)) &&
+           take_element(
+               task, memory_read_word(task->thread.tid, message + VECTOR_WORD * word, word),
+               memory_read_word(task->thread.tid, message + COUNT_WORD * word, word), moved, piece);
+}
+
+/* Fails unless the call would have moved more. Into a pipe, sendfile moves only what fits. */
+static bool find_piece(const struct task *task, uint64_t moved, struct piece *piece)
+{
+    const char *name = piece->name;
+    uint64_t flags = piece->arguments[FLAGS];
+
+    if (strcmp(name, "getrandom") == 0)
+        return advance(piece, RANDOM_BUFFER, moved);
+    if (strcmp(name, "read") == 0)
+        return advance(piece, BUFFER, moved) && find_endpoint(task) == ENDPOINT_ENDLESS;
+    if (strcmp(name, "sendfile") == 0 || strcmp(name, "sendfile64") == 0)
+        return shorten(piece, SENDFILE_LENGTH, moved) && find_endpoint(task) == ENDPOINT_SOCKET;
+    if (strcmp(name, "sendmsg") == 0)
+        return take_message_element(task, moved, piece) && find_endpoint(task) == ENDPOINT_SOCKET;
+    if (strcmp(name, "writev") == 0) {
+        piece->name = "write";
+        return take_element(task, piece->arguments[BUFFER], piece->arguments[LENGTH], moved,
+                            piece) &&
+               find_endpoint(task) != ENDPOINT_OTHER;
+    }
+
+    bool waits_for_everything = strcmp(name, "write") == 0 ||
+                                (strcmp(name, "sendto") == 0 && !(flags & MSG_DONTWAIT)) ||
+                                (strcmp(name, "recvfrom") == 0 &&
+                                 (flags & (MSG_WAITALL | MSG_DONTWAIT | MSG_PEEK)) == MSG_WAITALL);
+    return waits_for_everything && advance(piece, BUFFER, moved) &&
+           find_endpoint(task) != ENDPOINT_OTHER;
 }
 
 void remainder_begin(struct task *task, int signal)
@@ -48,20 +143,26 @@ void remainder_begin(struct task *task, int signal)
         return;
 
     int64_t moved = (int64_t)registers_result(&registers);
-    if (moved <= 0 || !waits_for_everything(call) || (uint64_t)moved >= call->registers[LENGTH] ||
-        (signal && !task_ignores_signal(task, signal)) ||
-        !is_blocking_stream(task, (int)call->registers[FD]))
+    struct piece piece = {call->name, .is_last = true};
+    memcpy(piece.arguments, call->registers, sizeof piece.arguments);
+
+    /* Through a multiplexer, the arguments are not in registers. */
+    if (moved <= 0 || abi_syscall_by_number(call->abi, call->number) != call->desc ||
+        !find_piece(task, (uint64_t)moved, &piece) ||
+        (signal && !task_ignores_signal(task, signal)))
         return;
 
-    task->remainder = (struct remainder){.active = true, .cut_short = registers};
-    registers_set_syscall_argument(&registers, call->abi, BUFFER,
-                                   call->registers[BUFFER] + (uint64_t)moved);
-    registers_set_syscall_argument(&registers, call->abi, LENGTH,
-                                   call->registers[LENGTH] - (uint64_t)moved);
+    task->remainder = (struct remainder){true, registers, piece.is_last ? 0 : piece.length};
+    for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
+        registers_set_syscall_argument(&registers, call->abi, i, piece.arguments[i]);
     registers_rewind_syscall(&registers);
+    if (piece.name != call->name)
+        registers_prepare_syscall(&registers, registers_pc(&registers),
+                                  (uint64_t)abi_syscall_number(call->abi, piece.name));
     registers_write(task->thread.tid, &registers);
 }
 
+/* An interrupt leads to the next piece. */
 bool remainder_settle(struct task *task, int64_t moved)
 {
     struct registers *registers = &task->remainder.cut_short;
@@ -71,6 +172,10 @@ bool remainder_settle(struct task *task, int64_t moved)
     task->remainder.active = false;
     registers_set_result(registers, (int64_t)registers_result(registers) + MAX(moved, 0));
     registers_write(task->thread.tid, registers);
+    if (moved > 0 && (uint64_t)moved == task->remainder.inner_length) {
+        task->is_disturbed = true;
+        task_interrupt(task);
+    }
     return true;
 }
 

@@ -213,8 +213,10 @@ static void on_stop(struct task *task, struct stop stop, pid_t former_tid, bool 
 {
     struct engine *engine = task->engine;
 
-    /* Any stop uses up a request for an interrupt stop. */
-    bool still_wanted = task->interrupted && stop_event(stop.status) != PTRACE_EVENT_STOP;
+    /* Any stop uses up a request for an interrupt stop. One that was made just after an entry stop
+     * outlasts that, cuts the call short, and is used up by its exit. */
+    bool still_wanted =
+        (task->interrupted || task->is_disturbed) && stop_event(stop.status) != PTRACE_EVENT_STOP;
     task->interrupted = task->parked = false;
     task->hold.until = 0;
     task->system_time = stop.system_time;

@@ -209,10 +209,12 @@ static void on_return(struct task *task, int64_t result, bool is_error)
     tamper_on_exit(task);
 
     bool ran = !task_call_is_replaced(task);
-    if (ran && !remainder_settle(task, result))
+    bool was_remainder =
+        ran && remainder_settle(task, result); /* which the kernel never restarts */
+    if (ran && !was_remainder)
         restart_on_exit(task);
     task_restore_clone_flags(task);
-    if (!is_suspended(task))
+    if (was_remainder || !is_suspended(task))
         report_end(task);
     else
         task->syscall.system_time = task->system_time - task->syscall.system_time;

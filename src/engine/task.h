@@ -21,6 +21,7 @@ struct restart {
 struct remainder {
     bool active;
     struct registers cut_short;
+    uint64_t inner_length; /* of the piece that is being moved; 0 if it is the last */
 };
 
 /* Where CLONE_UNTRACED was taken out of a clone's flags, to be put back afterwards. */
