@@ -59,7 +59,7 @@ static struct flame_node *find_node(struct flame_graph *graph, const struct mode
 {
     const struct call *call = ended->call;
     const struct stack *stack = call->stack;
-    struct flame_node *node = flame_stack_base(graph, ended->thread->process->name, stack->end);
+    struct flame_node *node = flame_stack_base(graph, ended->thread->process->name, stack);
 
     for (size_t i = stack->count; i-- > 0;)
         if (i > 0 || !call->library || stack->frames[i].function)

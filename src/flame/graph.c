@@ -120,13 +120,29 @@ struct flame_node *flame_child(struct flame_graph *graph, struct flame_node *par
     return node;
 }
 
+static bool is_in_musl(const struct stack_frame *frame)
+{
+    return frame->module &&
+           (strstr(frame->module, "/ld-musl-") || strstr(frame->module, "-musl/libc.so"));
+}
+
+/* The functions by which musl calls main and a thread's function have no unwind table and no name,
+ * and never return. Nothing leads on from them. */
+bool flame_stack_is_rooted(const struct stack *stack)
+{
+    const struct stack_frame *end = stack->frames + stack->count;
+
+    return stack->end == STACK_COMPLETE || (stack->end == STACK_BROKEN && stack->count > 1 &&
+                                            is_in_musl(end - 1) && !is_in_musl(end - 2));
+}
+
 struct flame_node *flame_stack_base(struct flame_graph *graph, const char *process,
-                                    enum stack_end end)
+                                    const struct stack *stack)
 {
     struct flame_node *node =
         flame_child(graph, graph->root, flame_frame(graph, FRAME_LABEL, process, ""));
 
-    if (end == STACK_COMPLETE)
+    if (flame_stack_is_rooted(stack))
         return node;
     return flame_child(graph, node, flame_frame(graph, FRAME_LABEL, "[incomplete]", ""));
 }

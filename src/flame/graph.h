@@ -88,10 +88,12 @@ struct flame_frame *flame_frame_of_code(struct flame_graph *graph, const struct 
 struct flame_node *flame_child(struct flame_graph *graph, struct flame_node *parent,
                                struct flame_frame *frame);
 
+bool flame_stack_is_rooted(const struct stack *stack);
+
 /* The node that the frames of a process's stack go under. Those that do not reach the root are kept
  * apart from those that do. */
 struct flame_node *flame_stack_base(struct flame_graph *graph, const char *process,
-                                    enum stack_end end);
+                                    const struct stack *stack);
 
 /* Ends the additions, and adds up the totals. The nodes are then only those that have weight, depth
  * first and in alphabetical order, and the frames only those that they use. */

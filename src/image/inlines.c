@@ -63,11 +63,18 @@ static const char *text_of(Dwarf_Die *die, unsigned name)
     return dwarf_formstring(dwarf_attr_integrate(die, name, &(Dwarf_Attribute){0}));
 }
 
+/* In C, a linkage name is an alias that the source does not use. */
+static const char *name_of(Dwarf_Die *function)
+{
+    const char *symbol = text_of(function, DW_AT_linkage_name);
+    bool is_mangled = symbol && symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
+
+    return is_mangled ? symbol : text_of(function, DW_AT_name);
+}
+
 static struct inlined_call describe_call(Dwarf_Die *unit, Dwarf_Die *call)
 {
-    const char *symbol = text_of(call, DW_AT_linkage_name), *name = text_of(call, DW_AT_name);
-    bool is_mangled = symbol && symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
-    struct inlined_call result = {.function = is_mangled ? symbol : name};
+    struct inlined_call result = {.function = name_of(call)};
     Dwarf_Attribute attribute;
     Dwarf_Word file, line;
     Dwarf_Files *files;
@@ -88,12 +95,15 @@ inlined_calls dwarf_file_inlined_calls(struct dwarf_file *file, uint64_t address
 
     if (!dwarf_file_find_unit(file, address, &unit) || !find_function(file, &unit, address, &scope))
         return calls;
+
+    /* GCC splits a function in two, and may inline the one part into the other. */
+    const char *function = name_of(&scope) ?: "";
     for (unsigned depth = 0; depth < MAX_SCOPE_DEPTH && enter_scope(&scope, address); depth++) {
         if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
             continue;
 
         struct inlined_call call = describe_call(&unit, &scope);
-        if (call.function)
+        if (call.function && (calls.count > 0 || strcmp(call.function, function) != 0))
             vector_push(&calls, call);
     }
     return calls;

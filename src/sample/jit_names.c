@@ -107,7 +107,9 @@ static enum runtime runtime_of(const struct code_map *code)
 static char *advice_for_names(const struct code_map *code, enum runtime runtime)
 {
     if (runtime == RUNTIME_NODE)
-        return xstrdup("node's JIT frames have no names; run it as `node --perf-basic-prof`");
+        return xstrdup(
+            "node's JIT frames have no names; run it as `node --perf-basic-prof`, and add "
+            "--interpreted-frames-native-stack for functions that are not compiled yet");
     if (runtime == RUNTIME_JAVA)
         return xasprintf("Java's JIT frames have no names; run it as `java "
                          "-XX:+PreserveFramePointer`, and run `jcmd %d Compiler.perfmap` before "

@@ -14,6 +14,8 @@
 /* On processes that are not our children. */
 #define CHECK_INTERVAL (100 * MILLISECOND)
 
+#define PATIENCE (500 * MILLISECOND)
+
 struct run {
     struct engine_client client;
     struct measurement *measurement;
@@ -211,17 +213,36 @@ static void on_notice(struct engine_client *client, const char *text)
     vector_push(&run_of(client)->measurement->notices, xstrdup(text));
 }
 
+/* Leaving would cut short a transfer that the engine is finishing, or is about to. */
+static void leave_when_quiet(struct run *run)
+{
+    pid_t transferring = engine_process_in_transfer(run->engine);
+    nanoseconds now = clock_now();
+
+    end(run);
+    if ((transferring != 0 || poller_awaits_stops(run->poller)) && now - run->ended < PATIENCE) {
+        engine_wake_by(run->engine, now + MILLISECOND);
+        return;
+    }
+    if (transferring != 0)
+        vector_push(
+            &run->measurement->notices,
+            xasprintf("a transfer that process %d is blocked in was cut short", transferring));
+    engine_leave(run->engine);
+}
+
 static void on_wake(struct engine_client *client)
 {
     struct run *run = run_of(client);
-    nanoseconds tick = poller_keep_time(run->poller), next = keep_time(run);
+    nanoseconds next = run->ended == 0 ? keep_time(run) : 0;
 
-    if (next != 0) {
-        engine_wake_by(run->engine, MIN(tick, next));
+    if (next == 0) {
+        leave_when_quiet(run);
         return;
     }
-    end(run);
-    engine_leave(run->engine);
+
+    nanoseconds tick = poller_keep_time(run->poller);
+    engine_wake_by(run->engine, MIN(tick, next));
 }
 
 static void on_trace_ended(struct engine_client *client, bool lingers UNUSED)

@@ -10,6 +10,7 @@ enum { LARGEST_STACK_COPY = 256 << 10 };
 struct polled_thread {
     pid_t pid, tid;
     bool is_traced;        /* and runs the program, not the code that launches it */
+    bool is_suspended;     /* by job control */
     const struct abi *abi; /* NULL until it is needed */
     struct thread_schedule schedule;
 
@@ -167,11 +168,11 @@ void poller_note_waits(struct poller *poller, const pid_list *pids)
     }
 }
 
-static bool begin_wait(struct poller *poller, struct polled_thread *thread, char state)
+static bool begin_wait(struct poller *poller, struct polled_thread *thread, bool is_stopped)
 {
     if (!find_wait(thread))
         return false;
-    if (state == 'T' || state == 't')
+    if (is_stopped)
         thread->wait_name = "[stopped]";
     thread->wait = NEW(struct sampled_wait);
     sample_wait(poller, thread);
@@ -194,7 +195,7 @@ static void count_waiting(struct poller *poller, struct polled_thread *thread, u
     thread->waited += poller->sampling.kind == PROFILE_CONTEXT_SWITCHES
                           ? take_count(&thread->switches.voluntary, switches.voluntary)
                           : ticks;
-    if ((thread->needs_registers || thread->wait->is_incomplete) &&
+    if ((thread->needs_registers || thread->wait->is_incomplete) && !thread->is_suspended &&
         !is_at(&thread->stop, &thread->place))
         engine_sample(poller->engine, thread->tid);
 }
@@ -231,10 +232,12 @@ static void look_at(struct poller *poller, struct polled_thread *thread, uint64_
     if (!thread_read_switches(thread->tid, &state, &switches) || state == 'Z' || state == 'X')
         return;
 
-    bool runs = state == 'R' || (state == 't' && thread->owed > 0);
+    /* A stop for the engine is no wait of the program's. */
+    thread->is_suspended &= state == 't';
+    bool runs = state == 'R' || (state == 't' && !thread->is_suspended);
     if (!runs && poller->sampling.kind == PROFILE_CPU)
         return;
-    if (!runs && begin_wait(poller, thread, state))
+    if (!runs && begin_wait(poller, thread, thread->is_suspended || state == 'T'))
         count_waiting(poller, thread, ticks, switches);
     else
         count_running(poller, thread, ticks, switches);
@@ -257,6 +260,14 @@ nanoseconds poller_keep_time(struct poller *poller)
         poller->rests_until = 2 * clock_now() - now;
     }
     return MAX(poller->last_tick + poller->period, poller->rests_until);
+}
+
+bool poller_awaits_stops(const struct poller *poller)
+{
+    map_each(const struct polled_thread, thread, &poller->threads)
+        if (thread->owed > 0)
+            return true;
+    return false;
 }
 
 /* Events. */
@@ -308,6 +319,9 @@ void poller_handle(struct poller *poller, const struct event *event)
         break;
     case EVENT_SAMPLE:
         on_stop(poller, find(poller, thread->pid, thread->tid));
+        break;
+    case EVENT_STOP:
+        find(poller, thread->pid, thread->tid)->is_suspended = true;
         break;
     case EVENT_EXIT:
     case EVENT_DETACH:

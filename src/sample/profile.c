@@ -3,6 +3,7 @@
 #include "sample/jit_names.h"
 #include "sample/kernel_symbols.h"
 #include "sample/sample_view.h"
+#include "stack/mapped_file.h"
 #include "stack/unwinder.h"
 
 /* The copy of the stack is the nearer limit. */
@@ -41,7 +42,8 @@ struct profile *profile_new(struct sampling sampling, const char *subject, size_
     profile->unwinder =
         unwinder_new(&(struct unwinder_options){.frame_limit = frame_limit ?: PROFILE_FRAME_LIMIT,
                                                 .inlines = true,
-                                                .bare_names = true, .tries_frame_pointers = true,
+                                                .bare_names = true,
+                                                .tries_frame_pointers = true,
                                                 .warn = add_notice,
                                                 .context = profile});
     return profile;
@@ -74,16 +76,16 @@ static struct stack *unwind(struct profile *profile, const struct sample *sample
 }
 
 /* Compilers that run in the program write to anonymous or shared memory. */
-static bool is_generated(const struct stack_frame *frame, const struct mapping *mapping)
+static bool is_generated(const struct mapping *mapping)
 {
-    return !frame->module || mapping->shared;
+    return mapping_has_file(mapping) ? mapping->shared : !mapped_file_is_vdso(mapping);
 }
 
 static struct flame_node *add_user_frames(struct profile *profile, const struct sample *sample,
                                           const struct stack *stack)
 {
     struct flame_graph *graph = profile->graph;
-    struct flame_node *node = flame_stack_base(graph, sample->code->name, stack->end);
+    struct flame_node *node = flame_stack_base(graph, sample->code->name, stack);
 
     for (size_t i = stack->count; i-- > 0;) {
         const struct stack_frame *frame = &stack->frames[i];
@@ -93,7 +95,7 @@ static struct flame_node *add_user_frames(struct profile *profile, const struct 
         /* Within an exec, the registers are still those of the former program. */
         if (!mapping || !mapping->executable)
             continue;
-        if (!is_generated(frame, mapping)) {
+        if (!is_generated(mapping)) {
             node = flame_child(graph, node, flame_frame_of_code(graph, frame));
             continue;
         }
@@ -139,12 +141,12 @@ void profile_add(struct profile *profile, const struct sample *sample)
         add_kernel_frames(profile, sample, add_user_frames(profile, sample, stack));
 
     if (!sample->wait) {
-        weigh(profile, node, sample->weight, stack->end == STACK_COMPLETE);
+        weigh(profile, node, sample->weight, flame_stack_is_rooted(stack));
         return;
     }
     sample->wait->node = flame_child(
         profile->graph, node, flame_frame(profile->graph, FRAME_WAIT, sample->wait_name, ""));
-    sample->wait->is_incomplete = stack->end != STACK_COMPLETE;
+    sample->wait->is_incomplete = !flame_stack_is_rooted(stack);
 }
 
 void profile_end_wait(struct profile *profile, const struct sampled_wait *wait, uint64_t weight)

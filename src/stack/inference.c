@@ -203,9 +203,11 @@ bool infer_from_return(struct code_file file, uint64_t pc, bool follows_call,
 
 /* Something in terms of the registers at the start of the path, in terms of those at its end. */
 static struct origin trace_back(const struct path *path, struct register_numbers numbers,
-                                struct origin wanted)
+                                enum anchor preferred, struct origin wanted)
 {
-    const unsigned anchors[] = {numbers.stack_pointer, numbers.frame_pointer, wanted.base};
+    const unsigned anchors[] = {preferred == ANCHOR_FRAME_POINTER ? numbers.frame_pointer
+                                                                  : numbers.stack_pointer,
+                                numbers.stack_pointer, numbers.frame_pointer, wanted.base};
 
     for (size_t i = 0; i < path->store_count && wanted.base != numbers.stack_pointer; i++)
         if (same_origin(path->stores[i].value, wanted)) {
@@ -222,7 +224,7 @@ static struct origin trace_back(const struct path *path, struct register_numbers
     return (struct origin){.kind = ORIGIN_UNKNOWN};
 }
 
-bool infer_from_start(struct code_file file, uint64_t start, uint64_t pc,
+bool infer_from_start(struct code_file file, uint64_t start, uint64_t pc, enum anchor preferred,
                       struct frame_layout *layout)
 {
     struct register_numbers numbers = arch_register_numbers(file.abi);
@@ -232,7 +234,7 @@ bool infer_from_start(struct code_file file, uint64_t start, uint64_t pc,
         return false;
     *layout = arch_entry_layout(file.abi);
     for (unsigned i = 0; i < numbers.count; i++)
-        layout->origins[i] = trace_back(&path, numbers, layout->origins[i]);
+        layout->origins[i] = trace_back(&path, numbers, preferred, layout->origins[i]);
     return layout->origins[numbers.pc].kind != ORIGIN_UNKNOWN;
 }
 
@@ -261,7 +263,7 @@ bool infer_from_table_start(struct code_file file, Dwarf_CFI *table, uint64_t pc
             dwarf_frame_info(row, &start, NULL, NULL) < 0)
             return false;
         if (has_no_frame_yet(file.abi, row) &&
-            infer_from_start(file, pc - (address - start), pc, layout))
+            infer_from_start(file, pc - (address - start), pc, ANCHOR_STACK_POINTER, layout))
             return true;
     }
     return false;

@@ -23,8 +23,12 @@ bool infer_signal_layout(struct code_file file, uint64_t pc, struct frame_layout
 bool infer_from_return(struct code_file file, uint64_t pc, bool follows_call,
                        struct frame_layout *layout);
 
+/* Which register to go by, if both would do. The stack pointer is always known, but is wrong after
+ * a loop that pushes. */
+enum anchor { ANCHOR_STACK_POINTER, ANCHOR_FRAME_POINTER };
+
 /* Follows a function from its start to pc, to see what it has done to them. */
-bool infer_from_start(struct code_file file, uint64_t start, uint64_t pc,
+bool infer_from_start(struct code_file file, uint64_t start, uint64_t pc, enum anchor preferred,
                       struct frame_layout *layout);
 
 /* The same where a function has no symbol, but has rows in an unwind table. The address is pc as

@@ -189,7 +189,8 @@ static const struct recipe *from_code(const struct inquiry *inquiry, enum arriva
     if (!found && start != 0 && inquiry->address - start <= MAX_START_LENGTH)
         return &root;
     if (!found && site->function)
-        found = infer_from_start(inquiry->code, pc - site->function_offset, pc, &layout);
+        found = infer_from_start(inquiry->code, pc - site->function_offset, pc,
+                                 ANCHOR_FRAME_POINTER, &layout);
     return found ? recipe_from_layout(&inquiry->module->arena, inquiry->code.abi, &layout) : NULL;
 }
 

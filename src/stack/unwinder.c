@@ -90,7 +90,7 @@ static bool find_frame(const struct walk *walk, struct stack_frame *frame, struc
     *frame = (struct stack_frame){.pc = pc};
     if (is_known(&walk->thread.registers, walk->numbers.stack_pointer))
         frame->stack_pointer = walk->thread.registers.values[walk->numbers.stack_pointer];
-    if (mapping && (mapping_has_file(mapping) || region.module)) {
+    if (mapping && (mapping_has_file(mapping) || mapped_file_is_vdso(mapping))) {
         frame->module = arena_copy(&unwinder->arena, mapping->path, strlen(mapping->path));
         frame->offset = pc - mapping->start + mapping->offset;
     }
