@@ -117,6 +117,7 @@ check_PROGRAMS = \
 	tests/unit/json_test \
 	tests/unit/plan_test \
 	tests/unit/prototype_test \
+	tests/unit/sample_test \
 	tests/unit/selection_test
 endif
 
@@ -133,6 +134,7 @@ tests_unit_json_test_LDADD = $(unit_ldadd)
 tests_unit_plan_test_LDADD = $(unit_ldadd)
 tests_unit_plan_test_SOURCES = $(plan_test_sources)
 tests_unit_prototype_test_LDADD = $(unit_ldadd)
+tests_unit_sample_test_LDADD = $(unit_ldadd)
 tests_unit_selection_test_LDADD = $(unit_ldadd)
 EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
 

@@ -47,7 +47,8 @@ const nodeOfElement = new WeakMap();
 function linkNodes() {
     for (let node = 1; node < count; node++) {
         let parent = node - 1;
-        for (; get(parent, DEPTH) >= get(node, DEPTH); parent = parents[parent]) ends[parent] = node;
+        for (; get(parent, DEPTH) >= get(node, DEPTH); parent = parents[parent])
+            ends[parent] = node;
         parents[node] = parent;
     }
 }

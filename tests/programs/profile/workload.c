@@ -3,6 +3,7 @@
 #include <alloca.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -10,6 +11,11 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/sendfile.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -171,6 +177,60 @@ FRAME static void restless(void)
     }
 }
 
+enum { CHUNK = 3 << 20 };
+
+static void check_whole(ssize_t moved, size_t size, const char *call)
+{
+    if (moved != (ssize_t)size) {
+        printf("%s moved %zd of %zu\n", call, moved, size);
+        exit(1);
+    }
+}
+
+/* Byte N of each CHUNK is N % 251. */
+static void *drain(void *fd)
+{
+    static uint8_t bytes[4096];
+    size_t total = 0;
+
+    for (ssize_t length; (length = read(*(int *)fd, bytes, sizeof bytes)) > 0;)
+        for (ssize_t i = 0; i < length; i++)
+            check_whole(bytes[i], total++ % CHUNK % 251, "some call");
+    return NULL;
+}
+
+/* Calls that move everything unless a signal comes. On i386, libc's sendmsg is a socketcall. */
+FRAME static void transfers(void)
+{
+    static uint8_t pattern[CHUNK], scratch[CHUNK];
+    struct iovec parts[] = {{pattern, CHUNK / 3},
+                            {pattern, 0},
+                            {pattern + CHUNK / 3, CHUNK / 3},
+                            {pattern + CHUNK - CHUNK / 3, CHUNK / 3}};
+    int ends[2], file = memfd_create("pattern", 0);
+    int zeros = open("/dev/zero", O_RDONLY), noise = open("/dev/urandom", O_RDONLY);
+    pthread_t reader;
+
+    for (size_t i = 0; i < CHUNK; i++)
+        pattern[i] = i % 251;
+    check_whole(write(file, pattern, CHUNK), CHUNK, "write");
+    socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+    pthread_create(&reader, NULL, drain, &ends[0]);
+    for (int round = 0; round < 5; round++) {
+        check_whole(read(zeros, scratch, CHUNK), CHUNK, "read");
+        check_whole(read(noise, scratch, CHUNK), CHUNK, "read");
+        check_whole(getrandom(scratch, CHUNK, 0), CHUNK, "getrandom");
+        check_whole(write(ends[1], pattern, CHUNK), CHUNK, "write");
+        check_whole(writev(ends[1], parts, 4), CHUNK, "writev");
+        check_whole(
+            syscall(SYS_sendmsg, ends[1], &(struct msghdr){.msg_iov = parts, .msg_iovlen = 4}, 0),
+            CHUNK, "sendmsg");
+        check_whole(sendfile(ends[1], file, &(off_t){0}, CHUNK), CHUNK, "sendfile");
+    }
+    close(ends[1]);
+    pthread_join(reader, NULL);
+}
+
 FRAME static void touch_pages(void)
 {
     enum { SIZE = 20000 * 4096 };
@@ -233,7 +293,7 @@ int main(int argc, char **argv)
     } scenes[] = {{"split", split},       {"serve", serve},       {"family", family},
                   {"waits", waits},       {"restless", restless}, {"faults", touch_pages},
                   {"kernel", ask_kernel}, {"inlining", inlining}, {"deep", deep},
-                  {"plugin", plugin},     {"burn", burn}};
+                  {"plugin", plugin},     {"burn", burn},         {"transfers", transfers}};
 
     milliseconds = argc > 2 ? strtol(argv[2], NULL, 10) : 200;
     for (size_t i = 0; argc > 1 && i < sizeof scenes / sizeof *scenes; i++)
