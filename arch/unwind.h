@@ -34,6 +34,7 @@ struct innermost_frame {
     const struct abi *abi; /* of the code that is running */
     struct frame_registers registers;
     uint64_t signature_bits; /* of a return address: they are no part of the address */
+    bool is_at_entry;        /* of a function, whatever has been written over its code */
 };
 
 /* With just these two registers, as /proc gives them for a thread that sleeps. */

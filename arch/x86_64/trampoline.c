@@ -265,6 +265,51 @@ bool trampoline_build(struct trampoline *trampoline, uint8_t bytes[MAX_TRAMPOLIN
     return !assembler.has_failed;
 }
 
+/* Whether a jump fits at the entry: the function never lands inside it, and whatever it would cover
+ * beyond the function is padding. */
+static bool has_room_for_jump(const struct text *text, size_t function_size)
+{
+    struct decoded decoded;
+
+    for (size_t at = 0; at < MAX(function_size, JUMP_LENGTH); at += decoded.instruction.length) {
+        const ZydisDecodedInstruction *facts = &decoded.instruction;
+        if (!decode(abis, text->bytes + at, text->size - at, &decoded))
+            return at >= JUMP_LENGTH;
+
+        uint64_t target = at + facts->length + facts->raw.imm[0].value.u;
+        if (facts->raw.imm[0].is_relative && target > 0 && target < JUMP_LENGTH)
+            return false;
+        if (at >= function_size && facts->mnemonic != ZYDIS_MNEMONIC_NOP &&
+            facts->mnemonic != ZYDIS_MNEMONIC_INT3)
+            return false;
+    }
+    return true;
+}
+
+bool trampoline_move_prologue(struct trampoline *trampoline, uint8_t bytes[MAX_TRAMPOLINE],
+                              const struct text *text, size_t function_size, remote_addr start)
+{
+    struct assembler assembler = {trampoline, bytes};
+    struct decoded decoded;
+
+    *trampoline = (struct trampoline){start, start + sizeof(remote_addr), sizeof(remote_addr)};
+    if (!has_room_for_jump(text, function_size))
+        return false;
+    for (size_t at = 0, next; decode(abis, text->bytes + at, text->size - at, &decoded);
+         at = next) {
+        next = at + decoded.instruction.length;
+        if (next >= MIN(JUMP_LENGTH, function_size)) {
+            emit_displaced(&assembler, &(struct detoured_code){text->address + at, text->bytes + at,
+                                                               next - at});
+            return !assembler.has_failed;
+        }
+        if (!can_move(&decoded) || decoded.instruction.mnemonic == ZYDIS_MNEMONIC_CALL)
+            return false;
+        emit_copy(&assembler, &decoded, text->bytes + at, text->address + next);
+    }
+    return false;
+}
+
 void trampoline_unsave(pid_t tid, struct registers *registers)
 {
     uint64_t *words = registers->words;

@@ -67,6 +67,13 @@ size_t trampoline_lead(const struct detoured_code *code);
 bool trampoline_build(struct trampoline *trampoline, uint8_t bytes[MAX_TRAMPOLINE],
                       const struct detoured_code *code, remote_addr start) MUST_CHECK;
 
+/* Moves the instructions that a jump at a function's entry would cover. That is safe only while no
+ * thread can be among them. The trampoline's entry then does what the function did. The text may
+ * run on past the function's size. */
+bool trampoline_move_prologue(struct trampoline *trampoline, uint8_t bytes[MAX_TRAMPOLINE],
+                              const struct text *text, size_t function_size,
+                              remote_addr start) MUST_CHECK;
+
 /* Gives a thread that is in the trampoline the registers that it would have in the program's code.
  */
 enum position trampoline_take_out(const struct trampoline *trampoline, pid_t tid,

@@ -18,7 +18,8 @@ struct engine *engine_new(const struct engine_options *options, struct engine_cl
     engine->extension = extension;
     if (prctl(PR_GET_SECCOMP) != 0)
         engine->harmless_filters = proc_read_status(getpid(), &self) ? self.seccomp_filters : 1;
-    engine->ignores_syscalls = !extension && syscall_set_is_empty(&options->syscalls);
+    engine->ignores_syscalls =
+        (!extension || extension->ignores_syscalls) && syscall_set_is_empty(&options->syscalls);
     engine_assign_duties(engine);
     return engine;
 }

@@ -22,7 +22,7 @@ static bool is_out_of_reach(const struct task *task)
 static bool runs_free(const struct task *task)
 {
     return task->engine->ignores_syscalls && !task->interrupted && !task->remainder.active &&
-           !task->engine->options.kill_on_exit;
+           !task->engine->options.kill_on_exit && !task_needs_tracer(task);
 }
 
 static bool is_at_rest(const struct task *task)

@@ -89,6 +89,7 @@ struct task_origin {
 /* The task is stopped in every callback unless it says otherwise. */
 struct extension {
     const char *const *watched_syscalls; /* ends with NULL */
+    bool ignores_syscalls;               /* so no task stops at any, unless some are selected */
 
     /* The task may not have stopped yet. */
     void (*task_started)(struct extension *extension, struct task *task, struct task_origin origin);

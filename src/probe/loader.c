@@ -2,26 +2,12 @@
  * calls a hook after each change to the list, and before the constructors of new objects run. */
 #include "probe/state.h"
 
+#include "proc/link_map.h"
 #include "proc/memory.h"
 
 #include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
-
-/* The fields of struct r_debug and struct link_map, each a word wide. */
-enum { DEBUG_VERSION, DEBUG_MAP, DEBUG_HOOK, DEBUG_STATE, DEBUG_BASE, DEBUG_NEXT_NAMESPACE };
-enum { LINK_BIAS, LINK_NAME, LINK_DYNAMIC, LINK_NEXT };
-
-enum {
-    STATE_CONSISTENT = 0,
-    MAX_NAMESPACES = 64, /* the program can make its lists circular */
-    MAX_OBJECTS = 16384,
-};
-
-static uint64_t read_field(const struct space *space, remote_addr record, size_t field)
-{
-    return space_read_word(space, record + field * space->abi->word_size);
-}
 
 /* Code is mapped in whole pages, and nothing uses what follows its end. */
 static void find_slack(struct object *object, const struct maps *maps)
@@ -66,12 +52,10 @@ static void select_object(struct probed *probed, struct object *object, const ch
     object->selection = rulebook_select(&probed->probes->rules, &names);
 }
 
-static void load_object(struct probed *probed, const struct maps *maps, remote_addr link)
+static void load_object(struct probed *probed, const struct maps *maps, struct link link)
 {
     struct space *space = probed->space;
-    struct object loaded = {.dynamic = read_field(space, link, LINK_DYNAMIC),
-                            .bias = read_field(space, link, LINK_BIAS),
-                            .listed = true};
+    struct object loaded = {.dynamic = link.dynamic, .bias = link.bias, .listed = true};
     const struct mapping *mapping = maps_find(maps, loaded.dynamic);
     struct error *error = NULL;
     char asked_for[PATH_MAX] = "";
@@ -91,7 +75,7 @@ static void load_object(struct probed *probed, const struct maps *maps, remote_a
     }
 
     struct object *object = add_object(probed, maps, loaded, mapping);
-    memory_peek(space->memory, read_field(space, link, LINK_NAME), asked_for, sizeof asked_for - 1);
+    memory_peek(space->memory, link.name, asked_for, sizeof asked_for - 1);
     if (!object->end)
         select_object(probed, object, mapping->path, asked_for);
     if (error && object->selection.ways != 0)
@@ -100,33 +84,12 @@ static void load_object(struct probed *probed, const struct maps *maps, remote_a
     error_free(error);
 }
 
-typedef VECTOR(remote_addr) link_list;
-
-/* Returns whether every namespace is in a consistent state. */
-static bool list_links(const struct space *space, link_list *links)
-{
-    remote_addr debug = space->debug_pointer ? read_field(space, space->debug_pointer, 0) : 0;
-    bool consistent = true;
-
-    debug = debug ?: space->r_debug;
-    for (size_t i = 0; debug && i < MAX_NAMESPACES; i++) {
-        consistent &= (uint32_t)read_field(space, debug, DEBUG_STATE) == STATE_CONSISTENT;
-        for (remote_addr link = read_field(space, debug, DEBUG_MAP);
-             link && links->count < MAX_OBJECTS; link = read_field(space, link, LINK_NEXT))
-            vector_push(links, link);
-        debug = (uint32_t)read_field(space, debug, DEBUG_VERSION) >= 2
-                    ? read_field(space, debug, DEBUG_NEXT_NAMESPACE)
-                    : 0;
-    }
-    return consistent && links->count > 0;
-}
-
 static void forget_unlisted(struct space *space, const link_list *links)
 {
     vector_each(object, &space->objects)
         object->listed = false;
     vector_each(link, links) {
-        struct object *object = space_find_object(space, read_field(space, *link, LINK_DYNAMIC));
+        struct object *object = space_find_object(space, link->dynamic);
         if (object)
             object->listed = true;
     }
@@ -140,7 +103,7 @@ static void load_new_objects(struct probed *probed, const link_list *links, cons
     struct space *space = probed->space;
 
     vector_each(link, links)
-        if (!space_find_object(space, read_field(space, *link, LINK_DYNAMIC)))
+        if (!space_find_object(space, link->dynamic))
             load_object(probed, maps, *link);
 }
 
@@ -166,9 +129,11 @@ static void replace_stand_in(struct probed *probed, const link_list *links, cons
 void loader_sync(struct probed *probed)
 {
     struct space *space = probed->space;
+    struct link_map_source source = {space->memory, space->abi->word_size, space->debug_pointer,
+                                     space->r_debug};
     link_list links = {0};
 
-    if (list_links(space, &links)) {
+    if (link_map_read(source, &links)) {
         auto_maps struct maps maps = maps_read(probed->task->thread.tid);
         size_t first_new = 0;
         if (space->synced) {

@@ -32,6 +32,17 @@ struct glimpse *glimpse_take(pid_t tid)
     return xreallocarray(glimpse, sizeof *glimpse + glimpse->size, 1);
 }
 
+struct glimpse *glimpse_of_copy(pid_t tid, const struct innermost_frame *frame, const void *bytes,
+                                size_t size)
+{
+    struct glimpse *glimpse = xreallocarray(NULL, sizeof *glimpse + size, 1);
+    remote_addr top = frame->registers.values[arch_register_numbers(frame->abi).stack_pointer];
+
+    *glimpse = (struct glimpse){tid, *frame, top, size};
+    memcpy(glimpse->bytes, bytes, size);
+    return glimpse;
+}
+
 bool glimpse_is_at(const struct glimpse *glimpse, const struct call *call)
 {
     struct register_numbers numbers = arch_register_numbers(glimpse->frame.abi);
@@ -58,11 +69,17 @@ static size_t read_glimpse(const struct process_view *view, remote_addr address,
     return memory_read_some(glimpse->tid, address, bytes, size);
 }
 
+struct stack *glimpse_unwind_in(const struct glimpse *glimpse, struct unwinder *unwinder,
+                                const struct maps *maps)
+{
+    struct glimpse_view view = {{.maps = maps, .tid = glimpse->tid, .read = read_glimpse}, glimpse};
+
+    return maps->mappings.count > 0 ? unwinder_walk(unwinder, &view.view, &glimpse->frame) : NULL;
+}
+
 struct stack *glimpse_unwind(const struct glimpse *glimpse, struct unwinder *unwinder)
 {
     auto_maps struct maps maps = maps_read(glimpse->tid);
-    struct glimpse_view view = {{.maps = &maps, .tid = glimpse->tid, .read = read_glimpse},
-                                glimpse};
 
-    return maps.mappings.count > 0 ? unwinder_walk(unwinder, &view.view, &glimpse->frame) : NULL;
+    return glimpse_unwind_in(glimpse, unwinder, &maps);
 }

@@ -263,8 +263,8 @@ static struct stack *unwind(struct unwinder *unwinder, const struct process_view
 
     unwinder->frames.count = 0;
     arena_reset(&unwinder->arena);
-    if (entry != 0) {
-        *pc = entry;
+    if (entry != 0 || frame->is_at_entry) {
+        *pc = entry ?: *pc;
         walk.arrival = ARRIVED_AT_ENTRY;
     } else if (stands_after_syscall(&walk, *pc)) {
         walk.arrival = ARRIVED_BY_RETURN;
