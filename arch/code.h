@@ -30,6 +30,7 @@ struct instruction {
     remote_addr address;
     struct code code;
     bool is_emulated;
+    bool is_inert; /* known to do nothing, so emulating it takes no more decoding */
 };
 
 /* The code may run on past the instruction, and is cut to its length. Fails if the instruction can

@@ -27,19 +27,19 @@ remote_addr arch_breakpoint_address(const siginfo_t *signal UNUSED,
     return registers->words[RIP] - arch_breakpoint.length;
 }
 
+static bool is_inert(const ZydisDecodedInstruction *instruction)
+{
+    return instruction->mnemonic == ZYDIS_MNEMONIC_NOP ||
+           instruction->mnemonic == ZYDIS_MNEMONIC_ENDBR32 ||
+           instruction->mnemonic == ZYDIS_MNEMONIC_ENDBR64;
+}
+
 static bool can_emulate(const ZydisDecodedInstruction *instruction)
 {
-    switch (instruction->mnemonic) {
-    case ZYDIS_MNEMONIC_NOP:
-    case ZYDIS_MNEMONIC_ENDBR32:
-    case ZYDIS_MNEMONIC_ENDBR64:
-    case ZYDIS_MNEMONIC_CALL:
-        return true;
-    case ZYDIS_MNEMONIC_JMP:
+    if (instruction->mnemonic == ZYDIS_MNEMONIC_JMP)
         return instruction->raw.imm[0].is_relative;
-    default:
-        return is_conditional_jump(instruction);
-    }
+    return is_inert(instruction) || instruction->mnemonic == ZYDIS_MNEMONIC_CALL ||
+           is_conditional_jump(instruction);
 }
 
 bool instruction_decode(struct instruction *instruction)
@@ -52,6 +52,7 @@ bool instruction_decode(struct instruction *instruction)
     const ZydisDecodedInstruction *facts = &decoded.instruction;
     instruction->code.length = facts->length;
     instruction->is_emulated = can_emulate(facts);
+    instruction->is_inert = is_inert(facts);
 
     /* A thread must never sleep in a slot, which may be gone when it wakes. */
     return facts->meta.category != ZYDIS_CATEGORY_SYSCALL &&
@@ -129,6 +130,10 @@ bool instruction_emulate(const struct instruction *instruction, pid_t tid,
     remote_addr next = instruction->address + instruction->code.length, target = next;
     struct decoded decoded;
 
+    if (instruction->is_inert) {
+        registers->words[RIP] = next;
+        return true;
+    }
     if (!decode(instruction->abi, instruction->code.bytes, instruction->code.length, &decoded))
         return false;
 

@@ -114,11 +114,11 @@ static int on_signal(struct task *task, int signal)
     struct extension *extension = task->engine->extension;
     siginfo_t info;
 
-    if (ptrace_request(PTRACE_GETSIGINFO, task, (uintptr_t)&info) != 0 || info.si_signo != signal)
-        return signal;
     remainder_settle(task, 0);
-    if (extension && extension->claim_signal(task, &info))
+    if (extension && extension->claim_signal(task, signal))
         return 0;
+    if (!task_read_signal(task, &info) || info.si_signo != signal)
+        return signal;
     task_end_suspended_syscall(task);
     restart_on_signal(task, signal);
     remainder_begin(task, signal);

@@ -101,12 +101,16 @@ void task_interrupt(struct task *task)
     ptrace_request(PTRACE_INTERRUPT, task, 0);
 }
 
+bool task_read_signal(const struct task *task, siginfo_t *signal)
+{
+    return ptrace_request(PTRACE_GETSIGINFO, task, (uintptr_t)signal) == 0;
+}
+
 bool task_was_killed(const struct task *task)
 {
     siginfo_t stop;
 
-    return ptrace_request(PTRACE_GETSIGINFO, task, (uintptr_t)&stop) != 0 ||
-           stop.si_code >> 8 == PTRACE_EVENT_EXIT;
+    return !task_read_signal(task, &stop) || stop.si_code >> 8 == PTRACE_EVENT_EXIT;
 }
 
 bool task_has_pending(const struct task *task, uint64_t signals)
@@ -196,6 +200,5 @@ bool task_event_message(const struct task *task, int event, unsigned long *messa
 
     /* SIGKILL moves a task on to its exit stop, which has a message of its own. */
     return ptrace_request(PTRACE_GETEVENTMSG, task, (uintptr_t)message) == 0 &&
-           ptrace_request(PTRACE_GETSIGINFO, task, (uintptr_t)&stop) == 0 &&
-           stop.si_code >> 8 == event;
+           task_read_signal(task, &stop) && stop.si_code >> 8 == event;
 }

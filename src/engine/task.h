@@ -104,7 +104,7 @@ struct extension {
     void (*watched_syscall_returned)(struct task *task);
 
     /* Returns true if the signal was the extension's own, and is not to be delivered. */
-    bool (*claim_signal)(struct task *task, const siginfo_t *signal);
+    bool (*claim_signal)(struct task *task, int signal);
 
     /* After each stop. If not, the task is held until task_release. While the engine is leaving,
      * a task that goes on runs no more of the program until withdraw. */
@@ -150,6 +150,9 @@ static inline bool task_has_trap_pending(const struct task *task)
 {
     return task_has_pending(task, signal_bit(SIGTRAP));
 }
+
+/* Of the stop that the task is at. */
+bool task_read_signal(const struct task *task, siginfo_t *signal) MUST_CHECK;
 
 /* Explains a failure: a task that is killed leaves its stop at once. */
 bool task_was_killed(const struct task *task);

@@ -55,7 +55,7 @@ struct probed {
 const char *probes_intern(struct probes *probes, const char *text);
 
 /* traps.c */
-bool traps_claim_signal(struct task *task, const siginfo_t *signal);
+bool traps_claim_signal(struct task *task, int signal);
 
 /* At the interrupt stop that follows a signal: its handler, if it has one, is about to begin. */
 void traps_after_signal(struct probed *probed);

@@ -140,13 +140,24 @@ static void on_breakpoint(struct probed *probed, struct breakpoint *breakpoint,
         shortcut_on_hit(probed, breakpoint, &hit);
 }
 
+/* Only a breakpoint leaves the pc inside an instruction, which saves asking for the signal. One
+ * that the program blocks or handles may have merged with ours, and so must be asked for. */
+static struct breakpoint *breakpoint_proven(const struct probed *probed,
+                                            const struct registers *registers)
+{
+    struct breakpoint *breakpoint =
+        breakpoint_find(probed->space, registers_pc(registers) - arch_breakpoint.length);
+    bool is_inside = breakpoint && breakpoint->planted && breakpoint->displaced &&
+                     breakpoint->displaced->instruction.code.length > arch_breakpoint.length;
+
+    return is_inside && !probed->trap_blocked && !probed->trap_action->custom ? breakpoint : NULL;
+}
+
 /* A SIGTRAP that is blocked can be delivered only because a breakpoint forced it. */
 static struct breakpoint *breakpoint_hit(const struct probed *probed, const siginfo_t *signal,
-                                         struct registers *registers)
+                                         const struct registers *registers)
 {
-    if (signal->si_signo != SIGTRAP ||
-        !(arch_is_breakpoint_signal(signal) || probed->trap_blocked) ||
-        !registers_read(probed->task->thread.tid, registers))
+    if (!arch_is_breakpoint_signal(signal) && !probed->trap_blocked)
         return NULL;
 
     struct breakpoint *breakpoint =
@@ -156,27 +167,43 @@ static struct breakpoint *breakpoint_hit(const struct probed *probed, const sigi
     return breakpoint;
 }
 
-bool traps_claim_signal(struct task *task, const siginfo_t *signal)
+static bool claim_trap(struct probed *probed)
+{
+    struct task *task = probed->task;
+    struct registers registers;
+    siginfo_t signal;
+
+    if (!registers_read(task->thread.tid, &registers))
+        return false;
+
+    struct breakpoint *breakpoint = breakpoint_proven(probed, &registers);
+    if (breakpoint) {
+        on_breakpoint(probed, breakpoint, &registers);
+        return true;
+    }
+    if (!task_read_signal(task, &signal) ||
+        !(breakpoint = breakpoint_hit(probed, &signal, &registers)))
+        return false;
+    on_breakpoint(probed, breakpoint, &registers);
+    if (!arch_is_breakpoint_signal(&signal)) /* ours merged with one that was pending */
+        tgkill(task->thread.pid, task->thread.tid, SIGTRAP);
+    return true;
+}
+
+bool traps_claim_signal(struct task *task, int signal)
 {
     struct probed *probed = task->extension_state;
-    struct registers registers;
 
     if (!probed->space)
         return false;
-
-    struct breakpoint *breakpoint = breakpoint_hit(probed, signal, &registers);
-    if (breakpoint) {
-        on_breakpoint(probed, breakpoint, &registers);
-        if (!arch_is_breakpoint_signal(signal)) /* ours merged with one that was pending */
-            tgkill(task->thread.pid, task->thread.tid, SIGTRAP);
+    if (signal == SIGTRAP && claim_trap(probed))
         return true;
-    }
     if (probed->space->withdrawn)
         return false;
 
     /* A handler changes the signal mask, and may reset itself. */
     defer_step(probed);
-    probed->has_used_action |= signal->si_signo == SIGTRAP;
+    probed->has_used_action |= signal == SIGTRAP;
     task_interrupt(task);
     return false;
 }

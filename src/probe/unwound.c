@@ -113,9 +113,10 @@ void frames_leave_handlers(struct call_stack *stack, remote_addr stack_pointer)
 
 static void end_abandoned_from(struct call_stack *stack, size_t first, struct call_frame current)
 {
-    struct window window = {0};
+    struct window window;
     size_t checked = 0;
 
+    window.start = window.size = 0;
     for (size_t i = stack->frames.count; i-- > first && checked < MAX_FRAMES_CHECKED;) {
         const struct frame *frame = stack->frames.items[i];
         if (frame->handlers < stack->handlers.count)

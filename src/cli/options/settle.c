@@ -240,7 +240,8 @@ static void settle_engine(struct options *options)
     engine->follow_threads = engine->follow_processes || options_trace_libraries(options) ||
                              options->cores.triggers.count > 0;
     options->summary.wall_clock |= options->fast; /* only a stop tells the system time */
-    engine->system_time = options->summarize && !options->summary.wall_clock;
+    engine->system_time = options->summarize && !options->summary.wall_clock &&
+                          !syscall_set_is_empty(&engine->syscalls);
     engine->locations = options->text.addresses || options->text.syscall_numbers;
     engine->hints =
         !options->given.quiet.letters && !options->given.quiet.named && isatty(STDERR_FILENO);
