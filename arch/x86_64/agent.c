@@ -147,7 +147,10 @@ struct agent_visit agent_take_out(struct registers *registers, const struct agen
     return visit;
 }
 
-struct registers agent_registers_at_return(remote_addr stack_pointer, uint64_t result)
+void agent_registers_at_return(struct registers *registers, remote_addr stack_pointer,
+                               uint64_t result)
 {
-    return (struct registers){.words = {[RSP] = stack_pointer, [RAX] = result}};
+    clear_memory(registers, sizeof *registers);
+    registers->words[RSP] = stack_pointer;
+    registers->words[RAX] = result;
 }

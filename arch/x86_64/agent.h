@@ -49,6 +49,7 @@ struct agent_visit agent_take_out(struct registers *registers, const struct agen
                                   remote_addr agent);
 
 /* As a thread has them when a function has returned. */
-struct registers agent_registers_at_return(remote_addr stack_pointer, uint64_t result);
+void agent_registers_at_return(struct registers *registers, remote_addr stack_pointer,
+                               uint64_t result);
 
 #endif

@@ -37,3 +37,8 @@ char *xasprintf(const char *format, ...)
     va_end(args);
     return checked(length < 0 ? NULL : text);
 }
+
+void clear_memory(void *memory, size_t size)
+{
+    memset(memory, 0, size);
+}

@@ -47,6 +47,9 @@ void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 
+/* For a busy path. GCC itself clears over 80 bytes with an instruction that is slow to start. */
+void clear_memory(void *memory, size_t size);
+
 #define NEW(type) ((type *)xcalloc(1, sizeof(type)))
 
 static inline void cleanup_free(void *pointer)

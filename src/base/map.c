@@ -7,7 +7,7 @@ static size_t home_of(const struct map *map, uint64_t key)
 }
 
 /* The entry that holds key, or the free one where it belongs. */
-static struct map_entry *find(const struct map *map, uint64_t key)
+static inline struct map_entry *find(const struct map *map, uint64_t key)
 {
     size_t at = home_of(map, key);
 
@@ -16,7 +16,7 @@ static struct map_entry *find(const struct map *map, uint64_t key)
     return &map->entries[at];
 }
 
-static void grow(struct map *map)
+static OUT_OF_LINE void grow(struct map *map)
 {
     struct map old = *map;
 
@@ -44,9 +44,10 @@ void map_put(struct map *map, uint64_t key, void *value)
 
 void map_remove(struct map *map, uint64_t key)
 {
-    if (!map_get(map, key))
+    struct map_entry *removed = map->count > 0 ? find(map, key) : NULL;
+
+    if (!removed || !removed->value)
         return;
-    struct map_entry *removed = find(map, key);
     removed->value = NULL;
     map->count--;
 

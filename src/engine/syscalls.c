@@ -56,20 +56,21 @@ static bool read_info(const struct task *task, struct __ptrace_syscall_info *inf
 
 static void record_entry(struct task *task, const struct syscall_entry *entry)
 {
-    static const struct call blank = {.register_count = SYSCALL_ARGUMENTS};
     const struct abi *abi = entry->abi;
+    uint64_t word_mask = extend(UINT64_MAX, abi->word_size, false);
     struct call *call = &task->syscall;
 
-    *call = blank;
+    clear_memory(call, sizeof *call);
     call->abi = abi;
-    call->number = extend(entry->number, abi->word_size, false);
+    call->number = entry->number & word_mask;
     call->is_launch = task->before_exec;
     call->stack_pointer = entry->stack_pointer;
     call->return_address = entry->return_address;
     call->began = task_now(task);
     call->system_time = task->system_time;
+    call->register_count = SYSCALL_ARGUMENTS;
     for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
-        call->registers[i] = extend(entry->arguments[i], abi->word_size, false);
+        call->registers[i] = entry->arguments[i] & word_mask;
     call->desc = abi_syscall_by_number(abi, call->number);
     if (!call->desc)
         snprintf(task->unknown_name, sizeof task->unknown_name, "syscall_%#" PRIx64, call->number);
@@ -131,7 +132,7 @@ static int report_entry(struct task *task)
 
     int signal = task->replay_time ? 0 : tamper_on_entry(task);
     task->call_open = true;
-    task_report(task, (struct event){.kind = EVENT_CALL_BEGIN, .time = call->began, .call = call});
+    task_report_call(task, EVENT_CALL_BEGIN, call);
     return signal;
 }
 
@@ -142,7 +143,7 @@ static void report_end(struct task *task)
     if (!task->call_open)
         return;
     task->call_open = false;
-    task_report(task, (struct event){.kind = EVENT_CALL_END, .time = call->ended, .call = call});
+    task_report_call(task, EVENT_CALL_END, call);
 }
 
 /* Returns the signal to send. */

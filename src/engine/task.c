@@ -18,14 +18,27 @@ struct task *task_new(struct engine *engine, pid_t tid, pid_t pid)
     return task;
 }
 
+static void deliver(struct task *task, struct event *event)
+{
+    event->thread = &task->thread;
+    task->engine->latest_event = event->time;
+    task->engine->client->handle(task->engine->client, event);
+}
+
 void task_report(struct task *task, struct event event)
 {
     if (!task->shown)
         return;
-    event.thread = &task->thread;
     event.time = event.time ?: task_now(task);
-    task->engine->latest_event = event.time;
-    task->engine->client->handle(task->engine->client, &event);
+    deliver(task, &event);
+}
+
+void task_report_call(struct task *task, enum event_kind kind, struct call *call)
+{
+    nanoseconds time = kind == EVENT_CALL_BEGIN ? call->began : call->ended;
+
+    if (task->shown)
+        deliver(task, &(struct event){.kind = kind, .time = time, .call = call});
 }
 
 void task_replay_at(struct task *task, nanoseconds time)

@@ -130,6 +130,9 @@ struct extension {
 /* Reports an event of a task that is shown. */
 void task_report(struct task *task, struct event event);
 
+/* The same for the beginning or end of a call, at the time that its record gives. */
+void task_report_call(struct task *task, enum event_kind kind, struct call *call);
+
 /* The time of what the task is doing. */
 static inline nanoseconds task_now(const struct task *task)
 {

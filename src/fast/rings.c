@@ -66,13 +66,15 @@ static bool replay_syscall_end(struct runner *runner, const struct syscall_end_r
 
 static bool replay_function(struct runner *runner, const struct call_record *record)
 {
-    struct call call = {.abi = abis,
-                        .entry = record->subject,
-                        .return_address = record->return_address,
-                        .stack_pointer = record->stack_pointer,
-                        .stack_arguments = record->stack_pointer + abis->word_size,
-                        .register_count = CAPTURE_ARGUMENTS};
+    struct call call;
 
+    clear_memory(&call, sizeof call);
+    call.abi = abis;
+    call.entry = record->subject;
+    call.return_address = record->return_address;
+    call.stack_pointer = record->stack_pointer;
+    call.stack_arguments = record->stack_pointer + abis->word_size;
+    call.register_count = CAPTURE_ARGUMENTS;
     memcpy(call.registers, record->arguments, sizeof record->arguments);
     runner->fast->counts.recorded++;
     probes_replay_entry(runner->task, &call);
@@ -81,8 +83,9 @@ static bool replay_function(struct runner *runner, const struct call_record *rec
 
 static bool replay_function_end(struct runner *runner, const struct function_end_record *record)
 {
-    struct registers registers = agent_registers_at_return(record->stack_pointer, record->result);
+    struct registers registers;
 
+    agent_registers_at_return(&registers, record->stack_pointer, record->result);
     probes_replay_return(runner->task, record->address, &registers);
     return true;
 }

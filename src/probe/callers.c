@@ -178,6 +178,20 @@ static void describe(struct probed *probed, remote_addr address, struct call_sit
     site->in_executable = owner == space->objects.items;
 }
 
+/* The code after a call of these is often where the exception or the jump lands. */
+static bool leaves_by_jump(const char *name)
+{
+    static const char *const names[] = {
+        "__cxa_throw", "__cxa_rethrow", "_Unwind_Resume", "longjmp",
+        "_longjmp",    "siglongjmp",    "__longjmp_chk",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
 static struct call_site *make_site(struct probed *probed, const struct breakpoint *breakpoint,
                                    remote_addr return_address)
 {
@@ -194,6 +208,8 @@ static struct call_site *make_site(struct probed *probed, const struct breakpoin
     const struct object *importer = space_find_object(space, site->target.importer);
     site->caller = importer ? importer->name : caller.object ? caller.object->name : NULL;
     site->is_imported = site->is_wanted && is_imported_elsewhere(space, &site->target);
+    site->leaves_by_jump = site->is_wanted && leaves_by_jump(site->target.symbol);
+    site->runs_main = site->is_wanted && strcmp(site->target.symbol, "__libc_start_main") == 0;
     site->is_handler =
         arch_is_signal_return(space->abi, space_read_code(space, return_address, STUB_BYTES));
     return site;

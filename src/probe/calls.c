@@ -205,42 +205,26 @@ static bool watch_return(struct space *space, remote_addr address)
     return true;
 }
 
-/* The code after a call of these is often where the exception or the jump lands. */
-static bool leaves_by_jump(const char *name)
-{
-    static const char *const names[] = {
-        "__cxa_throw", "__cxa_rethrow", "_Unwind_Resume", "longjmp",
-        "_longjmp",    "siglongjmp",    "__longjmp_chk",
-    };
-
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return false;
-}
-
-static void begin_call(struct call_stack *stack, struct frame *frame)
+static void begin_call(struct call_stack *stack, const struct call_site *site, struct frame *frame)
 {
     const struct call *call = &frame->call;
-    bool jumps = leaves_by_jump(call->symbol);
-
-    /* All of a program would be inside __libc_start_main, which never returns. */
-    bool awaited = !jumps && strcmp(call->symbol, "__libc_start_main") != 0 &&
-                   stack->frames.count < MAX_FRAMES &&
+    bool awaited = !site->leaves_by_jump && !site->runs_main && stack->frames.count < MAX_FRAMES &&
                    (call->is_handler || watch_return(stack->runner->space, call->return_address) ||
                     frame->never_returns);
 
     frames_push(stack, frame);
     if (!awaited)
-        frames_end(stack, stack->frames.count - 1, jumps ? CALL_UNWOUND : CALL_UNFINISHED);
+        frames_end(stack, stack->frames.count - 1,
+                   site->leaves_by_jump ? CALL_UNWOUND : CALL_UNFINISHED);
     frames_tidy(stack);
 }
 
-static struct frame *new_frame(const struct space *space, struct breakpoint *breakpoint,
+static struct frame *new_frame(struct call_stack *stack, struct breakpoint *breakpoint,
                                const struct call_site *site, const struct call *entered,
                                struct call_frame where)
 {
-    struct frame *frame = NEW(struct frame);
+    const struct space *space = stack->runner->space;
+    struct frame *frame = frames_new(stack);
     struct call *call = &frame->call;
 
     *call = *entered;
@@ -274,7 +258,7 @@ const struct call_site *calls_on_entry(struct probed *probed, struct breakpoint 
     struct call_stack *stack = frames_of(probed, registers, site->in_go && registers);
     frames_end_abandoned(stack, where);
     if (!continues_call(stack, breakpoint, site, where))
-        begin_call(stack, new_frame(space, breakpoint, site, call, where));
+        begin_call(stack, site, new_frame(stack, breakpoint, site, call, where));
     return site;
 }
 

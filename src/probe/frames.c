@@ -48,6 +48,7 @@ static void free_stack(struct call_stack *stack)
     vector_free(&stack->frames);
     vector_free(&stack->handlers);
     map_free(&stack->active);
+    free(stack->spare);
 }
 
 void frames_tidy(struct call_stack *stack)
@@ -94,12 +95,19 @@ static uintptr_t count_active(struct call_stack *stack, const struct call *call,
     return count;
 }
 
-static void report(const struct call_stack *stack, struct frame *frame, enum event_kind kind,
-                   nanoseconds time)
+static void report(const struct call_stack *stack, struct frame *frame, enum event_kind kind)
 {
     if (!frame->target.is_resolver)
-        task_report(stack->runner->task,
-                    (struct event){.kind = kind, .time = time, .call = &frame->call});
+        task_report_call(stack->runner->task, kind, &frame->call);
+}
+
+struct frame *frames_new(struct call_stack *stack)
+{
+    struct frame *frame = stack->spare ?: NEW(struct frame);
+
+    stack->spare = NULL;
+    frame->is_suspended = frame->is_rewound = false;
+    return frame;
 }
 
 void frames_push(struct call_stack *stack, struct frame *frame)
@@ -109,7 +117,7 @@ void frames_push(struct call_stack *stack, struct frame *frame)
     frame->call.is_recursive = count_active(stack, &frame->call, 1) > 1;
     frame->call.began = task_now(stack->runner->task);
     vector_push(&stack->frames, frame);
-    report(stack, frame, EVENT_CALL_BEGIN, frame->call.began);
+    report(stack, frame, EVENT_CALL_BEGIN);
 }
 
 void frames_end(struct call_stack *stack, size_t index, enum call_state state)
@@ -123,8 +131,9 @@ void frames_end(struct call_stack *stack, size_t index, enum call_state state)
     frame->call.ended = task_now(stack->runner->task);
     if (parent && !frame->target.is_resolver && !frame->is_suspended)
         parent->call.nested_time += frame->call.ended - frame->call.began;
-    report(stack, frame, EVENT_CALL_END, frame->call.ended);
-    free(frame);
+    report(stack, frame, EVENT_CALL_END);
+    free(stack->spare);
+    stack->spare = frame;
 }
 
 void frames_move(struct call_stack *from, size_t index, struct call_stack *to)

@@ -19,6 +19,7 @@ struct frame {
 
 struct call_stack {
     VECTOR(struct frame *) frames; /* oldest first */
+    struct frame *spare;           /* that of the latest call to end, for the next */
     struct map active;             /* how many frames each function has, by its name */
     VECTOR(remote_addr) handlers;  /* the stack pointers that those in progress began with */
     struct probed *runner;         /* the thread that last ran on it */
@@ -29,6 +30,9 @@ struct call_stack {
 
 /* The stack that the thread is on. Go moves a goroutine's as it grows, and this follows it. */
 struct call_stack *frames_of(struct probed *probed, const struct registers *registers, bool in_go);
+
+/* The caller fills it in. */
+struct frame *frames_new(struct call_stack *stack);
 
 /* Takes over the frame, and reports that its call has begun. */
 void frames_push(struct call_stack *stack, struct frame *frame);

@@ -54,7 +54,8 @@ struct call_site {
     bool is_entry;    /* tail calls count too */
     bool is_imported; /* by some other object, whose tail call this could be */
     bool is_handler;  /* it is the kernel that calls, for a signal */
-    bool in_go, in_executable;
+    bool runs_main;   /* it never returns, and all of the program would be inside it */
+    bool leaves_by_jump, in_go, in_executable;
 };
 
 /* A function that is watched for what it tells about other calls. */
