@@ -72,22 +72,23 @@ static void on_began(struct measurement *measurement)
     requests_listen(options->interruption < INTERRUPTION_IGNORED);
 }
 
-/* A thread is sampled only after a whole period on one CPU. */
-static void warn_of_unsampled_time(const struct measurement *measurement)
+/* A thread is sampled only after a whole period on one CPU. Returns whether it spoke. */
+static bool warn_of_unsampled_time(const struct measurement *measurement)
 {
     const struct profile *profile = measurement->profile;
-    nanoseconds period = profile->graph->measure.period,
-                used = (nanoseconds)measurement->event_total;
+    nanoseconds period = profile->graph->measure.period;
+    nanoseconds used = (nanoseconds)measurement->event_total;
     nanoseconds missed = used - (nanoseconds)(profile->samples + profile->lost) * period;
+    bool sees_kernel = measurement->method.access == PERF_FULL;
 
     if (measurement->sampling.kind != PROFILE_CPU || missed < MAX(used / 10, 10 * period))
-        return;
-    message(
-        "%s of the %s on the CPU is not in the profile: it was in %sthreads too short for %u Hz",
-        phrase_duration(missed).text, phrase_duration(used).text,
-        measurement->method.access == PERF_FULL ? ""
-                                                : "the kernel, which only root may sample, or in ",
-        measurement->sampling.frequency);
+        return false;
+    message("%s of the %s on the CPU is not in the profile: it was in %sthreads that are too short "
+            "for %u Hz, and need a higher --frequency",
+            phrase_duration(missed).text, phrase_duration(used).text,
+            sees_kernel ? "" : "the kernel, which only root may sample, or in ",
+            measurement->sampling.frequency);
+    return true;
 }
 
 static void report_quality(const struct measurement *measurement)
@@ -96,16 +97,13 @@ static void report_quality(const struct measurement *measurement)
 
     vector_each(notice, &profile->notices)
         message("%s", *notice);
-    warn_of_unsampled_time(measurement);
-    if (profile->samples == 0)
-        message("0 samples, %" PRIu64 " lost; %s", profile->lost,
-                measurement->sampling.kind == PROFILE_CPU
-                    ? "it hardly ran: raise --frequency, or see its waits with --profile=wall"
-                    : "raise --frequency, or measure for longer");
-    else
-        message("%" PRIu64 " sample%s, %" PRIu64 " lost, %.1f%% unwound to the root",
-                profile->samples, plural(profile->samples), profile->lost,
-                percent((double)profile->rooted, (double)profile->samples));
+    if (!warn_of_unsampled_time(measurement) && profile->samples == 0)
+        message(measurement->sampling.kind == PROFILE_CPU
+                    ? "it hardly ran; raise --frequency, or see its waits with --profile=wall"
+                    : "nothing was caught; raise --frequency, or measure for longer");
+    message("%" PRIu64 " sample%s, %" PRIu64 " lost, %.1f%% unwound to the root", profile->samples,
+            plural(profile->samples), profile->lost,
+            percent((double)profile->rooted, (double)profile->samples));
 }
 
 static void write_json(const struct measurement *measurement, struct buffer *out)

@@ -3,7 +3,7 @@
 #include "flame/formats.h"
 #include "report/wording.h"
 
-enum { TABLE_ROWS = 15, NAME_WIDTH = 40 };
+enum { TRUNK_ROWS = 6, TRUNK_PERCENT = 95, TABLE_ROWS = 15, NAME_WIDTH = 40 };
 
 struct function {
     const struct flame_frame *frame;
@@ -85,13 +85,30 @@ static void add_row(struct buffer *out, const struct flame_graph *graph,
         buffer_add_format(out, "%s\n", frame->name);
 }
 
+/* A runtime can have dozens of functions that are in nearly every stack and do nothing themselves.
+ * They come first, and only the last few of them say anything. */
+static size_t count_dull_rows(const struct flame_graph *graph, const struct function *ranked)
+{
+    size_t trunk = 0;
+
+    while (!graph->is_comparison && trunk < graph->frames.count && ranked[trunk].self.now == 0 &&
+           percent(ranked[trunk].rank, graph->root->total.now) >= TRUNK_PERCENT)
+        trunk++;
+    return trunk - MIN(trunk, TRUNK_ROWS);
+}
+
 static void add_table(struct buffer *out, const struct flame_graph *graph,
                       struct function *functions, bool by_total)
 {
     rank_functions(graph, functions, by_total);
     buffer_add_format(out, "\n%16s  %16s  function, by %s%s\n", "self", "total",
                       graph->is_comparison ? "change in " : "", by_total ? "total" : "self");
-    for (size_t i = 0; i < MIN(graph->frames.count, TABLE_ROWS) && functions[i].rank > 0; i++)
+
+    size_t first = count_dull_rows(graph, functions);
+    if (first > 0)
+        buffer_add_format(out, "%36s(%zu more that only lead to these)\n", "", first);
+    for (size_t i = first;
+         i < MIN(graph->frames.count, first + TABLE_ROWS) && functions[i].rank > 0; i++)
         add_row(out, graph, &functions[i]);
 }
 

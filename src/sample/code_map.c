@@ -13,7 +13,7 @@ struct code_map *code_map_new(pid_t pid)
     code->references = 1;
     code->pid = code->inner_pid = pid;
     code->uid = getuid();
-    code->root = code->namespace = -1;
+    code->root = code->namespace = code->executable = -1;
     code->root_path = xstrdup("/");
     return code;
 }
@@ -39,6 +39,8 @@ struct code_map *code_map_copy(const struct code_map *code, pid_t pid)
     copy->born = code->born;
     forget_root(copy);
     copy->root_path = xstrdup(code->root_path);
+    if (code->executable >= 0)
+        copy->executable = fcntl(code->executable, F_DUPFD_CLOEXEC, 0);
     if (code->root >= 0) {
         copy->root = fcntl(code->root, F_DUPFD_CLOEXEC, 0);
         copy->namespace = fcntl(code->namespace, F_DUPFD_CLOEXEC, 0);
@@ -51,6 +53,7 @@ void code_map_release(struct code_map *code)
     if (--code->references > 0)
         return;
     forget_root(code);
+    cleanup_close(&code->executable);
     maps_free(&code->maps);
     free(code);
 }
@@ -102,6 +105,36 @@ static void find_root(struct code_map *code, pid_t tid)
     }
 }
 
+/* Or 0, before Linux 5.8. */
+static uint64_t mount_of(const char *path)
+{
+    struct statx status;
+
+    return statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_MNT_ID, &status) == 0 &&
+                   (status.stx_mask & STATX_MNT_ID)
+               ? status.stx_mnt_id
+               : 0;
+}
+
+/* `go run` and configure scripts delete a program as soon as it exits. */
+static void hold_executable(struct code_map *code, pid_t tid)
+{
+    static const char *const lasting[] = {"/", "/tmp", "."};
+    auto_free char *link = proc_path(tid, "exe");
+    uint64_t mount = mount_of(link);
+
+    for (size_t i = 0; i < COUNT_OF(lasting) && mount != 0; i++)
+        if (mount == mount_of(lasting[i])) {
+            int fd = open(link, O_RDONLY | O_CLOEXEC);
+
+            if (fd >= 0) {
+                cleanup_close(&code->executable);
+                code->executable = fd;
+            }
+            return;
+        }
+}
+
 /* The last of the ids on a line of status. */
 static long last_number(const char *line)
 {
@@ -119,6 +152,7 @@ void code_map_locate(struct code_map *code, pid_t tid)
 
     code->is_located = true;
     find_root(code, tid);
+    hold_executable(code, tid);
     if (!proc_read(tid, "status", &status) || !proc_read_stat(code->pid, &stat))
         return;
     code->inner_pid = (pid_t)last_number(file_field(buffer_text(&status), "NStgid")) ?: code->pid;

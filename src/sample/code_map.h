@@ -21,6 +21,8 @@ struct code_map {
      * own mounts is not, since that would keep it from being unmounted. */
     int root, namespace;
     char *root_path;
+
+    int executable; /* in case it is deleted; -1 unless its mount is one that stays */
 };
 
 struct code_map *code_map_new(pid_t pid);

@@ -8,7 +8,7 @@
 struct collector;
 
 /* The profile is the collector's until it finishes. */
-struct error *collector_start(struct profile *profile, struct collector **collector) MUST_CHECK;
+struct error *collector_start(struct profile *profile, struct collector **started) MUST_CHECK;
 
 /* Takes over the sample. One of a wait gives that its stack, or a better one, and no weight. */
 void collector_add(struct collector *collector, struct sample *sample);

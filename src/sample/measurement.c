@@ -13,7 +13,9 @@
 
 /* On processes that are not our children. */
 #define CHECK_INTERVAL (100 * MILLISECOND)
+enum { REST_FACTOR = 20 };
 
+/* For a transfer to end, before the engine leaves. */
 #define PATIENCE (500 * MILLISECOND)
 
 struct run {
@@ -92,16 +94,18 @@ static struct error *begin(struct run *run)
                          measurement->program_pid);
 }
 
-static bool any_process_lives(struct run *run)
+/* Counting reads all of /proc, so on a large machine the checks come further apart. */
+static void check_processes(struct run *run)
 {
     const pid_list *pids = &run->measurement->pids;
+    nanoseconds now = clock_now();
 
     if (run->measurement->counts)
         usage_watch_look(&run->usage, pids);
+    run->next_check = INT64_MAX;
     vector_each(pid, pids)
         if (proc_live_thread(*pid) != 0)
-            return true;
-    return false;
+            run->next_check = now + MAX(CHECK_INTERVAL, REST_FACTOR * (clock_now() - now));
 }
 
 /* Returns when to call it again: INT64_MAX for never, and 0 if the run is over. */
@@ -112,7 +116,7 @@ static nanoseconds keep_time(struct run *run)
     nanoseconds limit = measurement->time_limit ? run->began + measurement->time_limit : INT64_MAX;
 
     if (now >= run->next_check)
-        run->next_check = any_process_lives(run) ? now + CHECK_INTERVAL : INT64_MAX;
+        check_processes(run);
 
     bool program_runs = measurement->program && !measurement->program_has_ended;
     if (*measurement->ending || now >= limit || (!program_runs && run->next_check == INT64_MAX))

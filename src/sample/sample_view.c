@@ -3,6 +3,7 @@
 #include "proc/memory.h"
 #include "stack/mapped_file.h"
 
+#include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
@@ -45,13 +46,17 @@ static bool has_inode(int fd, const struct mapping *mapping)
 /* Something else may be mapped there by now. On an overlay, the inodes need not agree. */
 static int open_file(const struct process_view *view, const struct mapping *mapping)
 {
-    int fd = mapping_open(view->tid, mapping);
+    const struct code_map *code = sample_of(view)->code;
 
+    if (has_inode(code->executable, mapping))
+        return fcntl(code->executable, F_DUPFD_CLOEXEC, 0);
+
+    int fd = mapping_open(view->tid, mapping);
     if (fd >= 0 &&
         (has_inode(fd, mapping) || mapped_file_is_still_there((struct mapped_file){view, mapping})))
         return fd;
     cleanup_close(&fd);
-    fd = code_map_open(sample_of(view)->code, mapping->path);
+    fd = code_map_open(code, mapping->path);
     if (has_inode(fd, mapping))
         return fd;
     cleanup_close(&fd);

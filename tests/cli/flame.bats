@@ -182,6 +182,13 @@ END
     on_terminal "$TRACE --flame in.folded" | grep -qE '^ +30.0% +30 +45.0% +45  parse$'
 }
 
+@test "the table gets past a long trunk of callers" {
+    echo "$(seq -s ';' -f 'layer%.0f' 40);work 7" >in.folded
+    trace --flame in.folded --format=text | sed -n '/by total/,$p' >table
+    grep -q '(34 more that only lead to these)' table
+    [[ $(tail -n 2 table | awk '{ print $NF }' | xargs) == 'layer40 work' ]]
+}
+
 @test "-k draws syscalls by stack, weighted by time" {
     for engine in '' --fast; do
         trace ${engine:+"$engine"} -k -e clock_nanosleep -o out.folded "$WORKLOAD" waits 50

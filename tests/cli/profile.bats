@@ -95,6 +95,17 @@ start_serving() {
     done
 }
 
+@test "a program that is deleted as it exits keeps its names" {
+    profile --profile sh -c 'cp "$0" brief && ./brief burn 100 && rm brief' "$WORKLOAD"
+    share_is ';main;burn;' 80 100 ^brief
+}
+
+@test "time in processes that are too short to be sampled is pointed out" {
+    need_perf_events
+    run -0 trace --profile sh -c 'for i in $(seq 60); do "$0" burn 4; done' "$WORKLOAD"
+    [[ $output == *'is not in the profile'*'too short for 99 Hz'* ]]
+}
+
 @test "-p covers the threads and children that there are already" {
     start "$WORKLOAD" family 100000 >out
     await_ready
