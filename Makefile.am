@@ -96,9 +96,9 @@ descriptions.c: compile-descriptions $(abi_descriptions) $(descriptions) Makefil
 	$(AM_V_GEN)(cd $(srcdir) && "$(abs_builddir)/compile-descriptions" $(abi_directories) -- \
 		$(descriptions)) >$@.new && mv $@.new $@
 
-CLEANFILES = agent.bin compile-descriptions descriptions.c descriptions.c.new flame_page.c
+CLEANFILES = agent.bin resident.bin compile-descriptions descriptions.c descriptions.c.new flame_page.c
 EXTRA_DIST = $(agent_inputs) $(compiler_sources) $(abi_descriptions) $(descriptions) $(flame_page) LICENSE \
-	bench docs scripts tests/cli tests/differential tests/guest \
+	$(resident_inputs) bench docs scripts tests/cli tests/differential tests/guest \
 	tests/probes tests/programs tests/programs.mk tests/run \
 	tests/prototypes tests/torture
 
@@ -145,6 +145,7 @@ EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
 -include $(srcdir)/tests/programs/timeline/rules.mk
 -include $(srcdir)/tests/programs/cores/rules.mk
 -include $(srcdir)/tests/programs/hangs/rules.mk
+-include $(srcdir)/tests/programs/heap/rules.mk
 -include $(srcdir)/tests/differential/rules.mk
 -include $(srcdir)/tests/prototypes/rules.mk
 

@@ -55,7 +55,7 @@ struct level {
 
 struct options {
     enum action action;
-    bool as_ltrace, hang;
+    bool as_ltrace, hang, heap_check;
     char **command; /* NULL if none */
     pid_list pids;
     VECTOR(const char *) environment; /* NAME=VALUE to set, NAME to remove */

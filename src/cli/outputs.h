@@ -14,6 +14,7 @@ struct outputs {
     struct unwinder *unwinder;           /* NULL unless something shows stacks */
     struct engine *engine;               /* for reports, while it runs */
     struct decode_pool subject_pool;
+    bool found_faults; /* in the program, so trace fails even if that has succeeded */
     bool is_terminal;
     unsigned quiet;
     struct map abis; /* by tid, for threads whose last call was not native */

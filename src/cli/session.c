@@ -7,6 +7,7 @@
 #include "cli/dump_on.h"
 #include "cli/fast.h"
 #include "cli/front.h"
+#include "cli/heap_check.h"
 #include "cli/limits.h"
 #include "cli/message.h"
 #include "cli/requests.h"
@@ -36,6 +37,7 @@ struct session {
     struct waiting_program waiting; /* under -D */
     struct limits limits;
     struct dump_watch *dump_watch; /* NULL without --dump-on */
+    struct heap_check *heap_check; /* NULL unless a command's heap is guarded */
     bool will_flush;               /* the engine is to wake us in time */
 
     unsigned program_execs;
@@ -276,7 +278,10 @@ static void trace(struct session *session, struct front *front)
     if (!session->lingers)
         pthread_join(thread, NULL);
 
-    int status = conclude(session);
+    if (session->heap_check && !session->start_error)
+        heap_check_conclude(session->heap_check);
+
+    int status = conclude(session) ?: session->outputs.found_faults ? FAILURE_STATUS : 0;
     if (session->lingers)
         become_daemon(front_group);
     if (front)
@@ -312,7 +317,7 @@ static struct error *load_prototypes(struct session *session)
 static struct error *prepare(struct session *session, struct front *front)
 {
     const struct options *options = session->options;
-    struct error *error = dump_watch_check(options) ?: load_prototypes(session);
+    struct error *error = dump_watch_check(options) ?: load_prototypes(session) ?: heap_check_new(options, &session->outputs, &session->heap_check);
 
     if (error || (options->command && (error = command_prepare(options, &session->program))))
         return error;
@@ -350,6 +355,7 @@ struct error *session_run(const struct options *options)
 
     struct error *error = prepare(&session, &front);
     if (error) {
+        heap_check_free(session.heap_check);
         prototypes_free(session.prototypes);
         command_free(&session.program);
         return error;
@@ -359,7 +365,9 @@ struct error *session_run(const struct options *options)
     session.outputs.streams.impatient = &requests.impatient;
     if (options_trace_libraries(options))
         session.probes = probes_new(&options->rules, session.prototypes);
-    session.engine = engine_new(&options->engine, &session.client, session.probes);
+    session.engine =
+        engine_new(&options->engine, &session.client,
+                   session.heap_check ? heap_check_extension(session.heap_check) : session.probes);
     session.outputs.engine = session.engine;
     if ((session.fast = fast_open(&session.outputs)))
         engine_set_bypass(session.engine, session.fast);
@@ -369,6 +377,7 @@ struct error *session_run(const struct options *options)
 
     dump_watch_free(session.dump_watch);
     engine_free(session.engine);
+    heap_check_free(session.heap_check);
     if (session.fast)
         fast_free(session.fast);
     if (session.probes)

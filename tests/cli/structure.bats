@@ -11,7 +11,7 @@ includes_of() {
 
 @test "a module includes only the modules before it" {
     local allowed=" " module used
-    for module in base desc event decode model proc arch image stack prototype engine probe fast output report flame sample inspect cli; do
+    for module in base desc event decode model proc arch image stack prototype engine probe fast guard output report flame sample inspect cli; do
         allowed+="$module "
         for used in $(includes_of "$module"); do
             [[ $allowed == *" $used "* ]] || { echo "$module includes $used" && false; }
@@ -23,7 +23,7 @@ includes_of() {
 }
 
 @test "the sources of events do not decode, and decoding does not touch processes" {
-    refute grep -x decode <(includes_of engine; includes_of probe; includes_of fast)
+    refute grep -x decode <(includes_of engine; includes_of probe; includes_of fast; includes_of guard)
     refute grep -xE 'proc|engine|probe|arch' <(includes_of decode; includes_of model; includes_of output; includes_of report)
 }
 

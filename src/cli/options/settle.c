@@ -236,7 +236,8 @@ static void settle_engine(struct options *options)
     struct engine_options *engine = &options->engine;
 
     engine->follow_processes = follows(options) || options->reports.count > 0 ||
-                               options->summary.histograms || timeline_is_exported(options);
+                               options->heap_check || options->summary.histograms ||
+                               timeline_is_exported(options);
     engine->follow_threads = engine->follow_processes || options_trace_libraries(options) ||
                              options->cores.triggers.count > 0;
     options->summary.wall_clock |= options->fast; /* only a stop tells the system time */
@@ -298,7 +299,7 @@ struct error *options_settle(struct options *options)
     apply_levels(options);
     if (options->action == ACTION_MEASURE)
         return NULL;
-    if ((error = check_output(options) ?: settle_syscalls(options) ?: timeline_settle(options) ?: reports_settle(options) ?: cores_settle_triggers(options)))
+    if ((error = check_output(options) ?: settle_syscalls(options) ?: heap_check_settle(options) ?: timeline_settle(options) ?: reports_settle(options) ?: cores_settle_triggers(options)))
         return error;
     options->summarize |= options->hide_log;
     settle_engine(options);

@@ -73,6 +73,10 @@ struct error *options_allow_only(const struct options *options, const char *mode
 extern const struct option_group hang_options;
 struct error *hang_choose_action(struct options *options) MUST_CHECK;
 
+/* heap_check.c */
+extern const struct option_group heap_check_options;
+struct error *heap_check_settle(struct options *options) MUST_CHECK;
+
 /* target.c */
 struct error *options_add_pids(struct options *options, const char *list) MUST_CHECK;
 

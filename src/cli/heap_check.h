@@ -1,0 +1,20 @@
+/* Wires --heap-check, for a command, to the engine and the outputs. */
+#ifndef CLI_HEAP_CHECK_H
+#define CLI_HEAP_CHECK_H
+
+#include "cli/outputs.h"
+
+struct heap_check;
+
+/* Sets *check, to NULL if none is wanted. The outputs need not be open yet. */
+struct error *heap_check_new(const struct options *options, struct outputs *outputs,
+                             struct heap_check **check) MUST_CHECK;
+struct extension *heap_check_extension(const struct heap_check *check);
+
+/* Writes the last line. It is a fault too if nothing could be checked. */
+void heap_check_conclude(struct heap_check *check);
+
+/* After the engine. Accepts NULL. */
+void heap_check_free(struct heap_check *check);
+
+#endif

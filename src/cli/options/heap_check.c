@@ -1,0 +1,38 @@
+/* --heap-check, which traces no calls. */
+#include "cli/options/table.h"
+
+/* clang-format off */
+static const struct option_row rows[] = {
+    {0, "heap-check", NULL, "double and invalid frees, use after free and heap overflow", FLAG(heap_check)},
+};
+/* clang-format on */
+
+const struct option_group heap_check_options = {"Heap errors", rows, COUNT_OF(rows)};
+
+/* It always does what -f and -k ask for. */
+struct error *heap_check_settle(struct options *options)
+{
+    if (!options->heap_check)
+        return NULL;
+
+    struct error *error = options_allow_only(
+        options, "--heap-check",
+        "heap-check sample for env user argv0 kill-on-exit interruptible no-abbrev debug "
+        "stack-trace-frame-limit stack-trace follow-forks f q quiet");
+    if (error)
+        return error;
+    if (options->format != FORMAT_TEXT && options->format != FORMAT_JSON)
+        return error_new("--format=%s cannot go with --heap-check", format_name(options->format));
+    if (options->pids.count > 0)
+        return error_new("--heap-check cannot go with -p");
+    if (options->separate_files)
+        return error_new("-ff cannot go with --heap-check");
+    options->engine.syscalls = (struct syscall_set){0};
+    options->reports.replace_log = true;
+    options->reports.needs = ARENA_NEW(&options->strings, struct report_needs);
+    options->quiet |= QUIET_ATTACH;
+    options->stacks = false;
+    if (options->interruption == INTERRUPTION_DEFAULT)
+        options->interruption = INTERRUPTION_ENDS_TRACE;
+    return NULL;
+}

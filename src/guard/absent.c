@@ -1,0 +1,23 @@
+/* For the CPUs that have no resident allocator. */
+#include "guard/guard.h"
+
+#include "arch/arch.h"
+
+struct error *guard_new(const struct guard_options *options UNUSED, struct extension **guard UNUSED)
+{
+    return error_new("--heap-check can guard a command only on x86_64");
+}
+
+bool guard_has_checked(const struct extension *guard UNUSED)
+{
+    return false;
+}
+
+struct heap_coverage guard_coverage(const struct extension *guard UNUSED)
+{
+    return (struct heap_coverage){0};
+}
+
+void guard_free(struct extension *guard UNUSED)
+{
+}

@@ -1,0 +1,128 @@
+/* Which functions make up a program's allocator. Every one that takes a block must be known, since
+ * the original would choke on one of ours. */
+#include "guard/state.h"
+
+#include "image/symbols.h"
+
+struct known_function {
+    const char *names; /* with spaces between */
+    enum purpose purpose;
+    enum entrance entrance;
+};
+
+/* The first object to define one of these gets its calls. */
+static const struct known_function standard[] = {
+    {"malloc tc_malloc tc_new tc_newarray tc_new_nothrow tc_newarray_nothrow", PURPOSE_MALLOC,
+     ENTRANCE_SIZE_FIRST},
+    {"calloc tc_calloc", PURPOSE_CALLOC, ENTRANCE_PRODUCT},
+    {"memalign aligned_alloc tc_memalign", PURPOSE_MEMALIGN, ENTRANCE_SIZE_SECOND},
+    {"posix_memalign tc_posix_memalign", PURPOSE_POSIX_MEMALIGN, ENTRANCE_SIZE_THIRD},
+    {"valloc", PURPOSE_VALLOC, ENTRANCE_SIZE_FIRST},
+    {"pvalloc", PURPOSE_PVALLOC, ENTRANCE_SIZE_FIRST},
+    {"mallocx", PURPOSE_MALLOCX, ENTRANCE_SIZE_FIRST},
+    {"realloc tc_realloc", PURPOSE_REALLOC, ENTRANCE_BLOCK_AND_SIZE},
+    {"rallocx", PURPOSE_RALLOCX, ENTRANCE_BLOCK_AND_SIZE},
+    {"free cfree free_sized free_aligned_sized dallocx sdallocx tc_free tc_free_sized tc_cfree "
+     "tc_delete tc_deletearray tc_delete_sized tc_deletearray_sized",
+     PURPOSE_FREE, ENTRANCE_BLOCK},
+    {"malloc_usable_size malloc_size sallocx xallocx tc_malloc_size "
+     "MallocExtension_GetAllocatedSize",
+     PURPOSE_USABLE_SIZE, ENTRANCE_BLOCK},
+    {"prctl", PURPOSE_PRCTL, ENTRANCE_ALWAYS},
+    {"syscall", PURPOSE_SYSCALL, ENTRANCE_ALWAYS},
+    {"execve", PURPOSE_EXECVE, ENTRANCE_ALWAYS},
+};
+
+#define NOTHROW "RKSt9nothrow_t"
+#define ALIGNED "St11align_val_t"
+#define NEW_FORMS(suffix) "_Znwm" suffix " _Znam" suffix " "
+#define DELETE_FORMS(suffix) "_ZdlPv" suffix " _ZdaPv" suffix " "
+
+/* Those of a C++ library call malloc and free. Only an allocator's own go straight to the heap. */
+static const struct known_function operators[] = {
+    {NEW_FORMS("") NEW_FORMS(NOTHROW), PURPOSE_MALLOC, ENTRANCE_SIZE_FIRST},
+    {NEW_FORMS(ALIGNED) NEW_FORMS(ALIGNED NOTHROW), PURPOSE_ALIGNED_NEW, ENTRANCE_SIZE_FIRST},
+    {DELETE_FORMS("") DELETE_FORMS("m") DELETE_FORMS(NOTHROW) DELETE_FORMS(ALIGNED)
+         DELETE_FORMS("m" ALIGNED) DELETE_FORMS(ALIGNED NOTHROW),
+     PURPOSE_FREE, ENTRANCE_BLOCK},
+};
+
+static const struct symbol *find_in(const struct loaded_object *object, const char *name)
+{
+    if (!object->symbols)
+        return image_export(object->image, name);
+    vector_each(symbol, &object->symbols->functions)
+        if (!symbol->is_local && symbol->name[0] == name[0] && strcmp(symbol->name, name) == 0)
+            return symbol;
+    return NULL;
+}
+
+static bool has_address(const struct allocator *allocator, remote_addr address)
+{
+    vector_each(function, &allocator->functions)
+        if (function->code.start == address)
+            return true;
+    return false;
+}
+
+/* From the first of the objects in this range that has it. An ifunc leads to one of the others. */
+static void add_function(struct allocator *allocator, const object_list *objects, size_t first,
+                         size_t end, const struct known_function *known, const char *name)
+{
+    for (size_t i = first; i < end; i++) {
+        const struct symbol *symbol = find_in(&objects->items[i], name);
+        if (!symbol)
+            continue;
+
+        struct range code = {objects->items[i].bias + symbol->address, symbol->size};
+        if (symbol->is_function && !symbol->is_ifunc && !has_address(allocator, code.start))
+            vector_push(&allocator->functions,
+                        (struct allocator_function){symbol->name, code, known->purpose,
+                                                    known->entrance, i});
+        return;
+    }
+}
+
+static void add_functions(struct allocator *allocator, const object_list *objects, size_t first,
+                          size_t end, const struct known_function *known)
+{
+    auto_free char *names = xstrdup(known->names);
+    char *rest = NULL;
+
+    for (char *name = strtok_r(names, " ", &rest); name; name = strtok_r(NULL, " ", &rest))
+        add_function(allocator, objects, first, end, known, name);
+}
+
+static bool has_function(const struct allocator *allocator, enum purpose purpose)
+{
+    vector_each(function, &allocator->functions)
+        if (function->purpose == purpose)
+            return true;
+    return false;
+}
+
+struct error *allocator_find(struct allocator *allocator, const object_list *objects)
+{
+    vector_each(object, objects)
+        if (find_in(object, "__sanitizer_get_allocated_size"))
+            return error_new("it has a sanitizer's allocator, which does its own checks");
+    for (size_t i = 0; i < COUNT_OF(standard); i++)
+        add_functions(allocator, objects, 0, objects->count, &standard[i]);
+    if (!has_function(allocator, PURPOSE_MALLOC) || !has_function(allocator, PURPOSE_FREE))
+        return error_new("it has no malloc and free");
+
+    size_t index = allocator->functions.items[0].object;
+    const struct loaded_object *home = &objects->items[index];
+    bool is_jemalloc = find_in(home, "mallocx");
+
+    /* Beside a malloc that is linked into a program, the operators may be the program's own. */
+    if (index > 0 || is_jemalloc || find_in(home, "tc_malloc"))
+        for (size_t i = 0; i < COUNT_OF(operators); i++)
+            add_functions(allocator, objects, index, index + 1, &operators[i]);
+
+    /* musl gives a block of no bytes instead. It is the one that has no mallopt either. */
+    allocator->realloc_to_nothing_frees = is_jemalloc;
+    vector_each(object, objects)
+        allocator->realloc_to_nothing_frees |= find_in(object, "mallopt") != NULL;
+    return NULL;
+}

@@ -1,0 +1,199 @@
+/* Hands out guarded blocks, and keeps freed ones out of use for as long as it can. */
+#include "guard/resident/resident.h"
+
+#include <sys/mman.h>
+
+enum {
+    MIN_ALIGNMENT = 16,
+    QUARANTINED_PAGES = 8192, /* of order 0. Each further order has a quarter as many slots. */
+    MIN_QUARANTINED = 4,
+    MAX_KEPT_ORDER = 4, /* larger blocks give their memory back when they are freed */
+};
+
+static bool protect(struct range pages, int protection)
+{
+    return SYSCALL(mprotect, pages.start, pages.size, protection) == 0;
+}
+
+static bool discard(struct range pages)
+{
+    return SYSCALL(madvise, pages.start, pages.size, MADV_DONTNEED) == 0;
+}
+
+static void quarantine_add(struct resident *resident, const struct slot *slot)
+{
+    struct quarantine *quarantine = &resident->quarantines[slot->order];
+
+    STORE(quarantine->cells[ADD(quarantine->tail, 1) % MAX_SLOTS],
+          (slot_number)(slot - resident->slots + 1));
+}
+
+/* A cell is empty if the thread that is to fill it has been held up. */
+static struct slot *quarantine_take(struct resident *resident, unsigned order, uint32_t to_keep)
+{
+    struct quarantine *quarantine = &resident->quarantines[order];
+
+    for (;;) {
+        uint32_t head = LOAD(quarantine->head);
+        if (LOAD(quarantine->tail) - head <= to_keep)
+            return NULL;
+        if (!REPLACE(quarantine->head, head, head + 1))
+            continue;
+
+        slot_number number =
+            __atomic_exchange_n(&quarantine->cells[head % MAX_SLOTS], 0, __ATOMIC_ACQ_REL);
+        if (number != 0)
+            return &resident->slots[number - 1];
+    }
+}
+
+static bool claim(uint32_t *used, uint32_t amount, uint64_t limit, uint32_t *first)
+{
+    do {
+        *first = LOAD(*used);
+        if (*first + amount > limit)
+            return false;
+    } while (!REPLACE(*used, *first, *first + amount));
+    return true;
+}
+
+/* The smallest blocks must leave some slots to the others, and the largest some pages. */
+static struct slot *new_slot(struct resident *resident, unsigned order)
+{
+    struct control *control = &resident->control;
+    uint32_t slots = control->slot_limit - (order == 0 ? control->slot_limit / 8 : 0);
+    uint64_t room = control->pool.size / POOL_PAGE;
+    uint32_t pages = (1U << order) + 1, page, index;
+
+    if (LOAD(control->slot_count) >= slots ||
+        !claim(&control->used_pages, pages, room - (order > MAX_KEPT_ORDER ? room / 4 : 0),
+               &page) ||
+        !claim(&control->slot_count, 1, slots, &index))
+        return NULL;
+
+    struct slot *slot = &resident->slots[index];
+    slot->order = (uint8_t)order;
+    slot->guard = control->pool.start + (uint64_t)(page + pages - 1) * POOL_PAGE;
+    for (uint32_t i = 0; i < pages; i++)
+        resident->page_owners[page + i] = (slot_number)(index + 1);
+    return slot;
+}
+
+/* Blocks that live long would soon have every slot. So the odds fall as the last are taken, and
+ * there is always a chance for what is allocated late. */
+static bool has_room(const struct control *control)
+{
+    uint32_t limit = control->slot_limit / 4 * 3, live = LOAD(control->live_count);
+
+    return live < limit && random_below(limit / 4) < limit - live;
+}
+
+static struct slot *find_slot(struct resident *resident, uint64_t size)
+{
+    unsigned order = 0;
+
+    while (order < ORDERS && (uint64_t)POOL_PAGE << order < size)
+        order++;
+    if (order == ORDERS)
+        return NULL;
+
+    uint32_t to_keep = MIN_QUARANTINED + (uint32_t)((uint64_t)QUARANTINED_PAGES >> 2 * order);
+    struct slot *slot = has_room(&resident->control)
+                            ? quarantine_take(resident, order, to_keep)
+                                  ?: new_slot(resident, order) ?: quarantine_take(resident, order, 1)
+                            : NULL;
+    if (!slot && !resident->control.was_full)
+        resident->control.was_full = true;
+    return slot;
+}
+
+static struct history *history_of(struct resident *resident, const struct slot *slot)
+{
+    return &resident->histories[slot - resident->slots];
+}
+
+uint64_t pool_allocate(const struct service *service, struct wish wish)
+{
+    uint64_t alignment = wish.alignment > MIN_ALIGNMENT ? wish.alignment : MIN_ALIGNMENT;
+
+    if (alignment > POOL_PAGE || (wish.alignment & (wish.alignment - 1)))
+        return 0;
+
+    struct slot *slot = find_slot(service->resident, wish.size);
+    if (!slot)
+        return 0;
+    STORE(slot->state, SLOT_UNUSED);
+    slot->block = (struct range){(slot->guard - wish.size) & -alignment, wish.size};
+    slot->has_overflown = false;
+
+    struct range pages = slot_open_pages(slot);
+    if (!protect(pages, PROT_READ | PROT_WRITE)) {
+        quarantine_add(service->resident, slot);
+        return 0;
+    }
+    if (wish.is_zeroed && !(slot->order > MAX_KEPT_ORDER && discard(pages)))
+        machine_fill(pointer_to(slot->block.start), 0, wish.size);
+    for (unsigned i = 0; i < CANARIES; i++)
+        machine_fill(pointer_to(slot_canary(slot, i).start), CANARY, slot_canary(slot, i).size);
+    copy_stack(service, &history_of(service->resident, slot)->allocated);
+    ADD(service->control->live_count, 1);
+    STORE(slot->state, SLOT_LIVE);
+    return slot->block.start;
+}
+
+struct slot *pool_find(const struct service *service, uint64_t address)
+{
+    struct resident *resident = service->resident;
+    slot_number number =
+        resident->page_owners[(address - service->control->pool.start) / POOL_PAGE];
+
+    return number != 0 && resident->slots[number - 1].block.start == address
+               ? &resident->slots[number - 1]
+               : NULL;
+}
+
+static bool is_damaged(const struct slot *slot)
+{
+    uint8_t changes = 0;
+
+    for (unsigned i = 0; i < CANARIES; i++) {
+        struct range canary = slot_canary(slot, i);
+        for (uint64_t at = 0; at < canary.size; at++)
+            changes |= *(const uint8_t *)pointer_to(canary.start + at) ^ CANARY;
+    }
+    return changes != 0;
+}
+
+/* The contents stay, so a program that is let go on after its error finds what it would have.
+ * The whole slot is closed, since the tracer may have opened more of it for that. */
+void pool_free(const struct service *service, uint64_t address)
+{
+    struct slot *slot = pool_find(service, address);
+
+    if (!slot || !REPLACE(slot->state, SLOT_LIVE, SLOT_FREED)) {
+        tracer_ask(service, REQUEST_BAD_FREE, address);
+        return;
+    }
+    if (is_damaged(slot))
+        tracer_ask(service, REQUEST_DAMAGE, address);
+    if (!is_guarding(service))
+        return;
+    copy_stack(service, &history_of(service->resident, slot)->freed);
+
+    uint64_t size = (uint64_t)POOL_PAGE << slot->order;
+    struct range pages = {slot->guard - size, size + POOL_PAGE};
+    protect(pages, PROT_NONE);
+    if (slot->order > MAX_KEPT_ORDER)
+        discard(pages);
+    ADD(service->control->live_count, -1);
+    quarantine_add(service->resident, slot);
+}
+
+void pool_open(const struct service *service)
+{
+    struct control *control = service->control;
+
+    STORE(control->state, GUARD_OFF);
+    protect((struct range){control->pool.start, (uint64_t)LOAD(control->used_pages) * POOL_PAGE},
+            PROT_READ | PROT_WRITE);
+}

@@ -1,0 +1,301 @@
+/* Commits the error that its argument names, and then says that it has survived. The functions'
+ * names are what the stacks are checked for. */
+#include <malloc.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define STEP __attribute__((noinline, noipa)) static
+
+static char global[64] __attribute__((aligned(16)));
+
+STEP char *make(size_t size)
+{
+    return memset(malloc(size), 'a', size);
+}
+
+STEP void release(void *block)
+{
+    free(block);
+}
+
+STEP void release_again(void *block)
+{
+    free(block);
+}
+
+STEP char peek(const volatile char *at)
+{
+    return *at; /* the line of peek */
+}
+
+STEP void poke(volatile char *at)
+{
+    *at = 'b';
+}
+
+STEP char *make_freed(size_t size)
+{
+    char *block = make(size);
+
+    release(block);
+    return block;
+}
+
+STEP void double_free(void)
+{
+    release_again(make_freed(24));
+}
+
+STEP void realloc_freed(void)
+{
+    free(realloc(make_freed(24), 48));
+}
+
+STEP void free_inside(void)
+{
+    release(make(64) + 16);
+}
+
+STEP void free_global(void)
+{
+    release(global);
+}
+
+STEP void free_stack(void)
+{
+    char local[64] __attribute__((aligned(16)));
+
+    release(local);
+}
+
+STEP void free_wild(void)
+{
+    release((void *)0x12340);
+}
+
+STEP void read_freed(void)
+{
+    printf("%c\n", peek(make_freed(24) + 8));
+}
+
+STEP void write_freed(void)
+{
+    poke(make_freed(24) + 8);
+}
+
+STEP void read_and_write_freed(void)
+{
+    char *block = make_freed(24);
+
+    peek(block);
+    poke(block);
+}
+
+STEP void write_freed_large(void)
+{
+    poke(make_freed(3 << 20) + 1000000);
+}
+
+STEP void read_long_freed(void)
+{
+    char *block = make_freed(24);
+
+    for (int i = 0; i < 5000; i++)
+        make_freed(24);
+    peek(block);
+}
+
+STEP void read_moved(void)
+{
+    char *block = make(24);
+
+    if (realloc(block, 25))
+        peek(block);
+}
+
+STEP void read_past(void)
+{
+    peek(make(32) + 32);
+}
+
+STEP void write_past(void)
+{
+    char *block = make(32);
+
+    poke(block + 32);
+    release(block);
+}
+
+STEP void copy_past(void)
+{
+    static char source[10000];
+    volatile size_t size = sizeof source;
+
+    memcpy(make(8192), source, size);
+}
+
+STEP void write_past_aligned(void)
+{
+    poke((char *)aligned_alloc(256, 512) + 512);
+}
+
+STEP void write_padding(void)
+{
+    char *block = make(10);
+
+    poke(block + 10);
+    release(block);
+}
+
+STEP void write_padding_and_leak(void)
+{
+    poke(make(10) + 10);
+}
+
+STEP void write_before(void)
+{
+    char *block = make(32);
+
+    poke(block - 1);
+    release(block);
+}
+
+STEP void write_before_page(void)
+{
+    make(16);
+    poke(make(4096) - 1);
+}
+
+STEP void *run(void *scene)
+{
+    ((void (*)(void))scene)();
+    return NULL;
+}
+
+STEP void in_thread(void (*scene)(void))
+{
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, run, scene);
+    pthread_join(thread, NULL);
+}
+
+static char *shared;
+
+STEP void producer(void)
+{
+    shared = make(24);
+}
+
+STEP void consumer(void)
+{
+    release(shared);
+}
+
+STEP void across_threads(void)
+{
+    in_thread(producer);
+    in_thread(consumer);
+    poke(shared);
+}
+
+STEP void free_thread_stack(void)
+{
+    in_thread(free_stack);
+}
+
+STEP void in_child(void)
+{
+    char *block = make_freed(24);
+
+    if (fork() == 0) {
+        poke(block);
+        _exit(0);
+    }
+    wait(NULL);
+}
+
+STEP void repeated(void)
+{
+    for (volatile int i = 0; i < 1000; i++)
+        write_freed();
+}
+
+/* More blocks stay live than any pool has room for. */
+STEP void crowded(void)
+{
+    for (int i = 0; i < 40000; i++)
+        make(24);
+    repeated();
+}
+
+/* It errs only once it has been told to. */
+STEP void late(void)
+{
+    char *freed = make_freed(24), *live = make(32), line[8];
+
+    printf("ready %d\n", getpid());
+    fflush(stdout);
+    if (read(STDIN_FILENO, line, sizeof line) <= 0)
+        exit(EXIT_FAILURE);
+    for (int i = 0; i < 1000; i++) {
+        make_freed(24);
+        usleep(100);
+    }
+    peek(freed);
+    release(realloc(live, 64));
+}
+
+#define SCENE(name) \
+    {               \
+#name, name \
+    }
+
+static const struct {
+    const char *name;
+    void (*play)(void);
+} scenes[] = {
+    SCENE(double_free),
+    SCENE(realloc_freed),
+    SCENE(free_inside),
+    SCENE(free_global),
+    SCENE(free_stack),
+    SCENE(free_wild),
+    SCENE(free_thread_stack),
+    SCENE(read_freed),
+    SCENE(write_freed),
+    SCENE(read_and_write_freed),
+    SCENE(write_freed_large),
+    SCENE(read_long_freed),
+    SCENE(read_moved),
+    SCENE(read_past),
+    SCENE(write_past),
+    SCENE(copy_past),
+    SCENE(write_past_aligned),
+    SCENE(write_padding),
+    SCENE(write_padding_and_leak),
+    SCENE(write_before),
+    SCENE(write_before_page),
+    SCENE(across_threads),
+    SCENE(in_child),
+    SCENE(repeated),
+    SCENE(crowded),
+    SCENE(late),
+};
+
+int main(int argc, char **argv)
+{
+    for (size_t i = 0; i < COUNT_OF(scenes) && argc == 2; i++) {
+        if (strcmp(scenes[i].name, argv[1]) != 0)
+            continue;
+        scenes[i].play();
+        puts("survived");
+        return EXIT_SUCCESS;
+    }
+    return 2;
+}
