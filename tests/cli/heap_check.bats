@@ -72,7 +72,7 @@ works_with() {
     run -1 --separate-stderr trace --heap-check "$MISUSE" read_freed
     [[ $output == $'a\nsurvived' ]]
     # shellcheck disable=SC2154 # bats sets it
-    sed -E "s/0x[0-9a-f]+/ADDRESS/; s/(thread |\()[0-9]+/\1ID/; /peek/!s/:[0-9]+$//" <<<"$stderr" >actual
+    sed -E "s/0x[0-9a-f]+/ADDRESS/; s/(thread |misuse \()[0-9]+/\1ID/; /peek/!s/:[0-9]+$//" <<<"$stderr" >actual
     diff - actual <<END
 use after free: read at ADDRESS, 8 bytes into a block of 24 bytes, in misuse (ID)
   read by thread ID:
@@ -265,8 +265,8 @@ thread.start()'
 }
 
 @test "what it cannot go with is refused" {
-    run -1 trace --heap-check --lib libc true
-    [[ $output == *"--lib cannot go with --heap-check"* ]]
+    run -1 trace --heap-check --fast true
+    [[ $output == *"--fast cannot go with --heap-check"* ]]
     run -1 trace --heap-check --format=perfetto true
     [[ $output == *"--format=perfetto cannot go with --heap-check"* ]]
 }

@@ -36,6 +36,17 @@ static uint64_t next_countdown(const struct service *service)
     return is_guarding(service) ? random_below(2 * service->control->sample) : UINT64_MAX;
 }
 
+/* An allocator sets itself up at its first call, and tcmalloc relies on having had one. */
+static void wake_original(const struct service *service)
+{
+    uint64_t (*original)(uint64_t) = pointer_to(service->control->original_malloc);
+
+    if (service->control->has_woken)
+        return;
+    service->control->has_woken = true;
+    original(1);
+}
+
 /* 0 if the original is to do it. */
 static uint64_t allocate(const struct service *service, struct wish wish, bool is_eligible)
 {
@@ -217,6 +228,7 @@ bool resident_serve(struct resident *resident, const struct resident_hook *hook,
         return serve_free(&service, first);
     if (hook->purpose == PURPOSE_RALLOCX || (hook->purpose == PURPOSE_REALLOC && first != 0))
         return serve_reallocation(&service, first);
+    wake_original(&service);
 
     uint64_t block = serve_allocation(&service);
     if (block && hook->purpose == PURPOSE_POSIX_MEMALIGN)

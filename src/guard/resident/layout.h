@@ -16,6 +16,7 @@ enum {
     MAX_POOL_PAGES = 1 << 19,
     MAX_SLOTS = 1 << 15,
     ORDERS = 17,
+    CONTEXTS = 1024,
     MAX_HOOKS = 96,
     MAX_FOREIGN_RANGES = 128,
     STRIPES = 1 << STRIPE_BITS,
@@ -90,7 +91,8 @@ struct control {
     _Alignas(STRIPE_SIZE) uint32_t state; /* enum guard_state */
     uint32_t slot_count, used_pages, live_count;
     uint32_t acquittals;
-    bool has_passed; /* an allocation to the original */
+    bool has_woken;  /* the original allocator */
+    bool has_passed; /* an allocation to it */
     bool was_full;
     uint64_t last_contact; /* with the tracer, in ticks */
 };
@@ -105,6 +107,7 @@ enum slot_state { SLOT_UNUSED, SLOT_LIVE, SLOT_FREED };
 struct slot {
     struct range block;
     uint64_t guard; /* the address of that page */
+    uint16_t context; /* that it is counted for, or 0 */
     uint8_t order;
     uint8_t state;      /* enum slot_state */
     bool has_overflown; /* and that has been reported */
@@ -165,6 +168,7 @@ struct resident {
     struct control control;
     struct quarantine quarantines[ORDERS];
     slot_number page_owners[MAX_POOL_PAGES];
+    uint8_t kept_by_context[CONTEXTS + 1]; /* live blocks, of those given when room was short */
     struct slot slots[MAX_SLOTS];
     _Alignas(POOL_PAGE) struct history histories[]; /* one for each slot */
 };

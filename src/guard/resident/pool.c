@@ -79,18 +79,36 @@ static struct slot *new_slot(struct resident *resident, unsigned order)
     return slot;
 }
 
-/* Blocks that live long would soon have every slot. So the odds fall as the last are taken, and
- * there is always a chance for what is allocated late. */
-static bool has_room(const struct control *control)
+/* Stands for the calling stack, whose depth tells apart the callers of a wrapper. Never 0. */
+static uint16_t context_of(const struct service *service)
 {
-    uint32_t limit = control->slot_limit / 4 * 3, live = LOAD(control->live_count);
+    const uint64_t *top = (const uint64_t *)(service->entry + 1);
 
-    return live < limit && random_below(limit / 4) < limit - live;
+    return 1 + ((*top * 0x9e3779b97f4a7c15 >> 32) + (uintptr_t)top / 16) % CONTEXTS;
 }
 
-static struct slot *find_slot(struct resident *resident, uint64_t size)
+/* Blocks that live long would soon have every slot. So once room is short, each that a context
+ * keeps halves its odds, and there is still a chance for what is allocated late.
+ * Sets *context, to 0 while there is plenty. */
+static bool has_room(const struct service *service, uint16_t *context)
 {
+    const struct control *control = service->control;
+    uint32_t limit = control->slot_limit / 4 * 3, live = LOAD(control->live_count);
+
+    *context = live < limit / 4 * 3 ? 0 : context_of(service);
+    if (*context == 0)
+        return true;
+
+    uint8_t kept = LOAD(service->resident->kept_by_context[*context]);
+    return live < limit && random_below((uint64_t)limit / 4 << kept % 32) < limit - live;
+}
+
+static struct slot *find_slot(const struct service *service, uint64_t size)
+{
+    struct resident *resident = service->resident;
+    struct slot *slot = NULL;
     unsigned order = 0;
+    uint16_t context;
 
     while (order < ORDERS && (uint64_t)POOL_PAGE << order < size)
         order++;
@@ -98,13 +116,21 @@ static struct slot *find_slot(struct resident *resident, uint64_t size)
         return NULL;
 
     uint32_t to_keep = MIN_QUARANTINED + (uint32_t)((uint64_t)QUARANTINED_PAGES >> 2 * order);
-    struct slot *slot = has_room(&resident->control)
-                            ? quarantine_take(resident, order, to_keep)
-                                  ?: new_slot(resident, order) ?: quarantine_take(resident, order, 1)
-                            : NULL;
-    if (!slot && !resident->control.was_full)
+    if (has_room(service, &context))
+        slot = quarantine_take(resident, order, to_keep)
+                   ?: new_slot(resident, order) ?: quarantine_take(resident, order, 1);
+    if (slot)
+        slot->context = context;
+    else if (!resident->control.was_full)
         resident->control.was_full = true;
     return slot;
+}
+
+static void count_live(const struct service *service, const struct slot *slot, int change)
+{
+    ADD(service->control->live_count, change);
+    if (slot->context != 0)
+        ADD(service->resident->kept_by_context[slot->context], change);
 }
 
 static struct history *history_of(struct resident *resident, const struct slot *slot)
@@ -119,7 +145,7 @@ uint64_t pool_allocate(const struct service *service, struct wish wish)
     if (alignment > POOL_PAGE || (wish.alignment & (wish.alignment - 1)))
         return 0;
 
-    struct slot *slot = find_slot(service->resident, wish.size);
+    struct slot *slot = find_slot(service, wish.size);
     if (!slot)
         return 0;
     STORE(slot->state, SLOT_UNUSED);
@@ -136,7 +162,7 @@ uint64_t pool_allocate(const struct service *service, struct wish wish)
     for (unsigned i = 0; i < CANARIES; i++)
         machine_fill(pointer_to(slot_canary(slot, i).start), CANARY, slot_canary(slot, i).size);
     copy_stack(service, &history_of(service->resident, slot)->allocated);
-    ADD(service->control->live_count, 1);
+    count_live(service, slot, 1);
     STORE(slot->state, SLOT_LIVE);
     return slot->block.start;
 }
@@ -185,7 +211,7 @@ void pool_free(const struct service *service, uint64_t address)
     protect(pages, PROT_NONE);
     if (slot->order > MAX_KEPT_ORDER)
         discard(pages);
-    ADD(service->control->live_count, -1);
+    count_live(service, slot, -1);
     quarantine_add(service->resident, slot);
 }
 
