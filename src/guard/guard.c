@@ -145,17 +145,19 @@ static void task_interrupted(struct task *task)
     thread->has_execed = false;
 }
 
-static bool claim_signal(struct task *task, const siginfo_t *signal)
+static bool claim_signal(struct task *task, int number)
 {
     struct guarded_thread *thread = thread_of(task);
+    siginfo_t signal;
 
     if (!thread->heap)
         return false;
     if (!thread->heap->code)
-        return signal->si_signo == SIGTRAP && startup_claim_trap(thread, signal);
-    if (signal->si_signo == SIGSEGV)
-        return judge_fault(thread, signal);
-    return signal->si_signo == REQUEST_SIGNAL && judge_request(thread);
+        return number == SIGTRAP && task_read_signal(task, &signal) &&
+               startup_claim_trap(thread, &signal);
+    if (number == SIGSEGV)
+        return task_read_signal(task, &signal) && judge_fault(thread, &signal);
+    return number == REQUEST_SIGNAL && judge_request(thread);
 }
 
 static void end_calls(struct task *task, enum call_state state UNUSED)

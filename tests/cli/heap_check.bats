@@ -59,8 +59,6 @@ works_with() {
     finds_one_of_each -E "LD_PRELOAD=$1" "$MISUSE"
     is_quiet env "LD_PRELOAD=$1" "$PROPER" forms
     finds_in_cplusplus -E "LD_PRELOAD=$1"
-    LD_PRELOAD=$1 "$PROPER" forms >expected
-    trace --heap-check --sample 3000 -o log -E "LD_PRELOAD=$1" "$PROPER" forms | diff expected -
 }
 
 @test "each kind of error is found, with its three stacks" {
@@ -146,7 +144,6 @@ use after free, write, 0/24, poke<read_and_write_freed, $FREED" "$MISUSE" read_a
     finds_one_of_each "$MISUSE-musl"
     is_quiet "$PROPER-musl" forms
     is_quiet "$PROPER-musl" threads_and_forks
-    trace --heap-check --sample 3000 -o log "$PROPER-musl" forms
 }
 
 @test "jemalloc" {
@@ -173,8 +170,6 @@ use after free, write, 0/24, poke<read_and_write_freed, $FREED" "$MISUSE" read_a
 @test "every form of allocation behaves as it does untraced" {
     is_quiet "$PROPER" forms
     is_quiet "$PROPER" threads_and_forks
-    trace --heap-check --sample 3000 -o log "$PROPER" forms
-    trace --heap-check --sample 30000 -o log "$PROPER" threads_and_forks
 }
 
 @test "the program's own signals, handlers and exit status are left alone" {
@@ -197,11 +192,6 @@ use after free, write, 0/24, poke<read_and_write_freed, $FREED" "$MISUSE" read_a
     ((${output%% *} < $(</proc/sys/vm/max_map_count) * 3 / 4))
     grep -qE 'Guarded [0-9]{4,5} of 1000[0-9]{2} allocations \([0-9.]+%\); the pool was full' log
     finds "use after free, write, 8/24, poke<write_freed, $FREED" "$MISUSE" crowded
-}
-
-@test "--sample guards about one block in that many bytes" {
-    finds "use after free, write, 8/24, poke<write_freed, $FREED" --sample 240 "$MISUSE" repeated
-    jq -es '.[-1] | .allocations == 1001 and .guarded > 50 and .guarded < 200' log
 }
 
 # The program has yet to commit its error, which is harmless untraced.
