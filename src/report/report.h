@@ -43,6 +43,7 @@ struct report_context {
 
     /* As in stack/glimpse.h. */
     struct glimpse *(*glimpse)(pid_t tid);
+    struct glimpse *(*glimpse_in_call)(pid_t tid, const struct call *call);
     bool (*glimpse_is_at)(const struct glimpse *glimpse, const struct call *call);
     struct stack *(*unwind)(struct report_context *context, const struct glimpse *glimpse);
 

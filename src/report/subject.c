@@ -12,10 +12,14 @@ static bool still_has_paths(const struct call *call)
 
 static char *first_path(struct decode_pool *pool, struct model_call call)
 {
-    call.decoded = decode_call_begin(pool, call.call, call.thread->source);
+    struct decoded_call *ours =
+        call.decoded ? NULL : decode_call_begin(pool, call.call, call.thread->source);
+
+    call.decoded = call.decoded ?: ours;
 
     auto_paths struct call_paths paths = call_paths(&call);
-    decode_call_release(pool, call.decoded);
+    if (ours)
+        decode_call_release(pool, ours);
     return paths.count > 0 ? path_absolute(call.thread, paths.items[0]) : NULL;
 }
 

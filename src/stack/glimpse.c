@@ -18,18 +18,33 @@ struct glimpse_view {
     const struct glimpse *glimpse;
 };
 
+static struct glimpse *copy_stack(pid_t tid, const struct innermost_frame *frame)
+{
+    struct glimpse *glimpse = xreallocarray(NULL, sizeof *glimpse + MAX_COPIED, 1);
+    remote_addr top = frame->registers.values[arch_register_numbers(frame->abi).stack_pointer];
+
+    *glimpse = (struct glimpse){tid, *frame, top - RED_ZONE};
+    glimpse->size = memory_read_some(tid, glimpse->start, glimpse->bytes, MAX_COPIED);
+    return xreallocarray(glimpse, sizeof *glimpse + glimpse->size, 1);
+}
+
 struct glimpse *glimpse_take(pid_t tid)
 {
     struct innermost_frame frame;
 
-    if (!arch_read_frame(tid, &frame))
-        return NULL;
+    return arch_read_frame(tid, &frame) ? copy_stack(tid, &frame) : NULL;
+}
 
-    struct glimpse *glimpse = xreallocarray(NULL, sizeof *glimpse + MAX_COPIED, 1);
-    remote_addr top = frame.registers.values[arch_register_numbers(frame.abi).stack_pointer];
-    *glimpse = (struct glimpse){tid, frame, top - RED_ZONE};
-    glimpse->size = memory_read_some(tid, glimpse->start, glimpse->bytes, MAX_COPIED);
-    return xreallocarray(glimpse, sizeof *glimpse + glimpse->size, 1);
+struct glimpse *glimpse_in_call(pid_t tid, const struct call *call)
+{
+    struct register_numbers numbers = arch_register_numbers(call->abi);
+    struct innermost_frame frame = {.abi = call->abi};
+
+    frame.registers.values[numbers.pc] = call->return_address;
+    frame.registers.values[numbers.stack_pointer] = call->stack_pointer;
+    set_known(&frame.registers, numbers.pc, true);
+    set_known(&frame.registers, numbers.stack_pointer, true);
+    return copy_stack(tid, &frame);
 }
 
 struct glimpse *glimpse_of_copy(pid_t tid, const struct innermost_frame *frame, const void *bytes,

@@ -14,6 +14,10 @@ struct glimpse *glimpse_take(pid_t tid);
 struct glimpse *glimpse_of_copy(pid_t tid, const struct innermost_frame *frame, const void *bytes,
                                 size_t size);
 
+/* Of a thread that is in this syscall, without stopping it. Only two registers are known, so the
+ * stack may end early. */
+struct glimpse *glimpse_in_call(pid_t tid, const struct call *call);
+
 /* Whether the thread stood at this syscall. */
 bool glimpse_is_at(const struct glimpse *glimpse, const struct call *call);
 

@@ -8,7 +8,7 @@ PROGRAMS=$SOURCE/tests/programs/timeline
 # play SCENE [OPTION]...: sets $port.
 play() {
     need python3
-    port=$(trace --net -o log "${@:2}" "$(python3 -c 'import sys; print(sys.executable)')" "$PROGRAMS/sockets.py" "$1")
+    port=$(trace ${FAST:+--fast} --net -o log "${@:2}" "$(python3 -c 'import sys; print(sys.executable)')" "$PROGRAMS/sockets.py" "$1")
 }
 
 has_line() {
@@ -97,7 +97,7 @@ with_resolver() {
 
 @test "DNS: answers, errors, silence and TCP, and the name on the connection that follows" {
     # shellcheck disable=SC2016 # that shell expands it
-    with_resolver "$TRACE" --net -o log sh -c 'curl --silent --noproxy "*" http://app.test:81/
+    with_resolver "$TRACE" ${FAST:+--fast} --net -o log sh -c 'curl --silent --noproxy "*" http://app.test:81/
         for name in missing big alias mute; do getent ahosts $name.test.; done; true' >/dev/null
     has_line 'dns      A app.test  127.0.0.1 in .*s from 127.0.0.1:53'
     has_line 'dns      AAAA app.test  no such record'
@@ -117,4 +117,14 @@ s.sendmsg([b"\0\7\1\0\0\1\0\0\0\0\0\0", b"\4slow\4test\0\0\1\0\1"], [], 0, ("127
 s.recvmsg(512)'
     jq -es 'last | .type == "dns" and .name == "slow.test" and .qtype == "A" and .rcode == "NOERROR" and
         .answers == ["127.0.0.1"] and .server == "127.0.0.1:8600" and .duration_ns >= 2e8' log
+}
+
+@test "--net works under --fast" {
+    with_resolver "$TRACE" --fast --net -o log python3 -c 'import socket
+for name in [b"\x28" + b"x" * 40 + b"\4test"] * 100:
+    with socket.socket(type=socket.SOCK_DGRAM) as s:
+        s.sendto(b"\0\7\1\0\0\1\0\0\0\0\0\0" + name + b"\0\0\1\0\1", ("127.0.0.1", 53))
+        s.recv(512)' 2>errors
+    (($(grep -cE 'dns      A x{40}.test  127.0.0.1 in .* from 127.0.0.1:53' log) == 100))
+    refute grep 'not captured' errors
 }

@@ -8,7 +8,7 @@ SPIKE=$BIN/timeline/spike
 STALL='^[0-9:]{8}\.[0-9]{3}  [0-9.]+ m?s'
 
 stalls() {
-    trace --slow 200ms -o log "$@"
+    trace ${FAST:+--fast} --slow 200ms -o log "$@"
 }
 
 has_stall() {
@@ -60,6 +60,11 @@ has_stall() {
     has_stall 'in wait4 +run_helper'
 }
 
+@test "a blocked write has its stack, and is not cut short for it" {
+    stalls "$SPIKE" send 600
+    has_stall 'in writev\(4\) pipe:.* send_report spike.c:[0-9]+ < main'
+}
+
 @test "a thread that only sleeps is shown three times, and then counts as idle" {
     start "$TRACE" --slow 100ms -o log "$SPIKE" tick 200
     eventually grep -qs 'from now on that counts as idle' log
@@ -86,6 +91,7 @@ has_stall() {
     eventually test "/proc/$target/fd/3" -ef /dev/zero
     trace --slow 100ms --for 1s -o log -p "$target"
     has_stall 'on CPU.*\(unfinished\) .*rehash_table'
+    refute grep 'in brk' log
     is_untraced "$target"
     refute has_ended "$target"
 }
@@ -98,6 +104,14 @@ has_stall() {
     eventually sh -c "! kill -CONT $target 2>/dev/null"
     finish "$started"
     [[ ! -s log ]]
+}
+
+@test "--slow works under --fast" {
+    FAST=1 stalls "$SPIKE" spike 600
+    has_stall 'on CPU between read\(3\) and write\(3\).* rehash_table spike.c:[0-9]+ < spike < main$'
+    has_stall 'in clock_nanosleep +flush_log'
+    FAST=1 stalls "$SPIKE" send 600
+    has_stall 'in writev\(4\) pipe:.* send_report'
 }
 
 @test "--slow takes library calls" {

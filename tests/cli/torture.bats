@@ -35,6 +35,12 @@ count_all() {
     count_all sys '^[0-9]+ +getppid\(' -e getppid --lib libc
 }
 
+@test "looks at overdue threads disturb no program" {
+    for program in "$BIN"/torture/sys-*; do
+        trace --slow 2ms --net -o log "$program" >/dev/null || { echo "$program" && false; }
+    done
+}
+
 @test "library calls" {
     count_all lib '^[0-9]+ +mark@libmark\.so\(' --lib libmark
 }

@@ -93,8 +93,8 @@ struct error *timeline_settle(struct options *options)
     timeline->slow.statuses = options->statuses;
     timeline->slow.sees_all =
         syscall_set_is_full(&options->engine.syscalls) && subjects_are_empty(&options->subjects);
-    timeline->slow.holds_threads = true;
-    timeline->slow.spares_calls = options->hide_log || options->summarize;
+    timeline->slow.holds_threads = !options->fast;
+    timeline->slow.sees_functions = options_trace_libraries(options);
     add_reports(options);
     return NULL;
 }

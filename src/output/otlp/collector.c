@@ -6,11 +6,12 @@
 
 enum { MAX_RESPONSE = 4096, GZIP_WINDOW_BITS = MAX_WBITS + 16, GZIP_MEMORY_LEVEL = 8 };
 
-#define FUNCTIONS(F)                                                                             \
-    F(global_init)                                                                               \
-    F(global_cleanup)                                                                            \
-    F(free)                                                                                      \
-    F(easy_init) F(easy_setopt) F(easy_perform) F(easy_getinfo) F(easy_strerror) F(easy_cleanup) \
+#define FUNCTIONS(F)                                                                \
+    F(global_init)                                                                  \
+    F(global_cleanup)                                                               \
+    F(free)                                                                         \
+    F(easy_init)                                                                    \
+    F(easy_setopt) F(easy_perform) F(easy_getinfo) F(easy_strerror) F(easy_cleanup) \
         F(slist_append) F(slist_free_all) F(url) F(url_get) F(url_set) F(url_cleanup)
 
 struct libcurl {
@@ -28,17 +29,14 @@ struct collector {
     char failure[CURL_ERROR_SIZE];
 };
 
-static struct error *load(struct libcurl *curl)
+static bool load(struct libcurl *curl)
 {
     void *library = dlopen("libcurl.so.4", RTLD_LAZY) ?: dlopen("libcurl-gnutls.so.4", RTLD_LAZY);
     bool is_complete = library != NULL;
 
 #define FIND(name) is_complete = is_complete && (curl->name = dlsym(library, "curl_" #name));
     FUNCTIONS(FIND)
-    if (is_complete && curl->global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK)
-        return NULL;
-    return error_suggest(error_new("--otlp needs libcurl 7.66 or later, which cannot be loaded"),
-                         "install it, or write a file with --format=otlp");
+    return is_complete && curl->global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
 }
 
 /* NULL if the URL has no such part. */
@@ -131,10 +129,11 @@ struct error *collector_open(struct collector **opened, const char *url,
                              const struct otlp_settings *settings)
 {
     struct libcurl curl;
-    struct error *error = load(&curl);
 
-    if (error)
-        return error;
+    if (!load(&curl))
+        return error_suggest(
+            error_new("--otlp needs libcurl 7.66 or later, which cannot be loaded"),
+            "install it, or write a file with --format=otlp");
 
     struct collector *collector = NEW(struct collector);
     CURLU *parts = curl.url();

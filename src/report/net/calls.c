@@ -4,6 +4,8 @@
 
 #include <errno.h>
 
+enum { USUAL_DNS_LIMIT = 4096 };
+
 enum socket_call {
     CALL_OTHER,
     CALL_CONNECT,
@@ -11,8 +13,10 @@ enum socket_call {
     CALL_BIND,
     CALL_LISTEN,
     CALL_GET_OPTION,
+    CALL_SEND,
     CALL_SEND_TO,
     CALL_SEND_MESSAGE,
+    CALL_SEND_MESSAGES,
     CALL_EXIT
 };
 
@@ -22,8 +26,10 @@ static const struct named_calls socket_calls[] = {
     {"bind", CALL_BIND},
     {"listen", CALL_LISTEN},
     {"getsockopt", CALL_GET_OPTION},
+    {"write writev send", CALL_SEND},
     {"sendto", CALL_SEND_TO},
-    {"sendmsg sendmmsg", CALL_SEND_MESSAGE},
+    {"sendmsg", CALL_SEND_MESSAGE},
+    {"sendmmsg", CALL_SEND_MESSAGES},
     {"exit_group", CALL_EXIT},
     {0},
 };
@@ -38,16 +44,6 @@ static void check_handshakes(struct observer *observer, struct model_thread *thr
     map_each(struct descriptor, descriptor, &thread->descriptors->by_number)
         socket_check_handshake(NOTE(observer, descriptor->file), thread, descriptor->number,
                                clock_now());
-}
-
-static void on_call_began(struct observer *observer, struct model_call *call)
-{
-    net_of(observer)->is_detaching = false;
-    if (call->files[0])
-        socket_check_handshake(NOTE(observer, call->files[0]), call->thread,
-                               (int)call->call->registers[0], call->call->began);
-    else if (call_index_get(&net_of(observer)->calls, call->call) == CALL_EXIT)
-        check_handshakes(observer, call->thread);
 }
 
 static bool is_under_way(int error)
@@ -144,7 +140,7 @@ static bool read_destination(const struct net *net, const struct model_call *cal
     uint64_t address = kind == CALL_SEND_TO ? registers[4] : 0;
     uint32_t length = (uint32_t)registers[5];
 
-    if (kind == CALL_SEND_MESSAGE &&
+    if ((kind == CALL_SEND_MESSAGE || kind == CALL_SEND_MESSAGES) &&
         (source->read(source, PHASE_ENTRY, registers[1], &address, word) <= 0 ||
          source->read(source, PHASE_ENTRY, registers[1] + word, &length, sizeof length) <= 0))
         return false;
@@ -200,14 +196,37 @@ static void on_transfer(struct net *net, const struct model_call *call, struct o
     if (!file || file->kind != FILE_SOCKET)
         return;
 
-    struct tracked_socket *tracked = NOTE(&net->report.observer, file) ?: adopt(net, call, file);
+    struct tracked_socket *tracked = NOTE(&net->report.observer, file);
+    if (!tracked && call->bytes == 0)
+        return;
+    tracked = tracked ?: adopt(net, call, file);
     if (breaks_connection(call->call->error))
         socket_note_error(net, file, call->call->ended, call->call->error);
     if (call->bytes == 0)
         return;
     if (tracked->connection.state == CONNECTION_PENDING)
         connection_succeed(&tracked->connection, call->call->ended - tracked->connection.began);
-    look_for_lookups(net, tracked, call, file == call->written_to);
+    if (file == call->read_from || call_index_get(&net->calls, call->call) == CALL_SEND_MESSAGES)
+        look_for_lookups(net, tracked, call, file == call->written_to);
+}
+
+/* What is sent is read as the call begins, since under --fast it is gone by the end. Only of
+ * several messages must we wait to see how many went. */
+static void on_call_began(struct observer *observer, struct model_call *call)
+{
+    struct net *net = net_of(observer);
+    enum socket_call kind = call_index_get(&net->calls, call->call);
+    struct open_file *file = call->files[0];
+
+    net->is_detaching = false;
+    if (kind == CALL_EXIT)
+        check_handshakes(observer, call->thread);
+    if (!file || file->kind != FILE_SOCKET)
+        return;
+    socket_check_handshake(NOTE(observer, file), call->thread, (int)call->call->registers[0],
+                           call->call->began);
+    if (kind == CALL_SEND || kind == CALL_SEND_TO || kind == CALL_SEND_MESSAGE)
+        look_for_lookups(net, NOTE(observer, file) ?: adopt(net, call, file), call, true);
 }
 
 static void on_call_ended(struct observer *observer, struct model_call *call)
@@ -265,7 +284,10 @@ static void on_file_closed(struct observer *observer, struct open_file *file)
 
 static void declare(struct report_needs *needs, const void *settings)
 {
-    (void)settings;
+    if (((const struct net_settings *)settings)->prints) {
+        needs->string_limit = MAX(needs->string_limit, USUAL_DNS_LIMIT);
+        syscall_set_add_names(&needs->model.live, "readv recvmsg");
+    }
     needs->model.sockets = needs->model.transfers = true;
     syscall_set_add_listed(&needs->model.calls, socket_calls);
 }

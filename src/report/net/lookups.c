@@ -11,7 +11,6 @@ struct reader {
     const struct socket_address *server;
     bool sends;
     struct buffer *bytes;
-    uint64_t left; /* A write may have taken less than it was offered. */
 };
 
 static void conclude(struct lookups *lookups, size_t index, nanoseconds time,
@@ -103,8 +102,7 @@ static void on_buffer(struct transfer_visitor *visitor, ptrdiff_t index, remote_
     struct source *source = reader->call->thread->source;
 
     (void)index;
-    size = MIN(MIN(size, reader->left), 2 * (size_t)MAX_MESSAGE - reader->bytes->length);
-    reader->left -= size;
+    size = MIN(size, 2 * (size_t)MAX_MESSAGE - reader->bytes->length);
 
     ssize_t count = source->read(source, reader->sends ? PHASE_ENTRY : PHASE_EXIT, address,
                                  buffer_reserve(reader->bytes, size), size);
@@ -120,8 +118,7 @@ void lookups_observe(struct lookups *lookups, const struct model_call *call,
                             call,
                             server,
                             sends,
-                            sends ? &lookups->sent : &lookups->received,
-                            call->bytes};
+                            sends ? &lookups->sent : &lookups->received};
 
     if (!sends && !lookups->connection->is_dns)
         return;

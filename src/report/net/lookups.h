@@ -15,7 +15,7 @@ struct lookups {
     struct buffer sent, received;  /* over TCP, as much as has come of a message */
 };
 
-/* For a call that has moved bytes. Sets the connection's is_dns if it sent a query. */
+/* For a call that sends, or has received. Sets the connection's is_dns if it sent a query. */
 void lookups_observe(struct lookups *lookups, const struct model_call *call,
                      const struct socket_address *server);
 

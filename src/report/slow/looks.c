@@ -12,13 +12,12 @@ void watch_arm(struct watch *watch, nanoseconds time)
     }
 }
 
-void watch_notice_absence(struct watch *watch, nanoseconds now)
+void watch_notice_absence(struct watch *watch, nanoseconds time)
 {
-    if (watch->due == 0 || now - watch->due < watch->first_look / 2 ||
-        !watch->settings->holds_threads || watch->absent_from == watch->due)
+    if (watch->due == 0 || time - watch->due < watch->first_look / 2)
         return;
     watch->absent_from = watch->due;
-    watch->absent_until = now;
+    watch->absent_until = clock_now();
 }
 
 static struct stretch *present_stretch(struct watched_thread *watched)
@@ -26,14 +25,23 @@ static struct stretch *present_stretch(struct watched_thread *watched)
     return is_in_call(watched) ? &watched->call.stretch : &watched->gap;
 }
 
+/* That may take long, and it is the timer that shows our absence. */
+static void unwind(struct watch *watch, struct stretch *stretch)
+{
+    if (!stretch->latest.glimpse && !stretch->earlier.glimpse)
+        return;
+    watch_arm(watch, clock_now() + watch->first_look);
+    stretch_unwind(stretch, watch->report.context);
+}
+
 void watch_unwind_process(struct watch *watch, const struct process *process)
 {
     map_each(struct watched_thread, watched, &watch->threads) {
         if (watched->thread->process != process)
             continue;
-        stretch_unwind(&watched->call.stretch, watch->report.context);
-        stretch_unwind(&watched->gap, watch->report.context);
-        stretch_unwind(&watched->function, watch->report.context);
+        unwind(watch, &watched->call.stretch);
+        unwind(watch, &watched->gap);
+        unwind(watch, &watched->function);
     }
 }
 
@@ -44,9 +52,10 @@ static void take_look(struct watch *watch, struct watched_thread *watched, nanos
     nanoseconds age = now - stretch->since, threshold = watch->settings->threshold;
 
     stretch->awaits_look = false;
-    stretch_take_look(stretch, watch->report.context, watched->thread->tid, now);
+    stretch_add_look(stretch, watch->report.context->glimpse(watched->thread->tid), now);
     if (is_in_call(watched) && watched->call.verdict == VERDICT_UNKNOWN)
-        watched->call.verdict = wait_judge(&watch->waits, watched->running, watched->expectations);
+        watched->call.verdict =
+            wait_judge(&watch->waits, watched->running, watched->expectations, true);
     stretch->look_due = is_in_call(watched) ? 0 : now + MAX(age, watch->first_look);
     if (watch->tells_on_reaching) {
         watch_judge_so_far(watch, watched, now);
@@ -68,7 +77,8 @@ void watch_on_sample(struct observer *observer, struct model_thread *thread,
     if (present_stretch(watched)->awaits_look)
         take_look(watch, watched, event->time);
     if (watched->function.awaits_look)
-        stretch_take_look(&watched->function, watch->report.context, thread->tid, event->time);
+        stretch_add_look(&watched->function, watch->report.context->glimpse(thread->tid),
+                         event->time);
     watched->function.awaits_look = false;
 }
 
@@ -76,17 +86,29 @@ static void ask_for_look(struct watch *watch, struct watched_thread *watched,
                          struct stretch *stretch, nanoseconds now)
 {
     struct report_context *context = watch->report.context;
+    const struct model_call *running = watched->running;
+    nanoseconds reached = stretch->since + watch->settings->threshold;
+    bool is_of_call = stretch == &watched->call.stretch,
+         is_awaited = is_of_call && watch->tells_on_reaching;
+    pid_t tid = watched->thread->tid;
 
     stretch->look_due = 0;
-    if (stretch == &watched->call.stretch &&
-        ((watch->settings->spares_calls && !watch->tells_on_reaching) ||
-         wait_is_surely_idle(&watch->waits, watched->running, watched->expectations)))
+    if (is_of_call && wait_is_surely_idle(&watch->waits, running, watched->expectations))
         return;
+    if (running && !wait_bears_interruption(&watch->waits, running->call) &&
+        !(is_awaited && now >= reached)) {
+        struct glimpse *glimpse = context->glimpse_in_call(tid, running->call);
+        stretch_add_look(stretch, glimpse, clock_now());
+        stretch->look_due = is_awaited                 ? reached
+                            : stretch == &watched->gap ? now + watch->first_look
+                                                       : 0;
+        return;
+    }
     if (stretch == &watched->gap && stretch->measured_at == 0 &&
-        context->scheduling(watched->thread->tid, &stretch->measured))
+        context->scheduling(tid, &stretch->measured))
         stretch->measured_at = now;
     stretch->awaits_look = true;
-    context->sample(context, watched->thread->tid);
+    context->sample(context, tid);
 }
 
 static void tend_stretch(struct watch *watch, struct watched_thread *watched,
@@ -97,7 +119,7 @@ static void tend_stretch(struct watch *watch, struct watched_thread *watched,
     watch_arm(watch, stretch->look_due);
     if (stretch->latest.glimpse && stretch != &watched->function) {
         if (now - stretch->since >= LONG_STALL)
-            stretch_unwind(stretch, watch->report.context);
+            unwind(watch, stretch);
         else
             watch_arm(watch, stretch->since + LONG_STALL);
     }

@@ -49,9 +49,9 @@ struct stall_settings {
     size_t context;    /* how many of a thread's calls to remember */
     unsigned statuses; /* of the calls to tell of */
     bool sees_all;     /* syscalls, without which the time between two means nothing */
+    bool sees_functions;
     bool prints;
     bool holds_threads; /* A thread waits at each call until we have handled it. */
-    bool spares_calls;  /* from looks, which would make a summary count one call as two */
     struct stall_listener **listeners;
 };
 

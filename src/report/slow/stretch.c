@@ -17,11 +17,8 @@ static const struct stack *look_stack(struct look *look, struct report_context *
     return look->stack;
 }
 
-void stretch_take_look(struct stretch *stretch, struct report_context *context, pid_t tid,
-                       nanoseconds time)
+void stretch_add_look(struct stretch *stretch, struct glimpse *glimpse, nanoseconds time)
 {
-    struct glimpse *glimpse = context->glimpse(tid);
-
     if (!glimpse)
         return;
     look_release(&stretch->earlier);

@@ -21,9 +21,8 @@ struct stretch {
     struct scheduling measured;
 };
 
-/* Keeps the look before it, and drops any older one. The thread must be stopped. */
-void stretch_take_look(struct stretch *stretch, struct report_context *context, pid_t tid,
-                       nanoseconds time);
+/* Takes over the glimpse, if there is one. Keeps the look before it, and drops any older one. */
+void stretch_add_look(struct stretch *stretch, struct glimpse *glimpse, nanoseconds time);
 
 /* A look that finds the thread at the next call came too late. */
 void stretch_drop_late_look(struct stretch *stretch, struct report_context *context,

@@ -23,18 +23,16 @@ static void tell(struct watch *watch, const struct watched_thread *watched, stru
     report_write(&watch->report, &watch->lines);
 }
 
-/* A stretch that we find ended as we come back from an absence may have ended at any time in it. */
-static nanoseconds sure_duration(const struct watch *watch, nanoseconds since, nanoseconds end)
+nanoseconds watch_sure_duration(const struct watch *watch, nanoseconds since, nanoseconds end)
 {
-    if (end >= watch->absent_until && end - watch->absent_until < watch->first_look / 2 &&
-        since < watch->absent_until)
-        end = MAX(watch->absent_from, since);
+    if (llabs(end - watch->absent_until) < watch->first_look / 2 && since < watch->absent_until)
+        end = MAX(MIN(watch->absent_from, end), since);
     return end - since;
 }
 
 static bool is_long(struct watch *watch, struct stall *stall, nanoseconds end)
 {
-    stall->duration = sure_duration(watch, stall->began, end);
+    stall->duration = watch_sure_duration(watch, stall->began, end);
     watch->doubtful += stall->duration < watch->settings->threshold && !stall->is_idle;
     return stall->duration >= watch->settings->threshold;
 }
@@ -118,6 +116,10 @@ void watch_judge_gap(struct watch *watch, struct watched_thread *watched, nanose
     if (!watch->settings->sees_all || watched->is_stopped || !is_long(watch, &stall, end))
         return;
     ask_scheduler(watch, watched, &stall);
+    if (stall.kind == STALL_OFF_CPU && watch->absent_until > stall.began) {
+        watch->doubtful++;
+        return;
+    }
     stall.stack = stretch_stack(&watched->gap, watch->report.context, end);
     tell(watch, watched, &stall);
 }
@@ -150,7 +152,7 @@ void watch_judge_so_far(struct watch *watch, struct watched_thread *watched, nan
     const struct stall stall = {.kind = is_in_call(watched) ? STALL_IN_CALL : STALL_ON_CPU,
                                 .thread = watched->thread,
                                 .began = since,
-                                .duration = sure_duration(watch, since, now),
+                                .duration = watch_sure_duration(watch, since, now),
                                 .call = is_in_call(watched) ? call->sketch : watched->before_gap};
 
     if (watched->has_reached || stall.duration < watch->settings->threshold ||

@@ -23,6 +23,7 @@ enum wait_kind {
     WAIT_PID,
     WAIT_ID,
     WAIT_INCIDENTAL,
+    WAIT_ON_FILE,
 };
 
 static const struct named_calls wait_kinds[] = {
@@ -43,6 +44,7 @@ static const struct named_calls wait_kinds[] = {
     {"brk mmap mmap2 munmap mremap madvise mprotect sigreturn rt_sigreturn clock_gettime "
      "clock_gettime64",
      WAIT_INCIDENTAL},
+    {"flock fcntl fcntl64 fsync fdatasync sync syncfs", WAIT_ON_FILE},
     {0},
 };
 
@@ -223,6 +225,14 @@ bool wait_is_incidental(const struct waits *waits, const struct model_call *call
     return call->call->desc && (call->call->desc->classes & CLASS_PURE);
 }
 
+bool wait_bears_interruption(const struct waits *waits, const struct call *call)
+{
+    enum wait_kind kind = call_index_get(&waits->kinds, call);
+
+    return kind == WAIT_SLEEP || kind == WAIT_FUTEX || kind == WAIT_POLL || kind == WAIT_PID ||
+           kind == WAIT_ID || kind == WAIT_INCIDENTAL || kind == WAIT_ON_FILE;
+}
+
 bool wait_is_surely_idle(const struct waits *waits, const struct model_call *call,
                          struct expectations expectations)
 {
@@ -275,14 +285,14 @@ static bool reads_storage(const struct model_call *call)
 }
 
 enum verdict wait_judge(struct waits *waits, const struct model_call *call,
-                        struct expectations expectations)
+                        struct expectations expectations, bool has_memory)
 {
     enum verdict verdict = judge_by_registers(waits, call, expectations);
 
     if (verdict != VERDICT_UNKNOWN)
         return verdict;
     return stall_if(call_index_get(&waits->kinds, call->call) == WAIT_POLL
-                        ? polls_what_is_owed(waits, call, expectations)
+                        ? has_memory && polls_what_is_owed(waits, call, expectations)
                         : reads_storage(call));
 }
 

@@ -43,9 +43,12 @@ bool wait_is_incidental(const struct waits *waits, const struct model_call *call
 bool wait_is_surely_idle(const struct waits *waits, const struct model_call *call,
                          struct expectations expectations);
 
-/* During a callback for the call's thread. */
+/* A stop cuts a transfer short, and fails some other calls. */
+bool wait_bears_interruption(const struct waits *waits, const struct call *call);
+
+/* During a callback for the call's thread. Unless its memory is at hand, a poll counts as idle. */
 enum verdict wait_judge(struct waits *waits, const struct model_call *call,
-                        struct expectations expectations);
+                        struct expectations expectations, bool has_memory);
 bool stack_waits_for_lock(const struct stack *stack);
 
 #endif

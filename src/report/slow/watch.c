@@ -121,6 +121,7 @@ static void begin_syscall(struct watch *watch, struct watched_thread *watched,
         stretch_drop_late_look(&watched->gap, watch->report.context, began);
         time = conclude_gap(watch, watched, began->began, call->sketch, time);
     }
+    watch_arm(watch, time + watch->first_look);
     begin_stretch(watch, &call->stretch, time, call->is_wanted && !call->is_incidental);
     if (began->desc && (began->desc->classes & CLASS_PROCESS) && strncmp(began->name, "ex", 2) == 0)
         watch_unwind_process(watch, watched->thread->process); /* exec or exit */
@@ -166,18 +167,25 @@ static void examine_call(struct watch *watch, struct watched_thread *watched,
     struct watched_call *call = &watched->call;
 
     if (call->verdict == VERDICT_UNKNOWN)
-        call->verdict = wait_judge(&watch->waits, ended, watched->expectations);
+        call->verdict =
+            wait_judge(&watch->waits, ended, watched->expectations, watch->settings->holds_threads);
     if (!call->is_selected || (call->verdict == VERDICT_IDLE && !context->verbose))
         return;
     call->subject = call->subject ?: call_subject(&watch->pool, ended);
 
-    /* A thread that stands at the end of a call has the stack that it had inside. */
-    if (call->stretch.latest.time == 0 && ended->call->state == CALL_RETURNED) {
-        stretch_take_look(&call->stretch, context, watched->thread->tid, call->ended);
-        if (call->stretch.latest.glimpse &&
-            !context->glimpse_is_at(call->stretch.latest.glimpse, ended->call))
-            stretch_release(&call->stretch);
+    /* A thread that stands at the end of a call has the stack that it had inside, and all its
+     * registers to unwind it by. One that does not wait for us may have left before our look. */
+    struct glimpse *glimpse = context->glimpse(watched->thread->tid);
+    if (glimpse && ended->call->state == CALL_RETURNED &&
+        context->glimpse_is_at(glimpse, ended->call)) {
+        stretch_release(&call->stretch);
+        stretch_add_look(&call->stretch, glimpse, call->ended);
+        return;
     }
+    free(glimpse);
+    if (!watch->settings->holds_threads && call->stretch.latest.time > call->ended &&
+        !wait_bears_interruption(&watch->waits, ended->call))
+        stretch_release(&call->stretch);
 }
 
 static void end_syscall(struct watch *watch, struct watched_thread *watched,
@@ -193,14 +201,14 @@ static void end_syscall(struct watch *watch, struct watched_thread *watched,
     call->has_returned = part->state == CALL_RETURNED;
     call->is_selected = call->is_wanted && has_wanted_status(watch, part);
     call->error = watched->is_interrupted ? EINTR : part->error;
-
-    bool is_slow = part->ended - call->stretch.since >= watch->settings->threshold;
-    if (call->is_incidental && (is_slow || watched->is_interrupted)) {
+    if (call->is_incidental &&
+        (watched->is_interrupted || watch_sure_duration(watch, call->stretch.since, part->ended) >=
+                                        watch->settings->threshold)) {
         call->is_incidental = false;
         stretch_hand_over(&watched->gap, &call->stretch);
         time = conclude_gap(watch, watched, call->stretch.since, call->sketch, time);
     }
-    if (is_slow)
+    if (part->ended - call->stretch.since >= watch->settings->threshold)
         examine_call(watch, watched, ended);
     if (belongs_in_history(watched))
         history_draft(watched->history, ended, part->number != call->number);
@@ -312,13 +320,25 @@ static void on_file_closed(struct observer *observer, struct open_file *file)
     waits_forget_file(&watch_of(observer)->waits, file);
 }
 
+/* Their paths are gone by the time that one is known to be slow. */
+static void add_calls_with_paths(struct syscall_set *set)
+{
+    struct syscall_set calls;
+
+    memset(&calls, true, sizeof calls);
+    syscall_set_keep_classes(&calls, CLASS_FILE);
+    syscall_set_add(set, &calls);
+}
+
 static void declare(struct report_needs *needs, const void *given)
 {
     const struct stall_settings *settings = given;
 
     needs->selection = needs->samples = needs->signal_stacks = needs->model.sockets = true;
     syscall_set_add_names(&needs->model.calls, "restart_syscall");
-    needs->model.transfers |= settings->sees_all;
+    needs->model.transfers |= settings->sees_all || settings->sees_functions;
+    if (!settings->holds_threads)
+        add_calls_with_paths(&needs->model.decoded);
     if (settings->context > 0) {
         memset(&needs->model.decoded, true, sizeof needs->model.decoded);
         needs->model.decoded_functions = true;

@@ -86,19 +86,22 @@ void watch_on_sample(struct observer *observer, struct model_thread *thread,
                      const struct event *event);
 
 /* The timer is set whenever a thread is active, so if it is late, we were not there to serve. */
-void watch_notice_absence(struct watch *watch, nanoseconds now);
+void watch_notice_absence(struct watch *watch, nanoseconds time);
 
 /* Before the process loses its code. */
 void watch_unwind_process(struct watch *watch, const struct process *process);
 
 /* verdicts.c */
 
+/* A stretch that we find ended as we come back from an absence may have ended at any time in it. */
+nanoseconds watch_sure_duration(const struct watch *watch, nanoseconds since, nanoseconds end);
+
 /* Each of these tells of a stall, if it was one. */
 void watch_judge_call(struct watch *watch, struct watched_thread *watched);
 void watch_judge_gap(struct watch *watch, struct watched_thread *watched, nanoseconds end,
                      struct call_sketch next);
 void watch_judge_function(struct watch *watch, struct watched_thread *watched,
-                          const struct model_call *call);
+                          const struct model_call *ended);
 
 /* The same for one that goes on, at a look. */
 void watch_judge_so_far(struct watch *watch, struct watched_thread *watched, nanoseconds now);

@@ -10,6 +10,7 @@
 #include <sys/epoll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -169,6 +170,23 @@ NAMED void run_helper(void)
     CHECK(waitpid(child, NULL, 0) == child);
 }
 
+/* A stop would end this write early. */
+NAMED void send_report(void)
+{
+    static char report[1 << 20];
+    int ends[2];
+
+    CHECK(pipe(ends) == 0);
+    if (fork() == 0) {
+        close(ends[1]);
+        idle();
+        while (read(ends[0], report, sizeof report) > 0)
+            continue;
+        _exit(0);
+    }
+    CHECK(writev(ends[1], &(struct iovec){report, sizeof report}, 1) == sizeof report);
+}
+
 static void *await_condition(void *none)
 {
     static pthread_cond_t work = PTHREAD_COND_INITIALIZER;
@@ -222,11 +240,13 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"spike", spike}, {"tick", tick},         {"contend", contend},
-                  {"ask", ask},     {"helper", run_helper}, {"rest", rest}};
+    } scenes[] = {{"spike", spike},       {"tick", tick},        {"contend", contend}, {"ask", ask},
+                  {"helper", run_helper}, {"send", send_report}, {"rest", rest}};
 
     CHECK(argc == 3);
     closefrom(3);
+    for (int i = 0; i < 300; i++) /* enough for --fast to take over */
+        getppid();
     milliseconds = strtol(argv[2], NULL, 10);
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(argv[1], scenes[i].name) == 0)
