@@ -4,6 +4,7 @@
 #include "proc/port_user.h"
 #include "proc/procfs.h"
 #include "proc/sockets.h"
+#include "proc/stat.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -51,22 +52,14 @@ static bool add_handle(pid_t tid, int fd, struct buffer *out)
 /* Its own time comes from its clock, since /proc counts in ticks. */
 static bool add_cpu_time(pid_t pid, struct buffer *out)
 {
-    enum { FIELDS_BEFORE_CUTIME = 14 }; /* from the end of the name */
-    auto_buffer struct buffer stat = {0};
+    struct proc_stat stat;
     clockid_t clock;
 
-    if (clock_getcpuclockid(pid, &clock) != 0 || !proc_read(pid, "stat", &stat))
+    if (clock_getcpuclockid(pid, &clock) != 0 || !proc_read_stat(pid, &stat))
         return false;
 
-    char *field = strrchr(buffer_text(&stat), ')');
-    for (int i = 0; field && i < FIELDS_BEFORE_CUTIME; i++)
-        field = strchr(field + 1, ' ');
-    if (!field)
-        return false;
-
-    int64_t ticks = strtoll(field, &field, 10);
-    ticks += strtoll(field, NULL, 10);
-    nanoseconds time = clock_read(clock) + ticks * (SECOND / sysconf(_SC_CLK_TCK));
+    nanoseconds time = clock_read(clock) + proc_stat_time(&stat, STAT_CHILDREN_USER_TIME) +
+                       proc_stat_time(&stat, STAT_CHILDREN_SYSTEM_TIME);
     return add_record(out, &time, sizeof time);
 }
 

@@ -54,6 +54,14 @@ void inquire_of_close(struct inquiry *inquiry, const struct model_call *call);
 bool inquire_of_traffic(struct inquiry *inquiry, const struct model_call *call,
                         struct open_file *socket);
 
+/* refusals.c */
+
+/* For a call on it that failed. */
+void inquire_of_file(struct inquiry *inquiry, const struct model_call *call, const char *verb,
+                     const struct open_file *file);
+void inquire_of_lock(struct inquiry *inquiry, const struct model_call *call);
+void inquire_of_privilege(struct inquiry *inquiry, const struct model_call *call);
+
 /* exhaustion.c. Returns false unless the call failed for want of something that has a limit. */
 bool inquire_of_limits(struct inquiry *inquiry, const struct model_call *call);
 
