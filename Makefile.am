@@ -140,6 +140,7 @@ EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
 
 -include $(srcdir)/tests/programs.mk
 -include $(srcdir)/tests/programs/profile/rules.mk
+-include $(srcdir)/tests/programs/fast/rules.mk
 -include $(srcdir)/tests/programs/stacks/rules.mk
 -include $(srcdir)/tests/programs/reports/rules.mk
 -include $(srcdir)/tests/programs/timeline/rules.mk

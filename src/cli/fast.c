@@ -70,7 +70,8 @@ struct bypass *fast_open(struct outputs *outputs)
         .selected = &options->engine.syscalls,
         .decodes = outputs->log || identifies,
         .limits = {decoding->string_limit, decoding->array_limit,
-                   decoding->verbose || decoding->abbreviated_calls},
+                   decoding->verbose || decoding->abbreviated_calls ||
+                       !subjects_are_empty(&options->subjects)},
         .describes_fds = identifies || (outputs->log && decoding->fds),
     };
     choose_stopping(options, &fast);

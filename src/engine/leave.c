@@ -3,7 +3,8 @@
  * A task that is blocked in a syscall is left alone, since an interrupt could cut its write short.
  * Every other task is parked at an interrupt stop: at a syscall's entry, a detach would make the
  * call fail with EINTR. Then the extension withdraws, and the parked tasks are let go. Tasks that
- * carry our seccomp filter can never be let go, so with those the engine lingers. */
+ * carry our seccomp filter can never be let go, so with those the engine lingers. It also stays
+ * to finish a transfer that was blocked inside a bypass, from which a task must be interrupted. */
 #include "engine/internal.h"
 
 #include <sys/wait.h>
@@ -110,6 +111,13 @@ static bool all_at_rest(const struct engine *engine)
     return engine->strangers.count == 0;
 }
 
+static bool must_linger(const struct engine *engine)
+{
+    if (engine->filtered)
+        return engine_has_tracees(engine);
+    return engine->bypass && engine_process_in_transfer(engine) != 0;
+}
+
 static void let_go(struct engine *engine, bool all_quiet)
 {
     if (engine->bypass)
@@ -119,15 +127,16 @@ static void let_go(struct engine *engine, bool all_quiet)
         map_each(struct task, task, &engine->tasks)
             engine->extension->withdraw(task, all_quiet);
 
-    bool lingers = engine->filtered && engine_has_tracees(engine);
-    engine->state = lingers ? ENGINE_LINGERING : ENGINE_DONE;
+    engine->state = ENGINE_LINGERING;
     map_each(struct task, task, &engine->tasks) {
-        if (task->parked && lingers)
+        if (task->parked && engine->bypass && !task->group_stopped)
+            remainder_begin(task, 0);
+        if (task->parked && (engine->filtered || task->remainder.active))
             task_resume(task, 0);
         else if (task->parked)
             ptrace_request(PTRACE_DETACH, task, 0);
     }
-    engine->client->trace_ended(engine->client, lingers);
+    engine->client->trace_ended(engine->client, must_linger(engine));
 }
 
 /* Our own code, on its way to an exec, may be about to install the filter. */
@@ -159,6 +168,6 @@ void engine_advance_leaving(struct engine *engine)
         else
             engine_wake_by(engine, engine->leave_deadline);
     }
-    if (engine->state == ENGINE_LINGERING && !engine_has_tracees(engine))
+    if (engine->state == ENGINE_LINGERING && !must_linger(engine))
         engine->state = ENGINE_DONE;
 }

@@ -169,8 +169,9 @@ static bool runs_without_stops(struct task *task, int signal)
     if (is_in_the_middle(task))
         return false;
     if (engine->bypass)
-        return is_tracing && signal == 0 && !task->interrupted && !task->exiting &&
-               engine->bypass->take(task);
+        return is_tracing ? signal == 0 && !task->interrupted && !task->exiting &&
+                                engine->bypass->take(task)
+                          : engine->state == ENGINE_LINGERING;
     return (engine->filtered || engine->ignores_syscalls) && !(task->own_filter && is_tracing);
 }
 

@@ -126,7 +126,9 @@ bool areas_hold(const struct host *host, remote_addr address)
 void areas_unmap(struct host *host, struct task *task)
 {
     vector_each(area, &host->areas)
-        task_run_syscall(task, abis, "munmap",
-                         (const uint64_t[SYSCALL_ARGUMENTS]){area->start, area->end - area->start});
+        if (!host->keeps_areas)
+            task_run_syscall(
+                task, abis, "munmap",
+                (const uint64_t[SYSCALL_ARGUMENTS]){area->start, area->end - area->start});
     host->areas.count = 0;
 }

@@ -71,13 +71,12 @@ struct detour *detour_new(struct host *host, struct task *task, const struct det
 }
 
 /* Only one byte can be written at once for certain. So a breakpoint guards the rest meanwhile. */
-static void overwrite(const struct host *host, remote_addr address, const uint8_t *bytes,
+static bool overwrite(const struct host *host, remote_addr address, const uint8_t *bytes,
                       size_t size)
 {
-    if (size > 1 && !(memory_poke(host->memory, address, arch_breakpoint.bytes, 1) &&
-                      memory_poke(host->memory, address + 1, bytes + 1, size - 1)))
-        return;
-    memory_poke(host->memory, address, bytes, 1);
+    return (size == 1 || (memory_poke(host->memory, address, arch_breakpoint.bytes, 1) &&
+                          memory_poke(host->memory, address + 1, bytes + 1, size - 1))) &&
+           memory_poke(host->memory, address, bytes, 1);
 }
 
 static bool holds(const struct host *host, remote_addr address, const uint8_t *bytes, size_t size)
@@ -93,15 +92,18 @@ bool detour_apply(struct host *host, struct detour *detour)
     if (detour_overlapping(host, detour->address, detour->span) ||
         !holds(host, detour->address, detour->original, detour->span))
         return false;
-    overwrite(host, detour->address, detour->jump.bytes, detour->jump.length);
-    return detour->is_applied = true;
+    detour->is_applied = overwrite(host, detour->address, detour->jump.bytes, detour->jump.length);
+    return detour->is_applied;
 }
 
 /* The code may have been unmapped, and something else put there. */
-void detour_remove(const struct host *host, struct detour *detour)
+void detour_remove(struct host *host, struct detour *detour)
 {
-    if (detour->is_applied && holds(host, detour->address, detour->jump.bytes, detour->jump.length))
-        overwrite(host, detour->address, detour->original, detour->jump.length);
+    if (!detour->is_applied)
+        return;
+    host->keeps_areas |= host->memory < 0 ||
+                         (holds(host, detour->address, detour->jump.bytes, detour->jump.length) &&
+                          !overwrite(host, detour->address, detour->original, detour->jump.length));
     detour->is_applied = false;
 }
 

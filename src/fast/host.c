@@ -58,6 +58,7 @@ void host_disown(struct host *child, const struct host *parent)
     }
     vector_each(area, &parent->areas)
         vector_push(&child->areas, *area);
+    child->keeps_areas |= parent->keeps_areas;
     child->has_leftovers = child->areas.count > 0;
 }
 

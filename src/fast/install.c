@@ -19,6 +19,8 @@ static const char *find_obstacle(const struct task *task)
 
     if (!registers_read(task->thread.tid, &registers) || !agent_suits(&registers))
         return "it is not a 64-bit program";
+    if (memory_is_forbidden(task->thread.tid))
+        return "it is not dumpable";
     if (!proc_read_status(task->thread.tid, &status) || task_is_sandboxed(task, &status))
         return "it has a seccomp filter";
     return binding_is_supported(task) ? NULL : "it needs Linux 6.4 or later";

@@ -75,6 +75,7 @@ struct host {
     size_t bound, recalls;
     bool has_volunteer; /* a thread will be parked so that the areas can be unmapped */
     bool has_leftovers; /* its areas are those of its parent */
+    bool keeps_areas;   /* a jump into them could not be removed */
     bool runs_go;
     VECTOR(struct area) areas;
 
@@ -221,7 +222,7 @@ struct detour *detour_new(struct host *host, struct task *task, const struct det
 /* Other threads may be running, and may meet a breakpoint there meanwhile. A detour cannot be
  * applied if the code has changed, or another relies on it. */
 bool detour_apply(struct host *host, struct detour *detour);
-void detour_remove(const struct host *host, struct detour *detour);
+void detour_remove(struct host *host, struct detour *detour);
 
 /* The newest at this address, or NULL. */
 struct detour *detour_find(const struct host *host, remote_addr address);

@@ -5,9 +5,8 @@
 
 /* They leave the code that made them, depend on its stack, or change what binding.c relies on. */
 static const char *const awkward_calls[] = {
-    "execve",      "execveat",     "exit",       "exit_group", "rt_sigreturn",
-    "sigaltstack", "rt_sigaction", "arch_prctl", "uretprobe",  "uprobe",
-    "unshare",     "setns",        NULL,
+    "execve",     "execveat",  "exit",   "exit_group", "rt_sigreturn", "sigaltstack",
+    "arch_prctl", "uretprobe", "uprobe", "unshare",    "setns",        NULL,
 };
 
 /* They change what an fd or a path stands for. A stop reports all earlier calls first. */

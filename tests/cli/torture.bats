@@ -53,10 +53,21 @@ count_all() {
     count_all lib '^[0-9]+ +mark@libmark\.so\(' --lib libmark --lib libc --plt --no-seccomp-bpf
 }
 
+@test "syscalls, recorded in process" {
+    count_all sys '^[0-9]+ +getppid\(' --fast
+    count_all sys '^[0-9]+ +getppid\(' --fast -e getppid --lib libc
+}
+
+@test "library calls, recorded in process" {
+    count_all lib '^[0-9]+ +mark@libmark\.so\(' --fast --lib libmark
+    count_all lib '^[0-9]+ +mark@libmark\.so\(' --fast --func mark --lib libc --plt -e all
+}
+
 @test "children that are not followed are unharmed by the filter and by breakpoints" {
     for program in "$BIN"/torture/{sys,lib}-*; do
         trace -o log -e getppid "$program"
         trace -o log --plt "$program" 2>/dev/null
+        trace -o log --fast --plt -e getppid "$program" 2>/dev/null
         trace -o log --lib libc --no-seccomp-bpf "$program" 2>/dev/null
     done
 }

@@ -22,7 +22,7 @@ static int add_object_code(struct dl_phdr_info *object, size_t size, void *sum)
     return 0;
 }
 
-/* Of every byte of code, and of how many mappings can be executed. */
+/* Of every byte of code, and of how many mappings can be executed or are shared. */
 static uint64_t fingerprint(void)
 {
     FILE *maps = fopen("/proc/self/maps", "r");
@@ -31,7 +31,7 @@ static uint64_t fingerprint(void)
 
     CHECK(maps);
     while (fgets(line, sizeof line, maps))
-        sum += strstr(line, " r-xp ") != NULL;
+        sum += strstr(line, " r-xp ") || strstr(line, " rw-s ");
     fclose(maps);
     dl_iterate_phdr(add_object_code, &sum);
     return sum;

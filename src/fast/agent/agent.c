@@ -117,19 +117,28 @@ static enum treatment treatment_for(const struct lane *lane,
     return treatment == TREATMENT_RECORD && !lane->is_shown ? TREATMENT_PASS : treatment;
 }
 
-/* The tracer must know which of the signals that we can cause are blocked. */
-static bool may_change_watched_signals(const struct lane *lane, const struct agent_frame *frame)
+static bool may_change_mask(const struct lane *lane, int how, uint64_t address)
 {
-    uint64_t arguments[CAPTURE_ARGUMENTS], set, blocked = lane->blocked_signals;
+    uint64_t set, blocked = lane->blocked_signals;
 
-    machine_syscall_arguments(frame, arguments);
-    if (arguments[1] == 0)
-        return false;
-    if (!read_memory(lane, arguments[1], &set, sizeof set))
+    if (!read_memory(lane, address, &set, sizeof set))
         return true;
-    if ((int)arguments[0] != SIG_SETMASK)
-        set = (int)arguments[0] == SIG_BLOCK ? blocked | set : blocked & ~set;
+    if (how != SIG_SETMASK)
+        set = how == SIG_BLOCK ? blocked | set : blocked & ~set;
     return (set ^ blocked) & lane->watched_signals;
+}
+
+/* The tracer must know the actions of the signals that we can cause, and which are blocked. */
+static bool concerns_watched_signals(const struct lane *lane, const struct agent_frame *frame)
+{
+    uint64_t number = machine_syscall_number(frame), arguments[CAPTURE_ARGUMENTS];
+
+    if (number != __NR_rt_sigaction && number != __NR_rt_sigprocmask)
+        return false;
+    machine_syscall_arguments(frame, arguments);
+    if (number == __NR_rt_sigaction)
+        return lane->watched_signals >> (arguments[0] - 1) % 64 & 1;
+    return arguments[1] != 0 && may_change_mask(lane, (int)arguments[0], arguments[1]);
 }
 
 static bool record_syscall(struct draft *draft, const struct agent_frame *frame,
@@ -177,8 +186,7 @@ static bool on_syscall(struct draft *draft, struct agent_frame *frame)
 
     const struct instructions *instructions = &draft->control->syscalls[number];
     enum treatment treatment = treatment_for(lane, instructions);
-    if (treatment < TREATMENT_PASS ||
-        (number == __NR_rt_sigprocmask && may_change_watched_signals(lane, frame)) ||
+    if (treatment < TREATMENT_PASS || concerns_watched_signals(lane, frame) ||
         (treatment == TREATMENT_RECORD && !record_syscall(draft, frame, instructions->entry)))
         return false;
 

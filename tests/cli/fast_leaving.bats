@@ -1,0 +1,146 @@
+#!/usr/bin/env bats
+# However --fast ends, the program is left as it was.
+# shellcheck source=tests/cli/fast.bash disable=SC2016
+source "$BATS_TEST_DIRNAME/fast.bash"
+
+EVERYTHING=(-f -e 'getppid,epoll_wait' --lib libmark --lib libc --plt)
+
+await_calls() {
+    has_many() { (($(grep -cs "$1" log) > 200)); }
+    eventually has_many "$1"
+}
+
+@test "each ending signal leaves the code as it was, and our mappings gone" {
+    start_worker
+    for signal in INT TERM KILL; do
+        rm -f log
+        attach_fast "${EVERYTHING[@]}" -o log
+        await_calls mark@libmark
+        kill "-$signal" "$tracer"
+        eventually is_untraced "$target"
+    done
+    worker_is_unharmed
+}
+
+@test "so does a closed pipe, and leaving at any moment" {
+    start_worker
+    [[ $(trace --fast "${EVERYTHING[@]}" -p "$target" 2>&1 | head -n 3000 | wc -l) == 3000 ]]
+    for delay in $(seq 0 30); do
+        attach --fast -q "${EVERYTHING[@]}" -o log
+        sleep "0.0$((delay % 4))$((delay % 10))"
+        kill -INT "$tracer"
+        finish "$tracer"
+    done
+    worker_is_unharmed
+}
+
+@test "without -f only the named thread is shown, and the others are unharmed" {
+    start_worker
+    process=$target
+    target=$(basename "$(find "/proc/$process/task" -mindepth 1 -maxdepth 1 ! -name "$process" | head -n 1)")
+    attach_fast -o log
+    await_calls '^getppid'
+    kill -INT "$tracer"
+    finish "$tracer"
+    refute grep -qE 'resumed|^[0-9[]' log
+    target=$process
+    worker_is_unharmed
+}
+
+@test "a child that is not followed has nothing of ours" {
+    trace_fast /usr/bin/python3 -c 'import os, sys
+for i in range(300): os.getppid()
+if os.fork() == 0:
+    os.getppid()
+    os._exit("memfd:trace" in open("/proc/self/maps").read() or "TracerPid:\t0" not in open("/proc/self/status").read())
+sys.exit(os.wait()[1] or "memfd:trace" not in open("/proc/self/maps").read())'
+}
+
+@test "the program survives SIGKILL of the tracing process itself" {
+    start_redis
+    attach_fast -f -o log
+    redis-benchmark -p "$port" -t incr -n 2000 -q
+    kill -STOP "$target"
+    eventually grep -q 'stopped by SIGSTOP' log
+    kill -CONT "$target"
+    redis-benchmark -p "$port" -t incr -n 2000 -q
+    kill -KILL "$(pgrep -P "$tracer")"
+    eventually is_untraced "$target"
+    redis-benchmark -p "$port" -t incr -n 20000 -q
+    [[ $(redis-cli -p "$port" bgsave) == Background* ]]
+    eventually grep -q 'saving terminated with success' redis.log
+    [[ $(redis-cli -p "$port" get 'counter:__rand_int__') == 24000 ]]
+}
+
+@test "leaving does not shorten a write that is blocked in the agent" {
+    need "$FAST/relay"
+    mkfifo input output && exec 9<>input 8<>output
+    start /usr/bin/python3 -c 'import os, sys
+print("ready", os.getpid(), flush=True); sys.stdin.readline()
+for i in range(200): os.write(8, b"")
+print(os.write(8, bytes(1 << 20)))' <input >out
+    await_ready
+    attach --fast -q -o log
+    echo >&9
+    eventually grep -q 1048576 log
+    has_agent "$target"
+    kill -INT "$tracer"
+    finish "$tracer"
+    refute has_agent "$target"
+    start cat <&8 >/dev/null
+    finish "$target"
+    [[ $(tail -n 1 out) == 1048576 ]]
+}
+
+@test "a thread's ring is returned when it exits" {
+    trace_fast -f -c /usr/bin/python3 -c 'import os, re, threading
+def shared(): return int(re.search(r"RssShmem:\s*(\d+)", open("/proc/self/status").read())[1])
+def work():
+    for i in range(4000): os.getppid()
+    barrier.wait(); sizes.append(shared()); barrier.wait()
+barrier, sizes = threading.Barrier(20), []
+threads = [threading.Thread(target=work) for i in range(20)]
+for thread in threads: thread.start()
+for thread in threads: thread.join()
+while len(os.listdir("/proc/self/task")) > 1: pass
+assert 20 * 200 < max(sizes) < 21 * 340 + 200 and shared() < 600, (sizes, shared())'
+}
+
+# cycle PID...: attaches and leaves 200 times, in every way.
+cycle() {
+    local ways=(-f "-f -c" "-f -e fsync" "--plt" "-f -y --json") signals=(INT TERM KILL) words
+    target=$1
+    for round in $(seq 200); do
+ echo "round $round $SECONDS" >>/tmp/x/rounds
+        read -ra words <<<"${ways[round % 5]}"
+        start "$TRACE" --fast -q "${words[@]}" -o /dev/null -p "$*"
+        eventually has_agent "$target"
+        sleep "0.00$((round % 10))"
+        kill "-${signals[round % 3]}" "$started"
+        finish "$started" 2>/dev/null
+        eventually is_untraced "$target"
+    done
+    refute has_agent "$target"
+}
+
+@test "200 cycles against redis-server under load fail no request" {
+    need "$FAST/relay"
+    start_redis
+    start redis-benchmark -p "$port" -t incr -c 4 -l -q >benchmark 2>&1
+    load=$started
+    cycle "$target"
+    refute has_ended "$load"
+    refute grep -i error benchmark
+    [[ $(redis-cli -p "$port" ping) == PONG ]]
+}
+
+@test "200 cycles against nginx under load fail no request" {
+    need "$FAST/relay"
+    start_nginx
+    start curl --silent --show-error --fail-early --fail "http://127.0.0.1:$port/[1-999999999]" >answers 2>errors
+    load=$started
+    cycle "$nginx_worker"
+    refute has_ended "$load"
+    refute has_ended "$nginx_worker"
+    [[ ! -s errors && $(head -n -1 answers | uniq) == "hello from nginx" ]]
+}
