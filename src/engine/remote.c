@@ -181,3 +181,28 @@ int64_t task_run_syscall(struct task *task, const struct abi *abi, const char *n
     ptrace_request(PTRACE_SETOPTIONS, task, options);
     return result;
 }
+
+/* Through memory that is borrowed from its stack. */
+int64_t task_exchange_action(struct task *task, const struct abi *abi, int signal,
+                             struct raw_action *action, bool sets)
+{
+    pid_t tid = task->thread.tid;
+    struct raw_action saved;
+    struct registers registers;
+
+    if (!registers_read(tid, &registers))
+        return -ESRCH;
+
+    remote_addr scratch = (registers_sp(&registers) - arch_red_zone - sizeof saved) & ~UINT64_C(15);
+    if (!memory_read(tid, scratch, &saved, sizeof saved) ||
+        !memory_write(tid, scratch, action, sizeof saved))
+        return -EFAULT;
+
+    const uint64_t arguments[SYSCALL_ARGUMENTS] = {(uint64_t)signal, sets ? scratch : 0,
+                                                   sets ? 0 : scratch, sizeof(uint64_t)};
+    int64_t result = task_run_syscall(task, abi, "rt_sigaction", arguments);
+    if (result == 0 && !memory_read(tid, scratch, action, sizeof saved))
+        result = -ESRCH;
+    memory_write(tid, scratch, &saved, sizeof saved);
+    return result;
+}

@@ -215,14 +215,14 @@ static void on_return(struct task *task, int64_t result, bool is_error)
     if (ran && !was_remainder)
         restart_on_exit(task);
     task_restore_clone_flags(task);
+    if (task->engine->bypass)
+        task->engine->bypass->syscall_returned(task);
     if (was_remainder || !is_suspended(task))
         report_end(task);
     else
         task->syscall.system_time = task->system_time - task->syscall.system_time;
     if (ran)
         on_exit_duty(task);
-    if (task->engine->bypass)
-        task->engine->bypass->syscall_returned(task);
     task->in_syscall = false;
 }
 

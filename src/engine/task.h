@@ -166,6 +166,15 @@ bool task_was_killed(const struct task *task);
 int64_t task_run_syscall(struct task *task, const struct abi *abi, const char *name,
                          const uint64_t arguments[SYSCALL_ARGUMENTS]);
 
+/* The kernel's struct sigaction, which begins with the handler. */
+struct raw_action {
+    uint8_t bytes[32];
+};
+
+/* Has the task get or set an action, as task_run_syscall would. */
+int64_t task_exchange_action(struct task *task, const struct abi *abi, int signal,
+                             struct raw_action *action, bool sets);
+
 /* Gives the user a message once; the same text is not repeated. */
 void engine_notice(struct engine *engine, const char *format, ...) PRINTF_LIKE(2);
 

@@ -38,8 +38,6 @@ static const char *find_obstacle(const struct task *task, const struct proc_stat
 
     if (task_is_sandboxed(task, status))
         return "it has a seccomp filter";
-    if (status->ignored & signal_bit(SIGSYS))
-        return "it ignores SIGSYS";
     if (exchange_dispatch(task, GET_DISPATCH, &own) && own.mode != PR_SYS_DISPATCH_OFF)
         return "it dispatches its own syscalls";
     if (proc_read(task->thread.tid, "status", &text) && agent_disturbs(buffer_text(&text)))
@@ -62,6 +60,7 @@ static bool is_fit(struct runner *runner)
         host_refuse(host, runner->task, obstacle);
     runner->checked = host->changes;
     runner->is_fit = !obstacle;
+    host->ignores_sigsys |= !obstacle && (status.ignored & signal_bit(SIGSYS));
     runner->catches_dispatch = status.caught & signal_bit(SIGSYS);
     runner->ignores_faults = status.ignored & FAULT_SIGNALS;
     return runner->is_fit;
@@ -164,6 +163,8 @@ void binding_on_syscall(struct runner *runner)
 
     runner->fast->counts.stopped++;
     host->stops += host->state == HOST_COLD && !runner->task->before_exec;
+    if (strstr(call->name, "sigaction"))
+        ignoring_on_sigaction(runner);
     if (sets_forced_action(call) || is_call(call, "seccomp") || is_call(call, "prctl") ||
         is_call(call, "arch_prctl"))
         host->changes++;

@@ -37,6 +37,8 @@ static void task_started(struct bypass *bypass, struct task *task, struct task_o
     struct runner *runner = NEW(struct runner);
 
     *runner = (struct runner){.fast = fast, .task = task, .host = choose_host(fast, task, origin)};
+    runner->owes_ignoring = origin.creator && ignoring_is_inherited(runner_of(origin.creator)->host,
+                                                                    origin.clone_flags);
     task->bypass_state = runner;
     vector_push(&fast->runners, runner);
 }
@@ -64,6 +66,9 @@ static void task_interrupted(struct task *task)
     struct runner *runner = runner_of(task);
     struct host *host = runner->host;
 
+    if (runner->owes_ignoring)
+        ignoring_restore(task);
+    runner->owes_ignoring = false;
     if (host && host->has_leftovers) {
         areas_unmap(host, task);
         host->has_leftovers = false;
@@ -77,8 +82,12 @@ static void task_interrupted(struct task *task)
 static void task_execed(struct task *task)
 {
     struct runner *runner = runner_of(task);
+    bool inherits = ignoring_is_inherited(runner->host, 0) && runner->host->pid == task->thread.pid;
 
     leave_host(runner);
+    runner->owes_ignoring = inherits;
+    if (inherits)
+        task_interrupt(task);
     if (task->shown)
         runner->host = host_new(runner->fast, task);
 }
@@ -104,7 +113,7 @@ static void syscall_returned(struct task *task)
 
 static bool needs_tracer(const struct task *task)
 {
-    return runner_of(task)->host != NULL;
+    return runner_of(task)->host || runner_of(task)->owes_ignoring;
 }
 
 static bool needs_stop(struct task *task)
@@ -128,7 +137,13 @@ static void withdraw(struct task *task, bool all_quiet)
     vector_each(detour, &host->detours)
         if (all_quiet || (*detour)->hook)
             detour_remove(host, *detour);
-    if (all_quiet && task->parked)
+    if (!task->parked || host->bound > 0)
+        return;
+    if (host->ignores_sigsys && host->pid == task->thread.pid) {
+        ignoring_restore(task);
+        host->ignores_sigsys = false;
+    }
+    if (all_quiet)
         areas_unmap(host, task);
 }
 

@@ -76,7 +76,7 @@ struct host {
     bool has_volunteer; /* a thread will be parked so that the areas can be unmapped */
     bool has_leftovers; /* its areas are those of its parent */
     bool keeps_areas;   /* a jump into them could not be removed */
-    bool runs_go;
+    bool ignores_sigsys, runs_go;
     VECTOR(struct area) areas;
 
     /* Once it is installed. */
@@ -105,8 +105,9 @@ struct runner {
 
     bool is_bound; /* it runs with the agent, and with its other syscalls dispatched */
     bool is_unfit, is_recalling;
-    bool wants_lane;  /* at the interrupt stop that it has asked for */
-    unsigned checked; /* the host's changes when the next three were found out */
+    bool owes_ignoring; /* of SIGSYS, in actions that it got from a process with the agent */
+    bool wants_lane;    /* at the interrupt stop that it has asked for */
+    unsigned checked;   /* the host's changes when the next three were found out */
     bool is_fit, catches_dispatch, ignores_faults;
     uint64_t blocked; /* while it is bound */
 
@@ -176,6 +177,15 @@ void binding_end_recall(struct runner *runner);
 
 /* Whether the kernel can dispatch the syscalls of this stopped task, which has no such setting. */
 bool binding_is_supported(const struct task *task);
+
+/* ignoring.c */
+
+/* The task must be able to run syscalls, and no thread of its process be bound. */
+void ignoring_restore(struct task *task);
+bool ignoring_is_inherited(const struct host *parent, uint64_t clone_flags);
+
+/* Before its result is reported. */
+void ignoring_on_sigaction(struct runner *runner);
 
 /* stops.c */
 enum stop_verdict stops_on_stop(struct task *task, int status);

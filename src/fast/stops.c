@@ -190,6 +190,19 @@ static void end_syscall(const struct stopped *stop)
     task_return_from_syscall(task, &stop->registers);
 }
 
+/* A sandbox's signal cannot be ignored. */
+static bool ignore_sigsys(const struct stopped *stop)
+{
+    siginfo_t info;
+
+    if (stop->signal != SIGSYS || !stop->host->ignores_sigsys ||
+        stop->host->pid != stop->task->thread.pid ||
+        ptrace(PTRACE_GETSIGINFO, stop->task->thread.tid, NULL, &info) != 0 || info.si_code > 0)
+        return false;
+    task_report(stop->task, (struct event){.kind = EVENT_SIGNAL, .signal = &info});
+    return true;
+}
+
 static enum stop_verdict on_stop(struct stopped *stop)
 {
     struct runner *runner = stop->runner;
@@ -209,7 +222,9 @@ static enum stop_verdict on_stop(struct stopped *stop)
         end_syscall(stop);
     if (runner->next == NEXT_SENT_IN && stop->verdict == STOP_CLAIMED)
         sites_on_dispatch(runner, registers_pc(&stop->registers));
-    return stop->verdict == STOP_ORDINARY && put_off_signal(stop) ? STOP_PUT_OFF : stop->verdict;
+    if (stop->verdict == STOP_CLAIMED || ignore_sigsys(stop))
+        return STOP_CLAIMED;
+    return put_off_signal(stop) ? STOP_PUT_OFF : STOP_ORDINARY;
 }
 
 enum stop_verdict stops_on_stop(struct task *task, int status)

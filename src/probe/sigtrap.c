@@ -4,9 +4,6 @@
  * before the tracer hears of it. To put them back, both must be known beforehand. */
 #include "probe/state.h"
 
-#include "proc/memory.h"
-
-#include <errno.h>
 #include <sys/ptrace.h>
 
 void sigtrap_release(struct probed *probed)
@@ -38,29 +35,12 @@ static uint64_t read_mask(const struct probed *probed)
     return mask;
 }
 
-/* Has the task get or set its action, through borrowed stack memory. */
 static void exchange_action(struct probed *probed, bool set)
 {
     struct task *task = probed->task;
     struct trap_action *action = probed->trap_action;
-    pid_t tid = task->thread.tid;
-    uint8_t saved[sizeof action->raw];
-    struct registers registers;
-    int64_t result = -EFAULT;
+    int64_t result = task_exchange_action(task, probed->space->abi, SIGTRAP, &action->raw, set);
 
-    if (!registers_read(tid, &registers))
-        return;
-
-    remote_addr scratch = (registers_sp(&registers) - arch_red_zone - sizeof saved) & ~UINT64_C(15);
-    if (memory_read(tid, scratch, saved, sizeof saved) &&
-        memory_write(tid, scratch, action->raw, sizeof saved)) {
-        const uint64_t arguments[SYSCALL_ARGUMENTS] = {SIGTRAP, set ? scratch : 0,
-                                                       set ? 0 : scratch, sizeof(uint64_t)};
-        result = task_run_syscall(task, probed->space->abi, "rt_sigaction", arguments);
-        if (result == 0 && !memory_read(tid, scratch, action->raw, sizeof saved))
-            result = -ESRCH;
-        memory_write(tid, scratch, saved, sizeof saved);
-    }
     action->custom = result == 0;
     if (result != 0 && !task_was_killed(task))
         engine_notice(task->engine, "a breakpoint may reset the SIGTRAP handler of process %d: %s",

@@ -18,9 +18,9 @@ struct trap_action {
     size_t references;
     bool stale;
     bool custom, ignored;
-    uint8_t raw[32];  /* the kernel's struct sigaction, if custom */
-    size_t users;     /* threads that are waiting to use it, or using it */
-    bool is_changing; /* one of those may set it to be ignored */
+    struct raw_action raw; /* if custom */
+    size_t users;          /* threads that are waiting to use it, or using it */
+    bool is_changing;      /* one of those may set it to be ignored */
     bool is_releasing, has_news;
 };
 

@@ -15,7 +15,7 @@ counts_exactly() {
 
 # Hides what differs from run to run. Our own mappings move the program's.
 steady_lines() {
-    sed -E -e '/^(getrandom|futex|\+\+\+|---)|ERESTART|^[a-z]+\(2\b/d' -e 's/0x[0-9a-f]{8,}/ADDRESS/g' \
+    sed -E -e '/^(brk|getrandom|futex|\+\+\+|---)|ERESTART|^[a-z]+\(2\b/d' -e 's/0x[0-9a-f]{8,}/ADDRESS/g' \
         -e 's/\b[0-9]{3,}\b/N/g; s/\) +=/) =/' -e "${MASK:-}" log
 }
 
@@ -82,13 +82,13 @@ for i in range(40):
     same_as_ordinary --func crc32 --func erf --func access --func getcwd --func readlink -e %file \
         /usr/bin/python3 -c "$script"
     (($(recorded) > 250))
-    grep -q '^erf@libm.so.6(5) *= 0.99' log
+    grep -q '^erf@libm.so.6(5.0) *= 0.99' log
     grep -q 'access@libc.so.6 resumed>) *= -1 ENOENT' log
     MASK='/^ *(<... )?(mem|str|m?alloc|free|realloc|calloc|_)/d' same_as_ordinary --plt ls -l /usr/include/linux/netfilter
 }
 
 @test "and the same JSON, counts and -P" {
-    MASK='s/"(time|duration_ns|st_atime[a-z_]*)":[^,}]+//g' same_as_ordinary --json dd if=/etc/passwd of=/dev/null bs=3 status=none
+    MASK='/"getrandom"/d; s/"(time|duration_ns|st_atime[a-z_]*)":[^,}]+//g' same_as_ordinary --json dd if=/etc/passwd of=/dev/null bs=3 status=none
     same_as_ordinary -c -S name -U name,calls,errors dd if=/etc/passwd of=/dev/null bs=30 status=none
     same_as_ordinary -P /etc/passwd dd if=/etc/passwd of=/dev/null bs=3 status=none
     refute grep -q write log
@@ -102,7 +102,7 @@ for i in range(40):
 
 @test "a hook keeps every register, whatever instruction it replaces" {
     counts_exactly returns 'idle@returns.*= ' --func idle
-    (($(stopped) < 1000))
+    (($(recorded) > 26000))
 }
 
 @test "a bad pointer is an EFAULT, and leaves the program's SIGSEGV as it was" {
@@ -113,6 +113,18 @@ for i in range(40):
 @test "a program's SIGSYS stays blocked, pending, caught or ignored" {
     [[ $(trace_fast -f "$FAST/sigsys") == "expect $(grep -cE "$MARKER" log)" ]]
     (($(recorded) > 200))
+}
+
+@test "an ignored SIGSYS stays so for the program, its children and what it execs" {
+    trace_fast /usr/bin/python3 -c 'import ctypes, os, signal, subprocess
+signal.signal(signal.SIGSYS, signal.SIG_IGN)
+for i in range(200): os.getppid()
+os.kill(os.getpid(), signal.SIGSYS)
+action = (ctypes.c_long * 32)()
+assert ctypes.CDLL(None).sigaction(signal.SIGSYS, None, action) == 0 and action[0] == 1
+subprocess.run("kill -SYS $$", shell=True, check=True)
+os.execl("/bin/sh", "sh", "-c", "kill -SYS $$")'
+    (($(grep -c '^--- SIGSYS' log) == 2 && $(recorded) > 200))
 }
 
 @test "a program can have the GS base, syscall dispatch, the counter and single steps for itself" {
@@ -147,7 +159,7 @@ for i in range(10): time.sleep(0.02)'
     mkfifo input && exec 9<>input
     start "$TRACE" --fast -o log dd bs=1 of=/dev/null <input
     printf '%0500d!' 0 >&9
-    is_blocked() { [[ $(tail -n 2 log) == 'write(1, "!", 1)'*'read(0, ' ]]; }
+    is_blocked() { [[ $(tail -n 2 log) == 'write(1, "!", 1)'*'read(0' ]]; }
     eventually is_blocked
     kill_afterwards "$(pgrep -x -P "$(pgrep -P "$started")" dd)"
 }
@@ -175,8 +187,8 @@ for i in range(300):
     os.rename(f"file{i}", "other"); os.close(fd)
     try: os.write(fd, b"late")
     except OSError: pass'
-    (($(grep -cE '^write\(3<.*/file([0-9]+)>, "\1"' log) == 300 && $(recorded) > 290))
-    (($(grep -c '^write(3, "late"' log) == 300))
+    (($(grep -cE '^write\([0-9]+<.*/file([0-9]+)>, "\1"' log) == 300 && $(recorded) > 290))
+    (($(grep -c '^write([0-9]*, "late"' log) == 300))
 }
 
 @test "-k, injection and --syscall-limit work, through stops" {

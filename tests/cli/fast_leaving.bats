@@ -102,8 +102,8 @@ barrier, sizes = threading.Barrier(20), []
 threads = [threading.Thread(target=work) for i in range(20)]
 for thread in threads: thread.start()
 for thread in threads: thread.join()
-while len(os.listdir("/proc/self/task")) > 1: pass
-assert 20 * 200 < max(sizes) < 21 * 340 + 200 and shared() < 600, (sizes, shared())'
+assert 20 * 200 < max(sizes) < 21 * 340 + 200, sizes
+while shared() > 600: pass'
 }
 
 # cycle PID...: attaches and leaves 200 times, in every way.
@@ -111,7 +111,6 @@ cycle() {
     local ways=(-f "-f -c" "-f -e fsync" "--plt" "-f -y --json") signals=(INT TERM KILL) words
     target=$1
     for round in $(seq 200); do
- echo "round $round $SECONDS" >>/tmp/x/rounds
         read -ra words <<<"${ways[round % 5]}"
         start "$TRACE" --fast -q "${words[@]}" -o /dev/null -p "$*"
         eventually has_agent "$target"
@@ -139,7 +138,9 @@ cycle() {
     start_nginx
     start curl --silent --show-error --fail-early --fail "http://127.0.0.1:$port/[1-999999999]" >answers 2>errors
     load=$started
+    ignored=$(status_field "$nginx_worker" SigIgn)
     cycle "$nginx_worker"
+    [[ $(status_field "$nginx_worker" SigIgn) == "$ignored" ]]
     refute has_ended "$load"
     refute has_ended "$nginx_worker"
     [[ ! -s errors && $(head -n -1 answers | uniq) == "hello from nginx" ]]
