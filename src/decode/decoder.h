@@ -112,7 +112,11 @@ static inline exact_int place_integer(struct place place, size_t offset, size_t 
 uint64_t place_field(struct place place, const struct type *type, const char *name);
 
 /* The value that makes the decoder try this argument again when the call returns. */
-struct value *decode_pending(struct decoder *decoder);
+static inline struct value *decode_pending(struct decoder *decoder)
+{
+    decoder->met_pending = true;
+    return value_new(decoder->arena, VALUE_PENDING);
+}
 
 /* Loads size bytes and returns NULL; or else what to show instead, an address or a pending. */
 static inline MUST_CHECK struct value *place_load(struct decoder *decoder, struct place *place,

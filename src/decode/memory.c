@@ -24,12 +24,6 @@ size_t decoder_budget(const struct decoder *decoder)
     return total - MIN(decoder->arena->used - decoder->spent_before, total);
 }
 
-struct value *decode_pending(struct decoder *decoder)
-{
-    decoder->met_pending = true;
-    return value_new(decoder->arena, VALUE_PENDING);
-}
-
 static OUT_OF_LINE void recall(const struct decoder *decoder, struct place *place, size_t size)
 {
     for (const struct snapshot *snapshot = decoder->snapshots; snapshot && place->size < size;

@@ -16,11 +16,6 @@ struct value *value_address(struct arena *arena, remote_addr address)
     return value_of_number(arena, VALUE_ADDRESS, address, 0);
 }
 
-struct value *value_unread(struct arena *arena, remote_addr address)
-{
-    return value_of_number(arena, VALUE_UNREAD, address, 0);
-}
-
 static struct value *value_of_text(struct arena *arena, enum value_kind kind, const char *text)
 {
     struct value *value = value_new(arena, kind);

@@ -137,7 +137,11 @@ static inline struct value *value_integer(struct arena *arena, uint64_t number, 
 
 struct value *value_float(struct arena *arena, uint64_t bits, size_t size);
 struct value *value_address(struct arena *arena, remote_addr address);
-struct value *value_unread(struct arena *arena, remote_addr address);
+
+static inline struct value *value_unread(struct arena *arena, remote_addr address)
+{
+    return value_of_number(arena, VALUE_UNREAD, address, 0);
+}
 
 /* These keep the pointer that they are given: it must last as long as the arena. */
 static inline struct value *value_bytes(struct arena *arena, const void *bytes, size_t length)
