@@ -2,6 +2,7 @@
 
 #include "fast/fast.h"
 
+#include <sched.h>
 #include <semaphore.h>
 #include <sys/syscall.h>
 
@@ -10,6 +11,7 @@ enum { SELECTOR_BLOCKS = 1, MAX_ATTEMPTS = 4096 };
 struct candidate {
     void *(*run)(void *);
     void *argument;
+    pid_t tid;
     bool is_last, is_chosen;
     sem_t answered;
 };
@@ -22,11 +24,30 @@ static bool can_hold_lifelines(void)
 static void *audition(void *argument)
 {
     struct candidate *asked = argument;
+
+    asked->tid = gettid();
     asked->is_chosen = asked->is_last || can_hold_lifelines();
 
     struct candidate own = *asked;
     sem_post(&asked->answered);
     return own.is_chosen ? own.run(own.argument) : NULL;
+}
+
+static int do_nothing(void *argument UNUSED)
+{
+    return 0;
+}
+
+/* A clone that cannot store its pidfd fails only after it has taken the next id. That is ten times
+ * quicker than a thread, and waits for no CPU. */
+static void skip_ids(unsigned count)
+{
+    static _Alignas(16) char stack[MIN_PAGE_SIZE];
+
+    while (count-- > 0 && clone(do_nothing, stack + sizeof stack,
+                                CLONE_VM | CLONE_FILES | CLONE_FS | CLONE_SIGHAND | CLONE_PIDFD,
+                                NULL, (pid_t *)NULL) < 0)
+        continue;
 }
 
 int fast_create_thread(pthread_t *thread, void *(*run)(void *), void *argument)
@@ -40,8 +61,10 @@ int fast_create_thread(pthread_t *thread, void *(*run)(void *), void *argument)
         error = pthread_create(thread, NULL, audition, &candidate);
         while (error == 0 && sem_wait(&candidate.answered) != 0)
             continue;
-        if (error == 0 && !candidate.is_chosen)
+        if (error == 0 && !candidate.is_chosen) {
             pthread_join(*thread, NULL);
+            skip_ids((uint8_t)(SELECTOR_BLOCKS - 1 - candidate.tid) * 7 / 8); /* others fork too */
+        }
     }
     sem_destroy(&candidate.answered);
     return error;
