@@ -156,6 +156,8 @@ static void consume(struct runner *runner, uint64_t horizon)
         give_up_ring(runner);
         return;
     }
+    __builtin_prefetch((const uint8_t *)shared + LOOK_AHEAD);
+    __builtin_prefetch((const uint8_t *)shared + LOOK_AHEAD + CACHE_LINE);
     memcpy(fast->record, (const void *)shared, header.size);
     runner->tail += header.size;
     task_replay_at(runner->task, MAX(tick_clock_time(&fast->clock, header.ticks), 1));

@@ -84,6 +84,10 @@ static void *draft_begin(struct draft *draft, enum record_kind kind, size_t size
 
     if (room < size)
         return NULL;
+
+    /* The tracer's CPU had these lines last, and stores would queue up behind them. */
+    __builtin_prefetch(start + LOOK_AHEAD, 1);
+    __builtin_prefetch(start + LOOK_AHEAD + CACHE_LINE, 1);
     draft->capture.next = start + size;
     draft->capture.limit = start + (room < MAX_RECORD ? room : MAX_RECORD);
     draft->record = (struct record *)start;

@@ -9,6 +9,7 @@
 
 enum {
     CACHE_LINE = 64,
+    LOOK_AHEAD = 16 * CACHE_LINE,
     SHARED_PAGE = 4096,
 
     SYSCALL_NUMBERS = 512,
