@@ -66,6 +66,8 @@ static struct guarded_heap *heap_fork(const struct guarded_heap *parent, pid_t t
     heap->code = parent->code;
     heap->pool = parent->pool;
     heap->allocator = parent->allocator;
+    if (parent->code)
+        RESIDENT_SET(parent, control.has_forked);
     read_counts(heap, &(bool){false});
     return heap;
 }
@@ -100,12 +102,28 @@ static void leave_heap(struct guarded_thread *thread)
     free(heap);
 }
 
-static const struct guarded_thread *sibling_of(const struct guard *guard, const struct task *task)
+static const struct guarded_thread *thread_in(const struct guard *guard, pid_t pid)
 {
-    map_each(const struct guarded_thread, other, &guard->threads)
-        if (other->task->thread.pid == task->thread.pid)
-            return other;
+    map_each(const struct guarded_thread, thread, &guard->threads)
+        if (thread->task->thread.pid == pid && thread->heap)
+            return thread;
     return NULL;
+}
+
+/* For a task whose creator was killed, or is slow to report it. */
+static const struct guarded_thread *
+find_relative(const struct guard *guard, const struct task *task, struct task_origin *origin)
+{
+    struct proc_status status;
+
+    if (origin->clone_flags & CLONE_THREAD)
+        return thread_in(guard, task->thread.pid);
+
+    const struct guarded_thread *parent =
+        proc_read_status(task->thread.tid, &status) ? thread_in(guard, status.parent) : NULL;
+    if (parent && proc_shares_memory(task->thread.tid, parent->task->thread.tid))
+        origin->clone_flags |= CLONE_VM;
+    return parent;
 }
 
 /* If a heap is unknown, its requests get no answer, and so it ends its own guarding. */
@@ -113,7 +131,7 @@ static void task_started(struct extension *extension, struct task *task, struct 
 {
     struct guard *guard = CONTAINER_OF(extension, struct guard, extension);
     const struct guarded_thread *from =
-        origin.creator ? thread_of(origin.creator) : sibling_of(guard, task);
+        origin.creator ? thread_of(origin.creator) : find_relative(guard, task, &origin);
     struct guarded_thread *thread = task->extension_state = NEW(struct guarded_thread);
 
     *thread = (struct guarded_thread){guard, task};

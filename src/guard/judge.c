@@ -28,6 +28,18 @@ static bool try_again(struct guarded_thread *thread, remote_addr address)
     return thread->retried != 0;
 }
 
+/* What was taken for a read was none, if it faults again where it can read. */
+static bool has_written(struct guarded_thread *thread, const struct registers *registers,
+                        remote_addr address)
+{
+    pid_t tid = thread->task->thread.tid;
+    bool is_again = thread->let_through == address;
+
+    thread->let_through = address;
+    return fault_is_write(tid, registers, address) ||
+           (is_again && memory_read(tid, address, &(uint8_t){0}, 1));
+}
+
 bool judge_fault(struct guarded_thread *thread, const siginfo_t *signal)
 {
     struct guarded_heap *heap = thread->heap;
@@ -46,12 +58,12 @@ bool judge_fault(struct guarded_thread *thread, const siginfo_t *signal)
     if (!is_freed && range_holds(slot_open_pages(&suspect.slot), address))
         return try_again(thread, address);
 
-    bool is_write = fault_is_write(tid, &registers, address);
+    bool is_write = has_written(thread, &registers, address);
     bool is_jump = page_start(registers_pc(&registers)) == page_start(address);
     bool goes_on = !is_jump && let_through(thread->task, &suspect.slot, address, is_write);
     if (!is_freed && is_write)
-        memory_poke(heap->memory, RESIDENT_AT(heap, slots[suspect.index].has_overflown),
-                    &(bool){true}, sizeof(bool));
+        RESIDENT_SET(heap, slots[suspect.index].has_overflown);
+    RESIDENT_SET(heap, control.has_open_guards);
     evidence_report(thread,
                     (struct heap_error){is_freed ? HEAP_USE_AFTER_FREE : HEAP_OVERFLOW,
                                         is_write ? HEAP_WRITE : HEAP_READ, .address = address},

@@ -44,7 +44,8 @@ struct guarded_thread {
     struct task *task;
     struct guarded_heap *heap; /* NULL if it is unknown */
     bool is_running, has_execed;
-    remote_addr retried; /* the address of a fault that it has been sent back to */
+    remote_addr retried;     /* the address of a fault in a live block, which it was sent back to */
+    remote_addr let_through; /* that of its last error */
 };
 
 #define RESIDENT_AT(heap, member) \
@@ -53,6 +54,9 @@ struct guarded_thread {
 /* Reads a member of struct resident. Returns whether all of it could be read. */
 #define RESIDENT_READ(heap, member, out) \
     (memory_peek((heap)->memory, RESIDENT_AT(heap, member), out, sizeof *(out)) == sizeof *(out))
+
+#define RESIDENT_SET(heap, flag) \
+    memory_poke((heap)->memory, RESIDENT_AT(heap, flag), &(bool){true}, sizeof(bool))
 
 #define ARGUMENTS(...) ((const uint64_t[SYSCALL_ARGUMENTS]){__VA_ARGS__})
 

@@ -94,7 +94,8 @@ struct control {
     bool has_woken;  /* the original allocator */
     bool has_passed; /* an allocation to it */
     bool was_full;
-    uint64_t last_contact; /* with the tracer, in ticks */
+    bool has_forked, has_open_guards; /* as the tracer knows */
+    uint64_t last_contact;            /* with the tracer, in ticks */
 };
 
 _Static_assert(offsetof(struct control, watched) == CONTROL_WATCHED_START &&
@@ -106,10 +107,11 @@ enum slot_state { SLOT_UNUSED, SLOT_LIVE, SLOT_FREED };
 
 struct slot {
     struct range block;
-    uint64_t guard; /* the address of that page */
+    uint64_t guard;   /* the address of that page */
     uint16_t context; /* that it is counted for, or 0 */
     uint8_t order;
-    uint8_t state;      /* enum slot_state */
+    uint8_t state; /* enum slot_state */
+    bool is_pinned;
     bool has_overflown; /* and that has been reported */
 };
 

@@ -7,7 +7,8 @@ enum {
     MIN_ALIGNMENT = 16,
     QUARANTINED_PAGES = 8192, /* of order 0. Each further order has a quarter as many slots. */
     MIN_QUARANTINED = 4,
-    MAX_KEPT_ORDER = 4, /* larger blocks give their memory back when they are freed */
+    MAX_PINNED_ORDER = 1, /* larger blocks open only a part of their slot */
+    MAX_KEPT_ORDER = 4,   /* larger blocks give their memory back when they are freed */
 };
 
 static bool protect(struct range pages, int protection)
@@ -18,6 +19,24 @@ static bool protect(struct range pages, int protection)
 static bool discard(struct range pages)
 {
     return SYSCALL(madvise, pages.start, pages.size, MADV_DONTNEED) == 0;
+}
+
+static struct range slot_pages(const struct slot *slot)
+{
+    uint64_t size = (uint64_t)POOL_PAGE << slot->order;
+
+    return (struct range){slot->guard - size, size};
+}
+
+/* Most of an mprotect goes into splitting and merging mappings. So a slot that is used again gets
+ * an advice that its neighbours lack, which keeps it apart. That would slow each fork, though. */
+static void pin(const struct control *control, struct slot *slot)
+{
+    if (slot->is_pinned || slot->state == SLOT_UNUSED || slot->order > MAX_PINNED_ORDER ||
+        control->has_forked)
+        return;
+    slot->is_pinned = true;
+    SYSCALL(madvise, slot_pages(slot).start, slot_pages(slot).size, MADV_RANDOM);
 }
 
 static void quarantine_add(struct resident *resident, const struct slot *slot)
@@ -148,6 +167,7 @@ uint64_t pool_allocate(const struct service *service, struct wish wish)
     struct slot *slot = find_slot(service, wish.size);
     if (!slot)
         return 0;
+    pin(service->control, slot);
     STORE(slot->state, SLOT_UNUSED);
     slot->block = (struct range){(slot->guard - wish.size) & -alignment, wish.size};
     slot->has_overflown = false;
@@ -190,8 +210,7 @@ static bool is_damaged(const struct slot *slot)
     return changes != 0;
 }
 
-/* The contents stay, so a program that is let go on after its error finds what it would have.
- * The whole slot is closed, since the tracer may have opened more of it for that. */
+/* The contents stay, so a program that is let go on after its error finds what it would have. */
 void pool_free(const struct service *service, uint64_t address)
 {
     struct slot *slot = pool_find(service, address);
@@ -206,8 +225,8 @@ void pool_free(const struct service *service, uint64_t address)
         return;
     copy_stack(service, &history_of(service->resident, slot)->freed);
 
-    uint64_t size = (uint64_t)POOL_PAGE << slot->order;
-    struct range pages = {slot->guard - size, size + POOL_PAGE};
+    struct range pages = slot_pages(slot);
+    pages.size += service->control->has_open_guards ? POOL_PAGE : 0;
     protect(pages, PROT_NONE);
     if (slot->order > MAX_KEPT_ORDER)
         discard(pages);
