@@ -12,25 +12,19 @@ struct known_function {
 
 /* The first object to define one of these gets its calls. */
 static const struct known_function standard[] = {
-    {"malloc tc_malloc tc_new tc_newarray tc_new_nothrow tc_newarray_nothrow", PURPOSE_MALLOC,
-     ENTRANCE_SIZE_FIRST},
-    {"calloc tc_calloc", PURPOSE_CALLOC, ENTRANCE_PRODUCT},
-    {"memalign aligned_alloc tc_memalign", PURPOSE_MEMALIGN, ENTRANCE_SIZE_SECOND},
-    {"posix_memalign tc_posix_memalign", PURPOSE_POSIX_MEMALIGN, ENTRANCE_SIZE_THIRD},
+    {"malloc", PURPOSE_MALLOC, ENTRANCE_SIZE_FIRST},
+    {"calloc", PURPOSE_CALLOC, ENTRANCE_PRODUCT},
+    {"memalign aligned_alloc", PURPOSE_MEMALIGN, ENTRANCE_SIZE_SECOND},
+    {"posix_memalign", PURPOSE_POSIX_MEMALIGN, ENTRANCE_SIZE_THIRD},
     {"valloc", PURPOSE_VALLOC, ENTRANCE_SIZE_FIRST},
     {"pvalloc", PURPOSE_PVALLOC, ENTRANCE_SIZE_FIRST},
-    {"mallocx", PURPOSE_MALLOCX, ENTRANCE_SIZE_FIRST},
-    {"realloc tc_realloc", PURPOSE_REALLOC, ENTRANCE_BLOCK_AND_SIZE},
-    {"rallocx", PURPOSE_RALLOCX, ENTRANCE_BLOCK_AND_SIZE},
-    {"free cfree free_sized free_aligned_sized dallocx sdallocx tc_free tc_free_sized tc_cfree "
-     "tc_delete tc_deletearray tc_delete_sized tc_deletearray_sized",
-     PURPOSE_FREE, ENTRANCE_BLOCK},
-    {"malloc_usable_size malloc_size sallocx xallocx tc_malloc_size "
-     "MallocExtension_GetAllocatedSize",
-     PURPOSE_USABLE_SIZE, ENTRANCE_BLOCK},
+    {"realloc", PURPOSE_REALLOC, ENTRANCE_BLOCK_AND_SIZE},
+    {"free", PURPOSE_FREE, ENTRANCE_BLOCK},
+    {"malloc_usable_size", PURPOSE_USABLE_SIZE, ENTRANCE_BLOCK},
     {"prctl", PURPOSE_PRCTL, ENTRANCE_ALWAYS},
     {"syscall", PURPOSE_SYSCALL, ENTRANCE_ALWAYS},
     {"execve", PURPOSE_EXECVE, ENTRANCE_ALWAYS},
+    {0},
 };
 
 #define NOTHROW "RKSt9nothrow_t"
@@ -38,23 +32,34 @@ static const struct known_function standard[] = {
 #define NEW_FORMS(suffix) "_Znwm" suffix " _Znam" suffix " "
 #define DELETE_FORMS(suffix) "_ZdlPv" suffix " _ZdaPv" suffix " "
 
-/* Those of a C++ library call malloc and free. Only an allocator's own go straight to the heap. */
-static const struct known_function operators[] = {
+/* These count only in an allocator. Elsewhere a name may mean something else, and an operator calls
+ * malloc or free. The rest of tcmalloc's are aliases. */
+static const struct known_function extended[] = {
     {NEW_FORMS("") NEW_FORMS(NOTHROW), PURPOSE_MALLOC, ENTRANCE_SIZE_FIRST},
     {NEW_FORMS(ALIGNED) NEW_FORMS(ALIGNED NOTHROW), PURPOSE_ALIGNED_NEW, ENTRANCE_SIZE_FIRST},
     {DELETE_FORMS("") DELETE_FORMS("m") DELETE_FORMS(NOTHROW) DELETE_FORMS(ALIGNED)
          DELETE_FORMS("m" ALIGNED) DELETE_FORMS(ALIGNED NOTHROW),
      PURPOSE_FREE, ENTRANCE_BLOCK},
+    {"mallocx", PURPOSE_MALLOCX, ENTRANCE_SIZE_FIRST},
+    {"rallocx", PURPOSE_RALLOCX, ENTRANCE_BLOCK_AND_SIZE},
+    {"cfree free_sized free_aligned_sized dallocx sdallocx", PURPOSE_FREE, ENTRANCE_BLOCK},
+    {"tc_free_sized tc_delete_sized tc_deletearray_sized", PURPOSE_FREE, ENTRANCE_BLOCK},
+    {"sallocx xallocx MallocExtension_GetAllocatedSize", PURPOSE_USABLE_SIZE, ENTRANCE_BLOCK},
+    {0},
 };
 
+/* A static PIE keeps some of its C library's names local. */
 static const struct symbol *find_in(const struct loaded_object *object, const char *name)
 {
+    const struct symbol *found = NULL;
+
     if (!object->symbols)
         return image_export(object->image, name);
     vector_each(symbol, &object->symbols->functions)
-        if (!symbol->is_local && symbol->name[0] == name[0] && strcmp(symbol->name, name) == 0)
-            return symbol;
-    return NULL;
+        if (symbol->name[0] == name[0] && strcmp(symbol->name, name) == 0 &&
+            (!found || found->is_local))
+            found = symbol;
+    return found;
 }
 
 static bool has_address(const struct allocator *allocator, remote_addr address)
@@ -86,11 +91,12 @@ static void add_function(struct allocator *allocator, const object_list *objects
 static void add_functions(struct allocator *allocator, const object_list *objects, size_t first,
                           size_t end, const struct known_function *known)
 {
-    auto_free char *names = xstrdup(known->names);
-    char *rest = NULL;
-
-    for (char *name = strtok_r(names, " ", &rest); name; name = strtok_r(NULL, " ", &rest))
-        add_function(allocator, objects, first, end, known, name);
+    for (; known->names; known++) {
+        auto_free char *names = xstrdup(known->names);
+        char *rest = NULL;
+        for (char *name = strtok_r(names, " ", &rest); name; name = strtok_r(NULL, " ", &rest))
+            add_function(allocator, objects, first, end, known, name);
+    }
 }
 
 static bool has_function(const struct allocator *allocator, enum purpose purpose)
@@ -106,23 +112,20 @@ struct error *allocator_find(struct allocator *allocator, const object_list *obj
     vector_each(object, objects)
         if (find_in(object, "__sanitizer_get_allocated_size"))
             return error_new("it has a sanitizer's allocator, which does its own checks");
-    for (size_t i = 0; i < COUNT_OF(standard); i++)
-        add_functions(allocator, objects, 0, objects->count, &standard[i]);
+    add_functions(allocator, objects, 0, objects->count, standard);
     if (!has_function(allocator, PURPOSE_MALLOC) || !has_function(allocator, PURPOSE_FREE))
         return error_new("it has no malloc and free");
 
-    size_t index = allocator->functions.items[0].object;
-    const struct loaded_object *home = &objects->items[index];
-    bool is_jemalloc = find_in(home, "mallocx");
+    /* The executable is not an allocator just for having a malloc linked into it. */
+    size_t home = allocator->functions.items[0].object;
+    for (size_t i = 0; i < objects->count; i++) {
+        const struct loaded_object *object = &objects->items[i];
+        bool is_jemalloc = find_in(object, "mallocx");
+        if (is_jemalloc || (i == home && (home > 0 || find_in(object, "tc_malloc"))))
+            add_functions(allocator, objects, i, i + 1, extended);
 
-    /* Beside a malloc that is linked into a program, the operators may be the program's own. */
-    if (index > 0 || is_jemalloc || find_in(home, "tc_malloc"))
-        for (size_t i = 0; i < COUNT_OF(operators); i++)
-            add_functions(allocator, objects, index, index + 1, &operators[i]);
-
-    /* musl gives a block of no bytes instead. It is the one that has no mallopt either. */
-    allocator->realloc_to_nothing_frees = is_jemalloc;
-    vector_each(object, objects)
-        allocator->realloc_to_nothing_frees |= find_in(object, "mallopt") != NULL;
+        /* musl gives a block of no bytes instead, and is the one that has neither of these. */
+        allocator->realloc_to_nothing_frees |= is_jemalloc || find_in(object, "mallopt");
+    }
     return NULL;
 }

@@ -103,8 +103,10 @@ static bool build_stub(struct installation *installation, size_t index, const st
                          RESIDENT_AT(installation, control.hooks[index])))
         return false;
     hook->original = diversion.original;
+    if (!memory_poke(installation->heap->memory, place, diversion.stub, sizeof diversion.stub))
+        return false;
     installation->jumps[index] = diversion.jump;
-    return memory_poke(installation->heap->memory, place, diversion.stub, sizeof diversion.stub);
+    return true;
 }
 
 /* The kernel takes the hint, just below the function's file, or else gives room beside the
@@ -136,7 +138,8 @@ static struct error *prepare_hooks(struct installation *installation)
 
     control->hook_count = (uint32_t)installation->allocator.functions.count;
     for (size_t i = 0; i < control->hook_count; i++) {
-        if (i == MAX_HOOKS || !prepare_hook(installation, i))
+        if (i == MAX_HOOKS ||
+            (!prepare_hook(installation, i) && !is_of_syscall(control->hooks[i].purpose)))
             return error_new("we cannot divert its %s",
                              installation->allocator.functions.items[i].name);
         if (control->hooks[i].purpose == PURPOSE_MALLOCX)

@@ -157,6 +157,7 @@ use after free, write, 0/24, poke<read_and_write_freed, $FREED" "$MISUSE" read_a
 @test "a static program is checked if it has symbols" {
     [[ -x $MISUSE-static ]] || skip "needs a static C library"
     finds_one_of_each "$MISUSE-static"
+    finds "use after free, read, 0/24, peek<read_moved, read_moved<main, make<read_moved" "$MISUSE-static-pie" read_moved
     run -1 trace --heap-check "$MISUSE-stripped-static" read_past
     [[ $output == *"cannot check the heap of misuse-stripped: it is static, and has no symbols"*survived*"no heap was checked" ]]
 }

@@ -217,7 +217,7 @@ bool resident_serve(struct resident *resident, const struct resident_hook *hook,
     const struct service service = {resident, &resident->control, hook, entry, stripe};
     uint64_t first = entry->arguments[0];
 
-    if (hook->purpose >= PURPOSE_PRCTL) {
+    if (is_of_syscall(hook->purpose)) {
         watch_syscall(&service);
         return false;
     }

@@ -49,6 +49,12 @@ enum purpose {
     PURPOSE_EXECVE,
 };
 
+/* Such a function is only watched, and the check can do without it. */
+static inline bool is_of_syscall(enum purpose purpose)
+{
+    return purpose >= PURPOSE_PRCTL;
+}
+
 struct range {
     uint64_t start, size;
 };
