@@ -1,5 +1,6 @@
 #include "flame/graph.h"
 
+#include "base/hash.h"
 #include "report/wording.h"
 
 #include <inttypes.h>
@@ -47,42 +48,48 @@ void flame_graph_free(struct flame_graph *graph)
         return;
     vector_free(&graph->frames);
     vector_free(&graph->nodes);
-    dict_free(&graph->frames_by_key);
+    map_free(&graph->frames_by_hash);
     map_free(&graph->later_children);
-    buffer_free(&graph->key);
     arena_free(&graph->arena);
     free(graph);
 }
 
-struct flame_frame *flame_placeholder(struct flame_graph *graph)
+static struct flame_frame *add_frame(struct flame_graph *graph, const char *name,
+                                     const char *module)
 {
-    struct flame_frame *frame = ARENA_NEW(&graph->arena, struct flame_frame);
+    struct flame_frame *frame =
+        arena_zalloc(&graph->arena, sizeof *frame + strlen(name) + 1 + strlen(module) + 1);
 
-    frame->name = frame->module = "";
+    stpcpy(stpcpy(frame->given, name) + 1, module);
+    frame->name = keep_printable(graph, *name ? name : "[unknown]");
+    frame->module = keep_printable(graph, module);
     frame->index = (uint32_t)graph->frames.count;
     vector_push(&graph->frames, frame);
     return frame;
 }
 
+struct flame_frame *flame_placeholder(struct flame_graph *graph)
+{
+    graph->has_placeholders = true;
+    return add_frame(graph, "", "");
+}
+
+/* A large file spends most of its time here, so no key is built. One that is taken gives way to the
+ * next. */
 struct flame_frame *flame_frame(struct flame_graph *graph, enum frame_kind kind, const char *name,
                                 const char *module)
 {
-    struct buffer *key = &graph->key;
+    uint64_t name_hash = hash_text(HASH_START, name), key = hash_text(name_hash + kind, module);
+    struct flame_frame *frame;
 
-    key->length = 0;
-    buffer_add_unsigned(key, strlen(module) * FRAME_KINDS + kind);
-    buffer_add_char(key, ' ');
-    buffer_add(key, module);
-    buffer_add(key, name);
-
-    struct flame_frame *frame = dict_get(&graph->frames_by_key, buffer_text(key));
-    if (!frame) {
-        frame = flame_placeholder(graph);
-        frame->kind = kind;
-        frame->name = keep_printable(graph, *name ? name : "[unknown]");
-        frame->module = keep_printable(graph, module);
-        dict_put(&graph->frames_by_key, buffer_text(key), frame);
-    }
+    for (; (frame = map_get(&graph->frames_by_hash, key)); key++)
+        if (frame->kind == kind && strcmp(frame->given, name) == 0 &&
+            strcmp(frame->given + strlen(name) + 1, module) == 0)
+            return frame;
+    frame = add_frame(graph, name, module);
+    frame->kind = kind;
+    frame->hash = (uint32_t)(name_hash >> 32);
+    map_put(&graph->frames_by_hash, key, frame);
     return frame;
 }
 

@@ -2,9 +2,10 @@
 #ifndef FLAME_GRAPH_H
 #define FLAME_GRAPH_H
 
+#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/clock.h"
-#include "base/dict.h"
+#include "base/map.h"
 #include "base/vector.h"
 #include "event/stack.h"
 
@@ -25,7 +26,9 @@ struct flame_frame {
     const char *module; /* the path of its file, or "" */
     enum frame_kind kind;
     uint32_t index;
+    uint32_t hash;               /* of its name */
     struct flame_frame *meaning; /* of a placeholder */
+    char given[];                /* the name and the module as they were given, each with a NUL */
 };
 
 /* Other tools' files may have fractions. */
@@ -65,9 +68,9 @@ struct flame_graph {
     VECTOR(struct flame_frame *) frames;
     VECTOR(struct flame_node *) nodes; /* each after its parent */
 
-    struct dict frames_by_key;
+    bool has_placeholders;
+    struct map frames_by_hash;
     struct map later_children; /* by parent and frame. A node's first child is not here. */
-    struct buffer key;
     struct arena arena;
 };
 

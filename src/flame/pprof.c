@@ -1,5 +1,6 @@
 /* pprof's format: a protocol buffer by its profile.proto, compressed with gzip. Each frame is one
  * function at one location, with the same id. */
+#include "base/dict.h"
 #include "flame/formats.h"
 
 #include <zlib.h>

@@ -83,7 +83,8 @@ static void list_in_order(struct flame_graph *graph)
 
 void flame_graph_settle(struct flame_graph *graph)
 {
-    replace_placeholders(graph);
+    if (graph->has_placeholders)
+        replace_placeholders(graph);
     add_up(graph);
     list_in_order(graph);
 }

@@ -92,10 +92,7 @@ static struct paint paint_of(const struct drawing *drawing, const struct flame_n
         return (struct paint){FRAME_LABEL, 0};
 
     /* So that a function looks the same wherever it is. */
-    unsigned sum = 0;
-    for (const char *at = node->frame->name; *at; at++)
-        sum += (unsigned char)*at;
-    return (struct paint){node->frame->kind, sum % SHADES};
+    return (struct paint){node->frame->kind, node->frame->hash % SHADES};
 }
 
 static void measure(struct drawing *drawing)

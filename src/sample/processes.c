@@ -1,5 +1,6 @@
 #include "sample/processes.h"
 
+#include "base/dict.h"
 #include "proc/procfs.h"
 
 /* A young process is still loading its libraries, so its map gets old sooner. */
