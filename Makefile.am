@@ -18,7 +18,7 @@ nodist_libtrace_a_SOURCES = descriptions.c flame_page.c
 libtrace_a_SOURCES = $(core_sources) $(model_sources) $(timeline_sources) \
 	$(guard_sources) $(parser_sources) $(decoder_types) $(prototype_sources) $(plan_sources) \
 	$(flame_sources) $(sample_sources) $(fast_sources) src/fast/fast.h \
-	$(stack_sources) $(inspect_sources) $(memory_sources) arch/arch.h arch/code.h
+	$(stack_sources) $(inspect_sources) $(memory_sources) $(heap_sources) arch/arch.h arch/code.h
 
 # The native ABI comes first.
 if X86_64
@@ -64,6 +64,7 @@ include src/report/timeline.am
 include src/inspect/files.am
 include src/inspect/hang/files.am
 include src/inspect/memory/files.am
+include src/heap/files.am
 
 # Descriptions. A file may use what the files before it declare.
 
@@ -147,6 +148,7 @@ EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
 -include $(srcdir)/tests/programs/cores/rules.mk
 -include $(srcdir)/tests/programs/hangs/rules.mk
 -include $(srcdir)/tests/programs/heap/rules.mk
+-include $(srcdir)/tests/programs/leaks/rules.mk
 -include $(srcdir)/tests/differential/rules.mk
 -include $(srcdir)/tests/prototypes/rules.mk
 

@@ -60,7 +60,8 @@ struct bypass *fast_open(struct outputs *outputs)
 {
     const struct options *options = outputs->options;
     const struct decode_options *decoding = &options->decoding;
-    bool identifies = !subjects_are_empty(&options->subjects) || options->reports.count > 0;
+    bool identifies = !subjects_are_empty(&options->subjects) ||
+                      options->reports.count > (options->heap.settings.link != NULL);
     struct bypass *bypass = NULL;
 
     if (!options->fast)
@@ -73,15 +74,16 @@ struct bypass *fast_open(struct outputs *outputs)
                    decoding->verbose || decoding->abbreviated_calls ||
                        !subjects_are_empty(&options->subjects)},
         .describes_fds = identifies || (outputs->log && decoding->fds),
+        .is_implied = options->heap.implies_fast,
     };
     choose_stopping(options, &fast);
 
     struct error *error = fast_new(&fast, &bypass);
-    if (error) {
+    if (error && !fast.is_implied) {
         auto_free char *text = xasprintf("--fast: tracing the ordinary way: %s", error->message);
         outputs_notice(outputs, text);
-        error_free(error);
     }
+    error_free(error);
     return bypass;
 }
 

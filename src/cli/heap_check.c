@@ -55,7 +55,9 @@ struct error *heap_check_new(const struct options *options, struct outputs *outp
                                          .context = outputs};
     *check = (struct heap_check){outputs, unwinder_new(&unwinding),
                                  .errors = {options->json, options->decoding.verbose}};
-    return guard_new(&(struct guard_options){0, check->unwinder, on_found, check}, &check->guard);
+    return guard_new(
+        &(struct guard_options){options->heap.sample, check->unwinder, on_found, check},
+        &check->guard);
 }
 
 struct extension *heap_check_extension(const struct heap_check *check)

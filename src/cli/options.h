@@ -4,6 +4,7 @@
 
 #include "cli/options/cores.h"
 #include "cli/options/format.h"
+#include "cli/options/heap.h"
 #include "cli/options/profile.h"
 #include "cli/options/reports.h"
 #include "cli/options/timeline.h"
@@ -93,6 +94,7 @@ struct options {
     struct report_options reports;
     struct timeline_options timeline;
     struct core_options cores;
+    struct heap_options heap;
     struct summary_options summary;
     nanoseconds summary_interval; /* 0 for none */
 

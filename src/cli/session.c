@@ -44,7 +44,7 @@ struct session {
     struct error *start_error;
     pid_t program_pid;
     _Atomic int program_status;
-    bool lingers;
+    bool is_ending, lingers;
     sem_t trace_ended, program_settled;
 };
 
@@ -58,10 +58,19 @@ static bool is_endable(const struct options *options)
     return options->interruption < INTERRUPTION_IGNORED;
 }
 
+/* A heap is scanned while all of its threads are stopped. */
+static void end_trace(struct session *session)
+{
+    if (session->options->heap.settings.link && !session->is_ending)
+        engine_freeze(session->engine);
+    session->is_ending = true;
+    engine_leave(session->engine);
+}
+
 static inline void check_outputs(struct session *session)
 {
     if (session->outputs.streams.failure != 0 || session->limits.reached) {
-        engine_leave(session->engine);
+        end_trace(session);
     } else if (session->outputs.streams.dirty && !session->will_flush) {
         session->will_flush = true;
         engine_wake_by(session->engine, clock_now() + FLUSH_DELAY);
@@ -120,20 +129,23 @@ static void on_wake(struct engine_client *client)
     if (requests.ending_signal == SIGNAL_FRONT_DIED && session->options->engine.kill_on_exit)
         engine_kill(session->engine);
     if (requests.ending_signal)
-        engine_leave(session->engine);
+        end_trace(session);
     keep_time(session);
     stream_set_flush(&session->outputs.streams);
     session->will_flush = false;
     check_outputs(session);
 }
 
-static void on_frozen(struct engine_client *client, const struct thread *const *threads UNUSED,
-                      size_t count UNUSED)
+static void on_frozen(struct engine_client *client, const struct thread *const *threads,
+                      size_t count)
 {
     struct session *session = session_of(client);
 
     if (session->dump_watch)
         dump_watch_frozen(session->dump_watch);
+    if (session->is_ending && session->options->heap.settings.link &&
+        session->outputs.streams.failure == 0 && requests.ending_signal != SIGNAL_FRONT_DIED)
+        probes_halt_heaps(threads, count);
     check_outputs(session);
 }
 
@@ -259,6 +271,13 @@ static void become_daemon(pid_t front_group)
         setsid();
 }
 
+static bool has_found_faults(const struct session *session)
+{
+    const struct heap_link *link = session->options->heap.settings.link;
+
+    return session->outputs.found_faults || (link && link->has_found_errors);
+}
+
 /* front is NULL under -D. */
 static void trace(struct session *session, struct front *front)
 {
@@ -281,7 +300,7 @@ static void trace(struct session *session, struct front *front)
     if (session->heap_check && !session->start_error)
         heap_check_conclude(session->heap_check);
 
-    int status = conclude(session) ?: session->outputs.found_faults ? FAILURE_STATUS : 0;
+    int status = conclude(session) ?: has_found_faults(session) ? FAILURE_STATUS : 0;
     if (session->lingers)
         become_daemon(front_group);
     if (front)
@@ -363,8 +382,10 @@ struct error *session_run(const struct options *options)
     sem_init(&session.trace_ended, 0, 0);
     sem_init(&session.program_settled, 0, 0);
     session.outputs.streams.impatient = &requests.impatient;
-    if (options_trace_libraries(options))
+    if (options_trace_libraries(options) || options->heap.settings.link)
         session.probes = probes_new(&options->rules, session.prototypes);
+    if (options->heap.settings.link)
+        probes_follow_allocators(session.probes, options->heap.settings.link->listener);
     session.engine =
         engine_new(&options->engine, &session.client,
                    session.heap_check ? heap_check_extension(session.heap_check) : session.probes);

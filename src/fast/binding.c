@@ -90,6 +90,7 @@ static bool bind_thread(struct runner *runner, bool sends_in)
         return false;
     lane->is_shown = runner->task->shown;
     lane->has_declined = false;
+    allocations_bind(runner);
     lane->blocked_signals = runner->blocked;
     lane->may_fault = !runner->ignores_faults && !(runner->blocked & FAULT_SIGNALS);
     if (sends_in)
@@ -136,6 +137,7 @@ void binding_end(struct runner *runner, struct registers *registers)
         exchange_dispatch(runner->task, SET_DISPATCH, &(struct dispatch){0});
         agent_unbind(registers, runner->place.address + offsetof(struct lane, frame));
     }
+    allocations_unbind(runner);
     runner->is_bound = false;
     if (--host->bound == 0 && host->recalls > 0)
         release_recallers(host);

@@ -16,6 +16,7 @@ struct fast_options {
     bool decodes; /* so memory must be captured */
     struct plan_limits limits;
     bool describes_fds; /* so they must stay as they are until their calls have been reported */
+    bool is_implied;    /* by another option, so the user is not told where it cannot be used */
 };
 
 struct fast_counts {

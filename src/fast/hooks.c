@@ -71,25 +71,33 @@ static bool is_forking(const struct host *host)
     return false;
 }
 
-static bool apply_as(struct host *host, struct detour *detour, enum hook_kind kind)
+static enum hook_kind kind_for(const struct host *host, const struct hit *hit)
+{
+    if (hit->allocator != ALLOCATOR_NONE)
+        return HOOK_ALLOCATOR;
+    if (hit->is_allocator_return)
+        return HOOK_ALLOCATOR_RETURN;
+    if (hit->is_entry)
+        return HOOK_ENTRY;
+    return map_get(&host->capturing_returns, hit->address) ? HOOK_CAPTURING_RETURN : HOOK_RETURN;
+}
+
+static bool apply_for(struct host *host, struct detour *detour, const struct hit *hit)
 {
     if (!detour || !detour->hook)
         return false;
-    hook_of(host, detour)->kind = kind;
+    hook_of(host, detour)->allocator = hit->allocator;
+    hook_of(host, detour)->kind = kind_for(host, hit);
     return detour_apply(host, detour);
 }
 
 static void replace_breakpoint(struct host *host, struct task *task, const struct hit *hit)
 {
-    enum hook_kind kind = hit->is_entry                                     ? HOOK_ENTRY
-                          : map_get(&host->capturing_returns, hit->address) ? HOOK_CAPTURING_RETURN
-                                                                            : HOOK_RETURN;
-
     if (!host_count_visit(host, hit->address) || is_forking(host))
         return;
     host->control->errno_offset = probes_errno_offset(task);
-    if (!apply_as(host, detour_find(host, hit->address), kind))
-        apply_as(host, new_hook(host, task, hit->address), kind);
+    if (!apply_for(host, detour_find(host, hit->address), hit))
+        apply_for(host, new_hook(host, task, hit->address), hit);
 }
 
 /* The agent must not let the return of this call, whose entry it has not seen, go by uncaptured. */
@@ -155,6 +163,8 @@ static void on_hit(struct shortcut *shortcut, struct task *task, const struct hi
     if (host->state == HOST_INSTALLED && runner->is_fit && hit->is_replaceable &&
         !applied_hook(host, hit->address))
         replace_breakpoint(host, task, hit);
+    if (host->state == HOST_INSTALLED && hit->lesson_count > 0)
+        allocations_teach(host, hit);
     if (hit->is_return)
         on_return(runner, hit);
     if (hit->is_entry)
@@ -182,6 +192,7 @@ static void object_unloaded(struct shortcut *shortcut)
     struct host *host = host_of(shortcut);
 
     detours_check(host);
+    allocations_forget(host);
     forget_callers(host);
     map_free(&host->visits);
     host->visits = (struct map){0};
@@ -192,7 +203,13 @@ static void hide(struct shortcut *shortcut, remote_addr address, uint8_t *bytes,
     detours_hide(host_of(shortcut), address, bytes, size);
 }
 
+static void change_sample_count(struct shortcut *shortcut, remote_addr address, int change)
+{
+    allocations_count_sample(host_of(shortcut), address, change);
+}
+
 void hooks_init(struct host *host)
 {
-    host->shortcut = (struct shortcut){on_hit, make_way, object_unloaded, hide};
+    host->shortcut =
+        (struct shortcut){on_hit, make_way, object_unloaded, hide, change_sample_count};
 }

@@ -68,7 +68,8 @@ void host_refuse(struct host *host, const struct task *task, const char *reason)
 
     if (host->state == HOST_COLD)
         host->state = HOST_UNFIT;
-    if (!task_was_killed(task) && proc_read_comm(host->pid, &name))
+    if (!host->fast->options.is_implied && !task_was_killed(task) &&
+        proc_read_comm(host->pid, &name))
         engine_notice(task->engine, "--fast: %s is traced the ordinary way: %s", buffer_text(&name),
                       reason);
 }

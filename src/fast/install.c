@@ -125,6 +125,7 @@ static void install_agent(struct host *host, struct task *task)
 
     if (!obstacle) {
         host->state = HOST_INSTALLED;
+        allocations_install(host, task);
         return;
     }
     areas_unmap(host, task);

@@ -97,6 +97,8 @@ static bool replay(struct runner *runner, const void *bytes, struct record heade
         [RECORD_SYSCALL_END] = sizeof(struct syscall_end_record),
         [RECORD_FUNCTION] = sizeof(struct call_record),
         [RECORD_FUNCTION_END] = sizeof(struct function_end_record),
+        [RECORD_ALLOCATOR] = offsetof(struct allocator_record, call.callers),
+        [RECORD_ALLOCATOR_END] = sizeof(struct allocator_end_record),
     };
     struct recording *recording = &runner->fast->recording;
 
@@ -109,6 +111,10 @@ static bool replay(struct runner *runner, const void *bytes, struct record heade
         return replay_syscall(runner, bytes);
     case RECORD_SYSCALL_END:
         return replay_syscall_end(runner, bytes);
+    case RECORD_ALLOCATOR:
+        return allocations_replay_call(runner, bytes);
+    case RECORD_ALLOCATOR_END:
+        return allocations_replay_end(runner, bytes);
     case RECORD_FUNCTION:
         return !runner->is_in_call && replay_function(runner, bytes);
     default:

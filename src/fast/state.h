@@ -93,6 +93,7 @@ struct host {
     struct map visits;            /* how often each place has stopped a thread */
     struct map capturing_returns; /* a set of addresses */
     struct map callers;           /* a set of those that the agent knows */
+    size_t known_returns;
     struct shortcut shortcut;
 };
 
@@ -256,6 +257,21 @@ struct function_bounds {
 /* Of the function that the stopped task is in, if that is in a file's code which nothing writes. */
 struct function_bounds functions_find(const struct host *host, const struct task *task,
                                       remote_addr pc);
+
+/* allocations.c */
+void allocations_install(struct host *host, const struct task *task);
+
+/* A thread's gate is in its lane while it is bound. */
+void allocations_bind(const struct runner *runner);
+void allocations_unbind(const struct runner *runner);
+
+void allocations_teach(struct host *host, const struct hit *hit);
+void allocations_forget(struct host *host);
+void allocations_count_sample(struct host *host, remote_addr address, int change);
+
+/* These fail if the record makes no sense. */
+bool allocations_replay_call(struct runner *runner, const struct allocator_record *record);
+bool allocations_replay_end(struct runner *runner, const struct allocator_end_record *record);
 
 /* hooks.c */
 void hooks_init(struct host *host);

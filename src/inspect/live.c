@@ -179,9 +179,8 @@ static size_t read_nothing(struct snapshot *snapshot UNUSED, remote_addr address
     return 0;
 }
 
-static struct snapshot *take_snapshot(pid_t pid, bool with_memory)
+static struct snapshot *take_snapshot(pid_t pid, pid_t live_tid, bool with_memory)
 {
-    pid_t live_tid = proc_live_thread(pid);
     const struct abi *abi = live_tid ? proc_abi(live_tid) : NULL;
 
     if (!abi || (with_memory && memory_is_forbidden(live_tid)))
@@ -210,10 +209,15 @@ static struct snapshot *take_snapshot(pid_t pid, bool with_memory)
 
 struct snapshot *live_snapshot(pid_t pid)
 {
-    return take_snapshot(pid, true);
+    return take_snapshot(pid, proc_live_thread(pid), true);
+}
+
+struct snapshot *live_snapshot_through(pid_t pid, pid_t tid)
+{
+    return take_snapshot(pid, tid, true);
 }
 
 struct snapshot *live_snapshot_of_threads(pid_t pid)
 {
-    return take_snapshot(pid, false);
+    return take_snapshot(pid, proc_live_thread(pid), false);
 }

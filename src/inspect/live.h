@@ -9,6 +9,9 @@
  * protection. NULL if the process is gone, or has no memory that we may read. */
 struct snapshot *live_snapshot(pid_t pid);
 
+/* The same by way of one thread, for when the others may be dying. */
+struct snapshot *live_snapshot_through(pid_t pid, pid_t tid);
+
 /* The same with no mappings and no memory, for a process whose memory it would block us to read. */
 struct snapshot *live_snapshot_of_threads(pid_t pid);
 

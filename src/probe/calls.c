@@ -190,16 +190,21 @@ static bool continues_call(struct call_stack *stack, struct breakpoint *breakpoi
 }
 
 /* Anything else on top of the stack could point into the middle of an instruction. */
-static bool watch_return(struct space *space, remote_addr address)
+struct breakpoint *calls_plant_return(struct space *space, remote_addr address)
 {
     enum { LONGEST_CALL = 8 };
+    struct code before = space_read_code(space, address - LONGEST_CALL, LONGEST_CALL);
+
+    return arch_ends_with_call(space->abi, before) ? breakpoint_plant(space, address) : NULL;
+}
+
+static bool watch_return(struct space *space, remote_addr address)
+{
     struct breakpoint *breakpoint = breakpoint_find(space, address);
 
     if (breakpoint && breakpoint->is_return)
         return breakpoint->planted;
-    if (!arch_ends_with_call(space->abi,
-                             space_read_code(space, address - LONGEST_CALL, LONGEST_CALL)) ||
-        !(breakpoint = breakpoint_plant(space, address)))
+    if (!(breakpoint = calls_plant_return(space, address)))
         return false;
     breakpoint->is_return = true;
     return true;
@@ -312,6 +317,8 @@ struct hit calls_on_breakpoint(struct probed *probed, struct breakpoint *breakpo
     }
     if (breakpoint->targets.count > 0)
         on_entry(probed, breakpoint, registers, &hit);
+    if (probed->probes->heap)
+        allocators_on_hit(probed, breakpoint, registers, &hit);
     if (breakpoint->landmark != LANDMARK_NONE)
         landmarks_on_hit(probed, breakpoint->landmark, registers);
     return hit;

@@ -216,7 +216,7 @@ static struct error *hook_loader(struct probed *probed)
 void loader_start(struct probed *probed, bool at_exec)
 {
     probed->space->is_unrelocated = at_exec;
-    probed->space->was_running = !at_exec;
+    probed->space->was_running = probed->space->has_past = !at_exec;
 
     struct error *error = hook_loader(probed);
     probed->space->is_unrelocated = probed->space->was_running = false;

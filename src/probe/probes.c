@@ -85,6 +85,7 @@ static void leave_space(struct probed *probed)
     frames_end_all(probed, CALL_UNFINISHED);
     if (probed->unstopped)
         forgo_first_stop(probed);
+    allocators_leave(probed);
     space_release(probed->space);
     probed->space = NULL;
     gate_leave(probed);
@@ -97,6 +98,7 @@ static void task_execed(struct task *task)
 {
     struct probed *probed = task->extension_state;
 
+    allocators_on_exec(probed);
     leave_space(probed);
     sigtrap_inherit(probed, NULL, false);
     if (!task->shown)
@@ -127,6 +129,8 @@ static void end_calls(struct task *task, enum call_state state)
         registers_read(task->thread.tid, &registers))
         calls_end_below(probed, registers_sp(&registers));
     frames_end_all(probed, state);
+    if (task->exiting)
+        allocators_on_exit(probed);
     if (task->creating && !task->fresh && state == CALL_UNFINISHED) {
         space_release(probes->orphan_origin);
         probes->orphan_origin = space_share(probed->space);
@@ -232,6 +236,7 @@ void probes_free(struct extension *extension)
     struct probes *probes = CONTAINER_OF(extension, struct probes, extension);
 
     space_release(probes->orphan_origin);
+    allocators_free(probes->heap);
     map_free(&probes->threads);
     dict_free(&probes->strings);
     rulebook_free(&probes->rules);

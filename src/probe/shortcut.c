@@ -84,9 +84,14 @@ void shortcut_on_hit(struct probed *probed, const struct breakpoint *breakpoint,
     hit->address = breakpoint->address;
     hit->is_entry = breakpoint->targets.count > 0;
     hit->is_return = breakpoint->is_return;
+    hit->allocator = breakpoint->allocator;
+    hit->is_allocator_return = breakpoint->is_allocator_return;
+
+    int meanings = hit->is_entry + hit->is_return + (hit->allocator != ALLOCATOR_NONE) +
+                   hit->is_allocator_return;
 
     /* Go moves its stacks, which only a stopped thread can show. */
-    hit->is_replaceable = breakpoint->planted && hit->is_entry != hit->is_return && displaced &&
+    hit->is_replaceable = breakpoint->planted && meanings == 1 && displaced &&
                           breakpoint->landmark == LANDMARK_NONE && object && object->image &&
                           !object->is_go && breakpoint->address != space->loader_hook;
     space->shortcut->hit(space->shortcut, probed->task, hit);

@@ -3,6 +3,14 @@
 #define PROBE_SHORTCUT_H
 
 #include "engine/task.h"
+#include "event/allocation.h"
+#include "stack/stride.h"
+
+/* How to unwind from a return address. */
+struct lesson {
+    remote_addr address;
+    struct stride stride;
+};
 
 struct hit {
     remote_addr address, stack_pointer;
@@ -15,6 +23,13 @@ struct hit {
     bool needs_stops; /* it is more than a call to be shown */
     bool in_go;
     const struct call_desc *desc;
+
+    /* Of an allocator's entry, or a place that one returns to. */
+    enum allocator allocator;
+    bool is_allocator_return;
+    const struct lesson *lessons;
+    size_t lesson_count;
+    remote_addr watched_return; /* 0 unless this call's return will be seen */
 };
 
 /* Of one address space. What it writes lies over the breakpoints, unknown to them. */
@@ -28,6 +43,9 @@ struct shortcut {
 
     /* Takes its changes out of bytes that were read from there. */
     void (*hide)(struct shortcut *shortcut, remote_addr address, uint8_t *bytes, size_t size);
+
+    /* A sampled block has come or gone. */
+    void (*count_sample)(struct shortcut *shortcut, remote_addr address, int change);
 };
 
 /* All of these accept a task that has no probes. */
@@ -50,6 +68,15 @@ int64_t probes_errno_offset(const struct task *task);
 void probes_replay_entry(struct task *task, const struct call *call);
 void probes_replay_return(struct task *task, remote_addr address,
                           const struct registers *registers);
+
+/* The stack pointer is the one that the call began with. */
+void probes_replay_allocator_call(struct task *task, const struct allocator_call *call);
+void probes_replay_allocator_return(struct task *task, remote_addr stack_pointer, uint64_t result);
+
+/* Each is NULL if there is none. The call is the outermost that the task is in. */
+struct allocation_gate *probes_allocation_gate(const struct task *task);
+const struct allocator_call *probes_awaited_allocation(const struct task *task);
+const struct sample_counts *probes_sample_counts(const struct task *task);
 
 /* For a stopped task that stands at a breakpoint, and whose hit has been replayed. */
 void probes_step_past(struct task *task, struct registers *registers);

@@ -47,6 +47,8 @@ void space_release(struct space *space)
     map_free(&space->slots);
     map_free(&space->goroutines);
     vector_free(&space->objects);
+    allocators_release(space->heap);
+    vector_free(&space->allocator_code);
     vector_free(&space->areas);
     vector_free(&space->free_slots);
     cleanup_close(&space->memory);
@@ -251,6 +253,9 @@ struct space *space_fork(const struct space *parent, pid_t tid, uint64_t changes
     child->loader_hook = parent->loader_hook;
     child->debug_pointer = parent->debug_pointer;
     child->r_debug = parent->r_debug;
+    child->has_past = true;
+    vector_each(code, &parent->allocator_code)
+        vector_push(&child->allocator_code, *code);
     child->synced = parent->synced;
     child->has_inner_stacks = parent->has_inner_stacks;
     child->withdrawn = parent->withdrawn;

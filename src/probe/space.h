@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "image/image.h"
+#include "probe/heap_state.h"
 #include "probe/rules.h"
 #include "probe/shortcut.h"
 #include "proc/maps.h"
@@ -18,6 +19,7 @@ struct object {
     remote_addr slack, slack_end; /* unused bytes after its code, for slots */
     struct selection selection;
     bool listed; /* seen in the latest walk of the loader's list */
+    bool has_allocator;
 
     /* From its full symbol table, if that was read. */
     unsigned families; /* of the libraries that are linked into it */
@@ -73,6 +75,8 @@ struct breakpoint {
     bool planted; /* the record stays after it is lifted, since a thread may have hit it already */
     bool is_return;
     enum landmark landmark;
+    enum allocator allocator; /* that begins here */
+    bool is_allocator_return;
     uint64_t changed_at; /* the space's change count when it or its slot was last written */
     VECTOR(struct target) targets;
     struct displaced *displaced; /* NULL until the first hit */
@@ -102,6 +106,7 @@ struct space {
     bool synced;           /* the loader has had a consistent list */
     bool is_unrelocated;   /* a static program that has not begun */
     bool was_running;      /* before we came */
+    bool has_past;         /* it was forked, or attached to */
     bool has_inner_stacks; /* a coroutine's may have been carved out of a thread's */
     struct map goroutines; /* struct call_stack, of those that have calls in progress */
 
@@ -110,6 +115,9 @@ struct space {
     struct map slots;               /* struct breakpoint, by the address of its slot */
     VECTOR(remote_addr) areas;      /* of slots, which we mapped */
     VECTOR(remote_addr) free_slots; /* in those */
+
+    struct heap_space *heap; /* NULL until an allocator that is followed has been called */
+    VECTOR(struct extent) allocator_code;
 
     size_t unstopped; /* attached threads that must stop once before anything is planted */
     bool unwanted;    /* it is a copy, in a child that is not shown */

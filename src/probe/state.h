@@ -10,6 +10,7 @@ struct probes {
     struct prototypes *prototypes;
     struct map threads; /* struct probed, by its own address */
     struct dict strings;
+    struct heap_probes *heap;    /* NULL unless allocators are followed */
     struct space *orphan_origin; /* of the latest task to be killed in the middle of a fork */
 };
 
@@ -39,6 +40,7 @@ struct probed {
     uint64_t seen_changes; /* of the space, when the task last began a fork */
     bool unstopped;
     struct call_stack stack;
+    struct heap_thread *heap;   /* NULL until it is needed */
     remote_addr interrupted_at; /* the stack pointer at a signal, until its handler has begun */
     VECTOR(struct deferred_step) deferred;
     struct trap_action *trap_action;
@@ -116,6 +118,9 @@ const struct call_site *calls_on_entry(struct probed *probed, struct breakpoint 
                                        const struct registers *registers);
 void calls_on_return(struct probed *probed, struct call_stack *stack, remote_addr address,
                      const struct registers *registers);
+
+/* NULL unless a call precedes the address. */
+struct breakpoint *calls_plant_return(struct space *space, remote_addr address);
 
 /* At the entry. Returns how many calls the syscall is inside. */
 unsigned calls_on_syscall(struct probed *probed, const struct call *syscall);

@@ -253,6 +253,10 @@ void targets_plant(struct probed *probed, size_t first_new, const struct maps *m
         struct object *object = &space->objects.items[i];
         if (!object->image)
             continue;
+        if (probed->probes->heap)
+            allocators_plant(probed, object, maps);
+        if (probed->probes->rules.rules->count == 0)
+            continue;
         note_exports(space, object);
         if (object->selection.ways & RULE_ENTRIES)
             plant_entries(probed, object, maps);

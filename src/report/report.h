@@ -65,7 +65,7 @@ struct report_kind {
     size_t size; /* of its own struct, which the frame allocates zeroed, and frees */
     struct observer_callbacks on;
 
-    /* Adds to the needs, and takes nothing away. */
+    /* Adds to the needs, and takes nothing away. May be NULL. */
     void (*declare)(struct report_needs *needs, const void *settings);
 
     /* May be NULL. A fork follows it, which no thread survives. If it fails, finish is not called.

@@ -197,6 +197,8 @@ static enum stack_end walk_stack(struct walk *walk)
         if (unwinder->frames.count >= unwinder->options.frame_limit)
             return STACK_TOO_DEEP;
         push_frames(unwinder, frame, &site);
+        if (unwinder->options.visit && walk->arrival == ARRIVED_BY_RETURN)
+            unwinder->options.visit(unwinder->options.context, frame.pc, site.recipe);
         if (site.recipe && site.recipe->is_root)
             return STACK_COMPLETE;
         if (!site.recipe || !move_to_caller(walk, &site))

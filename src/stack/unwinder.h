@@ -10,6 +10,8 @@
 
 enum { DEFAULT_FRAME_LIMIT = 256 };
 
+struct recipe;
+
 struct unwinder_options {
     size_t frame_limit; /* 0 for the default */
     bool sources;       /* whether to find each frame's file and line */
@@ -22,6 +24,9 @@ struct unwinder_options {
 
     /* Called at most once for each damaged file. The message holds the program's own text. */
     void (*warn)(void *context, const char *message);
+
+    /* Called for each frame that a call returns to. Its recipe may be NULL, and so may this. */
+    void (*visit)(void *context, remote_addr pc, const struct recipe *recipe);
     void *context;
 };
 

@@ -11,7 +11,7 @@ includes_of() {
 
 @test "a module includes only the modules before it" {
     local allowed=" " module used
-    for module in base desc event decode model proc arch image stack prototype engine probe fast guard output report flame sample inspect cli; do
+    for module in base desc event decode model proc arch image stack prototype engine probe fast guard output report flame sample inspect heap cli; do
         allowed+="$module "
         for used in $(includes_of "$module"); do
             [[ $allowed == *" $used "* ]] || { echo "$module includes $used" && false; }

@@ -35,6 +35,11 @@ static inline uint64_t machine_stack_pointer(const struct agent_frame *frame)
     return frame->words[FRAME_RSP];
 }
 
+static inline uint64_t machine_frame_pointer(const struct agent_frame *frame)
+{
+    return frame->words[FRAME_RBP];
+}
+
 /* The agent's own. */
 static inline int64_t machine_syscall(uint64_t number, const uint64_t arguments[6])
 {

@@ -17,21 +17,27 @@ struct error *heap_check_settle(struct options *options)
 
     struct error *error = options_allow_only(
         options, "--heap-check",
-        "heap-check sample for env user argv0 kill-on-exit interruptible no-abbrev debug "
+        "heap-check sample attach for env user argv0 kill-on-exit interruptible no-abbrev debug "
         "stack-trace-frame-limit stack-trace follow-forks f q quiet");
     if (error)
         return error;
     if (options->format != FORMAT_TEXT && options->format != FORMAT_JSON)
         return error_new("--format=%s cannot go with --heap-check", format_name(options->format));
-    if (options->pids.count > 0)
-        return error_new("--heap-check cannot go with -p");
+    if (options->pids.count > 0 && (options->command || options->heap.sample != 0))
+        return error_new(
+            "--heap-check -p checks every free of a running process, so it cannot go with %s",
+            options->command ? "a command" : "--sample");
     if (options->separate_files)
         return error_new("-ff cannot go with --heap-check");
     options->engine.syscalls = (struct syscall_set){0};
+    options->stacks = false;
+    if (options->pids.count > 0) {
+        options_add_report(options, &heap_frees_report, &options->heap.settings);
+        return NULL;
+    }
     options->reports.replace_log = true;
     options->reports.needs = ARENA_NEW(&options->strings, struct report_needs);
     options->quiet |= QUIET_ATTACH;
-    options->stacks = false;
     if (options->interruption == INTERRUPTION_DEFAULT)
         options->interruption = INTERRUPTION_ENDS_TRACE;
     return NULL;

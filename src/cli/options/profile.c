@@ -111,7 +111,8 @@ static void infer_format(struct options *options)
 
     if (profile->folded_count > 0 && !options_redirect(options) && !isatty(STDOUT_FILENO))
         format = FORMAT_SVG;
-    if (has_graph(profile) || (is_graph(format) ? options->stacks : profile->counters)) {
+    if (has_graph(profile) ||
+        (is_graph(format) ? options->stacks || options->heap.leaks : profile->counters)) {
         options->format = format;
         options->json = format == FORMAT_JSON;
     }
@@ -156,13 +157,28 @@ static const char *describe_subject(struct options *options)
     return arena_copy(&options->strings, buffer_text(&text), text.length);
 }
 
+static struct error *settle_heap_graph(struct options *options)
+{
+    if (options->reports.count > 1 || options->hide_log || options->summarize ||
+        options_select_calls(options))
+        return error_new(
+            "a graph in %s has no room for calls or other reports; give --leaks=heap alone",
+            format_name(options->format));
+    options->heap.settings.draw = writer_of(options->format);
+    options->heap.settings.subject = describe_subject(options);
+    return NULL;
+}
+
 static struct error *settle_call_graph(struct options *options)
 {
     const char *format = format_name(options->format);
 
-    if (!options->stacks)
-        return error_new("--format=%s draws stacks; get them from --profile, --flame or -k",
-                         format);
+    if (!options->stacks && !options->heap.leaks)
+        return error_new(
+            "--format=%s draws stacks; get them from --profile, --flame, --leaks=heap or -k",
+            format);
+    if (options->heap.leaks)
+        return settle_heap_graph(options);
     if (options->hide_log || options->summarize || options->reports.count > 0)
         return error_new("a graph in %s cannot share its file with a summary or a report", format);
     options->unwinding.inlines = options->unwinding.bare_names = true;

@@ -3,11 +3,17 @@
 
 static struct error *want_leaks(struct options *options, struct argument kind)
 {
-    static const struct choice kinds[] = {{"fd fds", 0}, {0}};
-    int chosen;
+    enum { FDS = 1 << 0, HEAP = 1 << 1 };
+    static const struct choice kinds[] = {{"fd fds", FDS}, {"heap", HEAP}, {0}};
+    int chosen = FDS | HEAP;
+    struct error *error = kind.text ? parse_choice(kind, kinds, &chosen) : NULL;
 
-    options_add_report(options, &fd_leaks_report, NULL);
-    return kind.text ? parse_choice(kind, kinds, &chosen) : NULL;
+    if (chosen & FDS)
+        options_add_report(options, &fd_leaks_report, NULL);
+    if (chosen & HEAP)
+        options_add_report(options, &heap_leaks_report, &options->heap.settings);
+    options->heap.leaks |= (chosen & HEAP) != 0;
+    return error;
 }
 
 /* clang-format off */
@@ -15,7 +21,7 @@ static const struct option_row rows[] = {
     {0, "why", NULL, "the failures that were never resolved, each with its cause", .report = &why_report},
     {0, "tree", NULL, "the processes: commands, times, statuses and the critical path", .report = &tree_report},
     {0, "files", NULL, "each file that was used: how, bytes, time and errors", .report = &files_report},
-    {0, "leaks", "[=fd]", "descriptors that were not closed, by the stack that opened them", .apply = want_leaks},
+    {0, "leaks", "[=fd|heap]", "descriptors and memory that were not given back, by stack", .apply = want_leaks},
 };
 /* clang-format on */
 
@@ -34,7 +40,7 @@ void options_add_report(struct options *options, const struct report_kind *kind,
     reports->chosen[reports->count++] = (struct chosen_report){kind, settings};
 }
 
-static bool selects_calls(const struct options *options)
+bool options_select_calls(const struct options *options)
 {
     return options->given.syscalls || options_trace_libraries(options) ||
            !subjects_are_empty(&options->subjects) || options->statuses != STATUS_ANY;
@@ -59,10 +65,12 @@ struct error *reports_settle(struct options *options)
 
     struct report_needs *needs = reports->needs = ARENA_NEW(&options->strings, struct report_needs);
     for (size_t i = 0; i < reports->count; i++)
-        reports->chosen[i].kind->declare(needs, reports->chosen[i].settings);
+        if (reports->chosen[i].kind->declare)
+            reports->chosen[i].kind->declare(needs, reports->chosen[i].settings);
     model_complete_needs(&needs->model);
 
-    reports->replace_log = !options->summarize && (needs->selection || !selects_calls(options));
+    reports->replace_log =
+        !options->summarize && (needs->selection || !options_select_calls(options));
     if (!uses_selection(options))
         *traced = (struct syscall_set){0};
     reports->selected = arena_copy(&options->strings, traced, sizeof *traced);

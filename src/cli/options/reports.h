@@ -26,6 +26,9 @@ struct options;
 void options_add_report(struct options *options, const struct report_kind *kind,
                         const void *settings);
 
+/* Whether the user has picked out some, with -e, -P, --lib and the like. */
+bool options_select_calls(const struct options *options);
+
 /* After the user's selection of syscalls is known. */
 struct error *reports_settle(struct options *options) MUST_CHECK;
 

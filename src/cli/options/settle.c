@@ -123,8 +123,8 @@ static void warn_of_no_effect(const struct options *options)
     } cases[] = {
         {options->given.sort_order && !summarizes, "-S/--summary-sort-by", "without " SUMMARY},
         {counts && text->addresses, "-i/--instruction-pointer", with_counts},
-        {options->unwinding.frame_limit && !options->stacks, "--stack-trace-frame-limit",
-         "without -k/--stack-trace"},
+        {options->unwinding.frame_limit && !options->stacks && !options->heap.settings.link,
+         "--stack-trace-frame-limit", "without -k/--stack-trace"},
         {counts && options->stacks, "-k/--stack-trace", with_counts},
         {counts && text->syscall_numbers, "-n/--syscall-number", with_counts},
         {counts && text->style.argument_names, "-N/--arg-names", with_counts},
@@ -299,7 +299,7 @@ struct error *options_settle(struct options *options)
     apply_levels(options);
     if (options->action == ACTION_MEASURE)
         return NULL;
-    if ((error = check_output(options) ?: settle_syscalls(options) ?: heap_check_settle(options) ?: timeline_settle(options) ?: reports_settle(options) ?: cores_settle_triggers(options)))
+    if ((error = check_output(options) ?: settle_syscalls(options) ?: heap_check_settle(options) ?: heap_settle(options) ?: timeline_settle(options) ?: reports_settle(options) ?: cores_settle_triggers(options)))
         return error;
     options->summarize |= options->hide_log;
     settle_engine(options);

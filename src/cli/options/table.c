@@ -36,9 +36,10 @@ static const struct option_row other_rows[] = {
 static const struct option_group other_options = {"Other", other_rows, COUNT_OF(other_rows)};
 
 static const struct option_group *const groups[] = {
-    &target_options, &report_options,  &timeline_options,  &hang_options,    &heap_check_options,
-    &core_options,   &profile_options, &filter_options,    &library_options, &output_options,
-    &time_options,   &summary_options, &injection_options, &other_options,   NULL,
+    &target_options,     &report_options,    &timeline_options, &hang_options,
+    &heap_check_options, &heap_options,      &core_options,     &profile_options,
+    &filter_options,     &library_options,   &output_options,   &time_options,
+    &summary_options,    &injection_options, &other_options,    NULL,
 };
 
 static void set_defaults(struct options *options)

@@ -44,7 +44,7 @@ struct option_group {
 
 extern const struct option_group target_options, timeline_options, filter_options, library_options,
     output_options, time_options, summary_options, injection_options;
-extern const struct option_group report_options, core_options;
+extern const struct option_group report_options, core_options, heap_options;
 
 /* One command line: trace's own, or ltrace's. */
 struct option_table {

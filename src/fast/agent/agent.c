@@ -4,8 +4,7 @@
  * It never has to finish. Whatever it cannot do, it leaves to an ordinary stop; and at a fault or
  * a signal the tracer takes the thread out, wherever it is, and goes on from what is in the ring.
  */
-#include "arch/x86_64/agent/machine.h"
-#include "fast/agent/protocol.h"
+#include "fast/agent/allocations.h"
 
 #include <asm/unistd.h>
 #include <errno.h>
@@ -13,22 +12,8 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 
-/* A record that is being written. */
-struct draft {
-    struct capture capture;
-    struct lane *lane;
-    const struct control *control;
-    struct record *record;
-};
-
 #define SYSCALL(name, ...) machine_syscall(__NR_##name, (const uint64_t[6]){__VA_ARGS__})
 #define OUTER(pointer, type, member) ((type *)((uintptr_t)(pointer)-offsetof(type, member)))
-
-/* The tracer reads a stopped thread's memory, so only the compiler could reorder these. */
-static void keep_order(void)
-{
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-}
 
 static const void *in_control(const struct control *control, control_offset offset)
 {
@@ -58,14 +43,6 @@ void capture_floats(uint64_t registers[8])
     machine_floats(registers);
 }
 
-static bool read_memory(const struct lane *lane, uint64_t address, void *bytes, size_t size)
-{
-    if (!lane->may_fault)
-        return capture_read_carefully(bytes, address, size) == size;
-    __builtin_memcpy(bytes, (const void *)(uintptr_t)address, size);
-    return true;
-}
-
 bool capture_errno(const struct capture *capture, int *error)
 {
     const struct draft *draft = OUTER(capture, const struct draft, capture);
@@ -75,42 +52,9 @@ bool capture_errno(const struct capture *capture, int *error)
                                       error, sizeof *error);
 }
 
-/* Returns NULL if the ring is full. */
-static void *draft_begin(struct draft *draft, enum record_kind kind, size_t size)
-{
-    struct lane *lane = draft->lane;
-    uint64_t room = RING_SIZE - (lane->head - __atomic_load_n(&lane->tail, __ATOMIC_ACQUIRE));
-    uint8_t *start = lane->ring + lane->head % RING_SIZE;
-
-    if (room < size)
-        return NULL;
-
-    /* The tracer's CPU had these lines last, and stores would queue up behind them. */
-    __builtin_prefetch(start + LOOK_AHEAD, 1);
-    __builtin_prefetch(start + LOOK_AHEAD + CACHE_LINE, 1);
-    draft->capture.next = start + size;
-    draft->capture.limit = start + (room < MAX_RECORD ? room : MAX_RECORD);
-    draft->record = (struct record *)start;
-    draft->record->kind = kind;
-    return start;
-}
-
 static bool draft_capture(struct draft *draft, control_offset plan)
 {
     return plan == 0 || capture_run(in_control(draft->control, plan), &draft->capture);
-}
-
-static void draft_publish(struct draft *draft)
-{
-    struct lane *lane = draft->lane;
-    uint32_t size = (uint32_t)(draft->capture.next - (uint8_t *)draft->record);
-
-    draft->record->size = size;
-    draft->record->ticks = machine_ticks();
-    lane->newest = lane->head;
-    keep_order();
-    machine_mark(&lane->frame);
-    __atomic_store_n(&lane->head, lane->head + size, __ATOMIC_RELEASE);
 }
 
 static enum treatment treatment_for(const struct lane *lane,
@@ -295,6 +239,10 @@ static bool on_hook(struct draft *draft, const struct agent_frame *frame)
 
     if (!draft->lane->is_shown || (uint8_t)draft->control->lifeline == 0)
         return true;
+    if (kind == HOOK_ALLOCATOR)
+        return on_allocator(draft, frame, hook);
+    if (kind == HOOK_ALLOCATOR_RETURN)
+        return on_allocator_return(draft, frame);
     if (kind == HOOK_ENTRY)
         return on_function(draft, frame, hook->address);
     return kind != HOOK_IDLE &&

@@ -6,6 +6,7 @@
 
 #include "arch/x86_64/agent/frame.h"
 #include "fast/agent/capture.h"
+#include "fast/agent/heap_protocol.h"
 
 enum {
     CACHE_LINE = 64,
@@ -43,11 +44,14 @@ enum hook_kind {
     HOOK_ENTRY,
     HOOK_RETURN,
     HOOK_CAPTURING_RETURN, /* some function that returns here has a plan for its exit */
+    HOOK_ALLOCATOR,
+    HOOK_ALLOCATOR_RETURN,
 };
 
 struct hook {
     uint64_t address;
     uint32_t kind;
+    uint32_t allocator;
 };
 
 /* What to do at a function's entry when it is called from one place. It never changes. */
@@ -63,6 +67,7 @@ struct control {
     int64_t errno_offset; /* from the thread pointer; 0 if unknown */
     struct instructions syscalls[SYSCALL_NUMBERS];
     control_offset callers[CALLER_SLOTS]; /* a hash table, never full */
+    struct heap_control allocations;
     _Alignas(SHARED_PAGE) uint8_t heap[CONTROL_HEAP];
 };
 
@@ -94,6 +99,8 @@ struct lane {
 
     bool has_declined; /* a syscall, which the thread now makes for itself */
     uint64_t passed;   /* calls that were not to be recorded */
+
+    struct heap_lane allocations;
 
     /* Where the latest record begins. If the frame is marked, it is of this visit to the agent. */
     uint64_t newest;
@@ -131,7 +138,14 @@ static inline struct pending_call *pending_claim(struct lane *lane, uint64_t sta
     return (struct pending_call *)slot;
 }
 
-enum record_kind { RECORD_SYSCALL, RECORD_SYSCALL_END, RECORD_FUNCTION, RECORD_FUNCTION_END };
+enum record_kind {
+    RECORD_SYSCALL,
+    RECORD_SYSCALL_END,
+    RECORD_FUNCTION,
+    RECORD_FUNCTION_END,
+    RECORD_ALLOCATOR,
+    RECORD_ALLOCATOR_END,
+};
 
 /* Each kind begins with this, and is followed by the pieces that were captured. */
 struct record {
@@ -155,6 +169,18 @@ struct syscall_end_record {
 struct function_end_record {
     struct record record;
     uint64_t result, address, stack_pointer;
+};
+
+/* It ends after the last caller. */
+struct allocator_record {
+    struct record record;
+    struct allocator_call call;
+};
+
+struct allocator_end_record {
+    struct record record;
+    uint64_t stack_pointer; /* at the entry */
+    uint64_t result;
 };
 
 #endif
