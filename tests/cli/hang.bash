@@ -50,8 +50,17 @@ verdict_is() {
     eventually look_finds "$@" || { cat report && false; }
 }
 
+# all_asleep PID THREADS
+all_asleep() {
+    (($(cat "/proc/$1/task"/*/status | grep -c '^State:.S') == $2))
+}
+
 # json_is FILTER: of the array of all lines.
 json_is() {
+    eventually json_finds "$1" || { cat report.json && false; }
+}
+
+json_finds() {
     trace --hang --json -p "$target" >report.json
     jq --exit-status --slurp "def thread(\$name): .[] | select(.type == \"hang_thread\" and .comm == \$name); $1" \
         report.json >/dev/null

@@ -183,7 +183,9 @@ start_shell() {
 }
 
 @test "like processes are folded, and a zombie is named" {
-    start_shell 'for i in 1 2 3; do sleep 1000 & echo $! >>started; done; (sleep 0.1 & exec sleep 1000) & echo $! >>started; wait'
+    start_shell 'for i in 1 2 3; do sleep 1000 & echo $! >>started; done
+        (p=$BASHPID; until grep -qx sleep /proc/$p/comm; do sleep 0.02; done & exec sleep 1000) &
+        echo $! >>started; wait'
     eventually eval 'look && has report "process N sleep, child of $target; and 3 like it: N N N" "process N .*: has exited"'
 }
 
@@ -192,7 +194,9 @@ start_shell() {
     exec 9<>input
     start "$HANGS/processes" delicate <input >out 2>results
     await_ready
+    eventually all_asleep "$target" 6
     verdict_is 'writer .* a full pipe.*' 'receiver .* reading.*'
+    eventually all_asleep "$target" 6
     look
     has report 'poll\(\[\{fd=0<.*>, events=POLLIN\}\], 1, 1000000\)|ppoll.*' 'sleeper N: sleeping'
     [[ ! -s results ]]
@@ -203,6 +207,7 @@ start_shell() {
 
 @test "nor does a stream of long writes" {
     plant processes streaming
+    eventually grep -qE '^voluntary_ctxt_switches:.[0-9]{3}' "/proc/$target/status"
     never_deadlocked 5
     refute has_ended "$target"
 }
@@ -212,6 +217,8 @@ start_shell() {
     first=$target
     plant threads joins
     verdict_is 'DEADLOCK: 3 threads'
+    eventually all_asleep "$first" 1
+    eventually all_asleep "$target" 3
     tasks=("/proc/$target/task"/*)
     run -0 trace --hang -f -o answer -p "$first,${tasks[-1]##*/}"
     [[ -z $output ]]

@@ -81,6 +81,7 @@ finds_the_deadlock() {
     plant_contained "$HANGS/threads" deadlock
     target=$inner
     finds_the_deadlock
+    eventually all_asleep "$target" 7
     trace --dump core -p "$target"
     trace --core core | sed -n '/^DEADLOCK/,$p' | diff verdict -
 }
@@ -88,7 +89,7 @@ finds_the_deadlock() {
 @test "a cycle with a timeout, looked at twice, since a look turns its call into restart_syscall" {
     plant threads timed
     verdict_is 'DEADLOCK: 2 threads, until a timeout'
-    look_finds 'DEADLOCK: 2 threads, until a timeout' 'billing .* held by audit, with a timeout'
+    verdict_is 'DEADLOCK: 2 threads, until a timeout' 'billing .* held by audit, with a timeout'
 }
 
 @test "a thread that locks twice, though a signal keeps waking it" {

@@ -18,7 +18,8 @@ static char flood_bytes[FLOOD_SIZE];
 
 static KEPT void flood(int fd)
 {
-    CHECK(write(fd, flood_bytes, FLOOD_SIZE) == FLOOD_SIZE);
+    while (write(fd, flood_bytes, FLOOD_SIZE) > 0)
+        continue;
 }
 
 static KEPT void await_byte(int fd)
