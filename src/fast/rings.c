@@ -296,8 +296,9 @@ nanoseconds rings_catch_up(struct bypass *bypass)
 
     nanoseconds fullest = (nanoseconds)drain(fast, NULL);
     fast->last_look = now;
-    fast->pause = MIN(MIN(passed * COMFORTABLE_FILL / (fullest + 1), 2 * MAX(passed, fast->pause)),
-                      LONGEST_PAUSE);
+    fast->pause =
+        MIN(MIN(passed * COMFORTABLE_FILL / MAX(fullest, 1), 2 * MAX(passed, fast->pause)),
+            LONGEST_PAUSE);
     return MAX(now + fast->pause - clock_now(), 0);
 }
 

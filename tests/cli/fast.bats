@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # --fast shows what the ordinary engine shows, and loses nothing.
-# shellcheck source=tests/cli/fast.bash disable=SC2016,SC2317
+# shellcheck source=tests/cli/fast.bash disable=SC2016,SC2154,SC2317
 source "$BATS_TEST_DIRNAME/fast.bash"
 
 MARKER='^[0-9]+ +getppid\('
