@@ -31,7 +31,7 @@ detach() {
     attach_for_leaks -v
     request l.s.l.s.l.s.l.s.l.l
     detach
-    grep -qE '^leaky \(pid [0-9]+\) has [0-9]+ descriptors open; at \+[0-9.]+/s it reaches its limit of 500 in ' log
+    grep -qE '^leaky \(pid [0-9]+\) has [0-9]+ descriptors open; at \+[0-9.]+/[a-z]+ it reaches its limit of 500 in ' log
     grep -A1 -E '^GROWING +6 +\+[0-9.]+/[a-z]+  load_template leaky.c:10 < handle_request < main$' log |
         grep -q '/template x6$'
     grep -A1 -E '^GROWING +4 .* send_metric leaky.c:17 < handle_request < main$' log |
@@ -69,7 +69,7 @@ detach() {
 @test "what a command leaves open at its exit is reported, and one descriptor is not growth" {
     trace --leaks=fd -o log "$BIN/reports/leaky" <<<llllllll >/dev/null
     grep -qE '^(GROWING|steady) +8 .* load_template ' log
-    trace --leaks -o log "$BIN/reports/leaky" <<<........ >/dev/null
+    trace --leaks=fd -o log "$BIN/reports/leaky" <<<........ >/dev/null
     [[ $(head -n 1 log) == "No group of descriptors kept growing." ]]
     grep -qE '^steady +1 +main leaky.c:[0-9]+$' log
 }

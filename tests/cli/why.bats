@@ -63,6 +63,7 @@ END
     nobody=(become 65534)
     explains 'EACCES secret it is 0640 root:root; user nobody may not read it' "${nobody[@]}" read secret
     mkdir -m 700 private
+    is_quiet "$FAULTY" "${nobody[@]}" read private/.apprc
     explains 'EACCES stat private/flag private is 0700 * may not enter it' "${nobody[@]}" stat private/flag
     explains 'EACCES link its target ./secret is 0640 *' "${nobody[@]}" read link
     explains 'EACCES sticky/theirs it is 0644 * may not write to it' "${nobody[@]}" write sticky/theirs read sticky/theirs
@@ -189,7 +190,7 @@ END
     explains $'SIGSEGV faulty it used a null pointer (address 0x0)\n at store_result faulty.c:*\n < main faulty.c:*' crash
     explains 'SIGSEGV faulty it used a null pointer (address 0x0)* store_result faulty.c:*' catch crash
     explains $'SIGSEGV faulty its stack overflowed\n at recurse *' recurse
-    why sh -c 'sh -c "kill -USR1 $$; sleep 0.2"; exec sleep 30'
+    why sh -c 'sh -c "kill -USR1 $$; while kill -0 $$; do sleep 0.01; done"; exit'
     [[ $failures == 'SIGUSR1 '*' sent by sh (pid '* ]]
     is_quiet sh -c 'yes | head -n 1'
 }

@@ -58,13 +58,14 @@ bool is_flow_control(int error)
 }
 
 /* Programs ask whether they may write, whether a file is a link, and whether they can give one
- * away. That stat is refused is another matter: they then take the file to be absent. */
+ * away; and they go without an optional file. That stat is refused is another matter: they then
+ * take the file to be absent. */
 static bool may_be_a_question(const char *path, unsigned intent, int error)
 {
     if (intent & INTENT_PROBES)
         return (intent & (INTENT_WRITES | INTENT_RUNS)) || is_optional_path(path);
     return (error == ELOOP && (intent & INTENT_KEEPS_LINK)) || (intent & INTENT_OWNS) ||
-           (is_system_path(path) && (intent & INTENT_ACCESS) == INTENT_READS);
+           (is_optional_path(path) && (intent & INTENT_ACCESS) == INTENT_READS);
 }
 
 enum gravity path_gravity(const char *path, unsigned intent, int error)
