@@ -133,7 +133,9 @@ void dump_watch_handle(struct dump_watch *watch, const struct event *event)
             watch->signal = *event->signal;
             seize_moment(watch, event->thread->pid, event->thread->tid,
                          xstrdup(phrase_signal(event->signal->si_signo).text));
-        } else if (trigger->kind == TRIGGER_CALL && is_wanted_call(trigger, event)) {
+        } else if (trigger->kind == TRIGGER_CALL && is_wanted_call(trigger, event) &&
+                   (event->call->library ||
+                    outputs_match_subjects(watch->outputs, event->thread, event->call))) {
             seize_moment(watch, event->thread->pid, event->thread->tid,
                          trigger->error ? xasprintf("%s failed with %s", event->call->name,
                                                     phrase_errno(trigger->error).text)

@@ -281,7 +281,7 @@ static OUT_OF_LINE void handle_in_full(struct outputs *outputs, const struct eve
 /* A call of which there is nothing to announce, to unwind or to leave out. */
 static bool is_routine(const struct outputs *outputs, const struct event *event)
 {
-    if (outputs->reports || outputs->unwinder || outputs->period)
+    if (outputs->options->reports.selected || outputs->unwinder || outputs->period)
         return false;
     if (event->kind == EVENT_CALL_BEGIN)
         return !outputs->muted && event->call->abi == abis && outputs->abis.count == 0;

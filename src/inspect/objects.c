@@ -38,6 +38,13 @@ static bool has_code(const struct maps *maps, const struct mapping *first, remot
     return false;
 }
 
+/* Its headers do not tell: a position-independent executable has a library's type, and the C
+ * library has an interpreter. */
+static bool is_named_as_library(const struct mapping *mapping)
+{
+    return strstr(basename(mapping->path), ".so");
+}
+
 struct objects *objects_new(struct snapshot *snapshot)
 {
     struct objects *objects = NEW(struct objects);
@@ -52,7 +59,7 @@ struct objects *objects_new(struct snapshot *snapshot)
         vector_free(&object.file.segments);
         if (!has_code(&snapshot->maps, mapping, object.file.end))
             continue;
-        object.is_executable = !strstr(basename(mapping->path), ".so");
+        object.is_executable = !is_named_as_library(mapping);
         covered = object.file.end;
         vector_push(&objects->list, object);
     }

@@ -69,6 +69,22 @@ gdbs_view() {
     refute grep -qa "in_shared-$target" ours
 }
 
+@test "an older kernel, and a file system with no nameless files, give the same core" {
+    start_scene "$CORES/ballast" 1 0 sparse
+    take_ours
+    mkdir cores
+    export ASAN_OPTIONS+=:detect_leaks=0 # which cannot be done under a tracer
+    trace -f -o log -e ioctl --inject=ioctl:error=ENOTTY "$TRACE" --dump cores/older -p "$target"
+    grep -q 'INJECTED' log
+    trace -f -o log -P cores --inject=openat:error=EOPNOTSUPP "$TRACE" --dump cores/named -p "$target"
+    grep -q 'O_TMPFILE.*INJECTED' log
+    [[ $(ls -A cores) == $'named\nolder' ]]
+    for core in cores/*; do
+        [[ $(stat -c '%a %s' "$core") == "600 $(stat -c %s ours)" ]]
+        [[ $(trace --core "$core" --peek "$island" --peek "$in_file") == *island-$target*in_file-$target* ]]
+    done
+}
+
 @test "a terminal shows progress, and nothing else does" {
     start_scene "$CORES/ballast" 8 0
     [[ $(on_terminal "$TRACE --dump ours -p $target") == *"dumping process $target: "*"% of 8."*"wrote ours"* ]]
@@ -127,7 +143,7 @@ gdbs_view() {
     start_scene sh -c "exec $CORES/incident stream 2>stream"
     run -0 trace --dump ours -p "$target"
     [[ $output == *"registers are missing for 1 thread"* ]]
-    head -c 1048576 <&8 >/dev/null
+    timeout 30 head -c 1048576 <&8 >/dev/null
     finish "$target"
     [[ $(tail -n 2 out) == $'wrote 1048576\ndone' ]]
     [[ $(trace --core ours) == *write* ]]
@@ -176,12 +192,14 @@ gdbs_view() {
 }
 
 @test "--dump-on=CALL:ERRNO dumps once, at the first such failure, whatever the log shows" {
-    for selection in -eclose -P/dev/null -c --files; do
+    for selection in -eclose -P/dev/null/below -c --files; do
         run -0 trace "$selection" -o log --dump ours --dump-on=open:ENOTDIR "$CORES/incident" calm
         [[ $output == *"openat failed with ENOTDIR: wrote ours"*done ]]
         (($(word_in ours step) == 1))
-        [[ $selection != -[eP]* ]] || refute grep below log
+        [[ $selection != -e* ]] || refute grep below log
     done
+    trace -o log -P /no/such/file --dump ours --dump-on=open "$CORES/incident" calm
+    (($(word_in ours step) == 2))
     run -0 trace -o log --json --dump ours --dump-on=chdir --dump-on=openat:2 "$CORES/incident" calm
     (($(word_in ours step) == 2))
     jq -se 'map(select(.type == "dump")) | length == 1 and .[0].cause == "openat failed with ENOENT"' log
@@ -203,12 +221,12 @@ gdbs_view() {
 @test "--dump-on=slow dumps while the call is still blocked" {
     mkfifo stream
     exec 8<>stream
-    start sh -c "exec $TRACE -o log --slow 300ms --dump ours --dump-on=slow sh -c 'exec $CORES/incident stream 2>stream'" >out
+    start sh -c "exec $TRACE -o log -e write --slow 300ms --dump ours --dump-on=slow sh -c 'exec $CORES/incident stream 2>stream'" >out
     eventually test -e ours
-    head -c 1048576 <&8 >/dev/null
+    timeout 30 head -c 1048576 <&8 >/dev/null
     finish "$started"
     [[ $(tail -n 2 out) == $'wrote 1048576\ndone' ]]
-    [[ $(trace --core ours) == *stream* ]]
+    [[ $(trace --core ours) == *"write(2, "* ]]
 }
 
 code_in() {

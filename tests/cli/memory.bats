@@ -174,6 +174,7 @@ END
 --at-offset must be given with --refs|--at-offset 8 true
 --core reads a file, so it takes no -p|--core c -p 4194305
 -f cannot go with --refs|--core c --refs 1 -f
+--format=svg is for a trace|--core c --format=svg
 --dump cannot go with --core|--core c --dump d
 argument: '8x'|--core c --refs 1 --at-offset 8x
 argument: '0'|--core c --refs 1 --depth 0

@@ -137,13 +137,17 @@ struct error *cores_choose_action(struct options *options)
 
     if (error)
         return error;
-    if (cores->core_path || cores->questions.count > 0) {
+    if (cores->core_path || cores->questions.count > 0)
         options->action = ACTION_READ_MEMORY;
-        return check_reading(options);
-    }
-    if (!cores->dump_path || cores->triggers.count > 0)
+    else if (cores->dump_path && cores->triggers.count == 0)
+        options->action = ACTION_DUMP;
+    else
         return NULL;
-    options->action = ACTION_DUMP;
+    if (options->format != FORMAT_TEXT && options->format != FORMAT_JSON)
+        return error_new("--format=%s is for a trace; this is written as text or json",
+                         format_name(options->format));
+    if (options->action == ACTION_READ_MEMORY)
+        return check_reading(options);
     return check_one_process(options, "--dump", "-p PID, or --dump-on to say when")
                ?: options_allow_only(options, "--dump, unless --dump-on says when", "dump attach");
 }

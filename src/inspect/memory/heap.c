@@ -34,8 +34,7 @@ bool heap_of_arena(struct snapshot *snapshot, remote_addr address, struct heap *
 static bool fits(struct chunk chunk, remote_addr end)
 {
     return chunk.size != 0 && chunk.size % CHUNK_ALIGNMENT == 0 &&
-           !(chunk.flags & CHUNK_IS_MAPPED) &&
-           chunk.size <= end - chunk.start + CHUNK_ALIGNMENT / 2;
+           !(chunk.flags & CHUNK_IS_MAPPED) && chunk.size <= end - chunk.start;
 }
 
 static bool agrees(struct chunk chunk, struct chunk next)

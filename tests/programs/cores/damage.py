@@ -44,8 +44,7 @@ def main() -> None:
         originals = {place: os.pread(core, WORD, place) for place in sorted(places)}
         for place, word in originals.items():
             os.pwrite(core, damaged(word, chance), place)
-        for arguments in [[], question]:
-            command = [trace, "--core", path, *arguments]
+        for command in ([trace, "--core", path], [trace, "--core", path, *question]):
             run = subprocess.run(command, capture_output=True, timeout=60, check=False)
             if run.returncode not in (0, 1) or b"\033" in run.stdout + run.stderr:
                 sys.exit(f"round {number}: status {run.returncode}\n{run.stderr.decode()}")
