@@ -144,20 +144,32 @@ void dump_watch_handle(struct dump_watch *watch, const struct event *event)
     }
 }
 
-/* A debugger shows the first thread first. No thread is to show a breakpoint's signal, or stand in
- * the copy of an instruction that one has displaced. */
+/* It is not to show a breakpoint's signal, or stand in the copy of an instruction that one has
+ * displaced, or seem to have left a transfer that the freeze interrupted. */
+static void hide_tracing(const struct dump_watch *watch, struct snapshot_thread *thread)
+{
+    const struct call *transfer = engine_transfer_of(watch->outputs->engine, thread->tid);
+
+    thread->signal = thread->tid == watch->tid ? watch->signal.si_signo : 0;
+    if (watch->probes && thread->has_registers)
+        probes_correct_registers(watch->probes, thread->tid, &thread->registers);
+    if (transfer) {
+        thread->syscall = (struct snapshot_syscall){transfer->abi, transfer->number};
+        memcpy(thread->syscall.arguments, transfer->registers, sizeof thread->syscall.arguments);
+    }
+}
+
+/* A debugger shows the first thread first. */
 static void arrange_threads(const struct dump_watch *watch, struct snapshot *snapshot)
 {
+    struct snapshot_thread *first = snapshot->threads.items;
+
     vector_each(thread, &snapshot->threads) {
-        struct snapshot_thread arranged = *thread;
-        arranged.signal = thread->tid == watch->tid ? watch->signal.si_signo : 0;
-        if (watch->probes && thread->has_registers)
-            probes_correct_registers(watch->probes, thread->tid, &arranged.registers);
-        *thread = arranged;
+        hide_tracing(watch, thread);
         if (thread->tid == watch->tid) {
-            memmove(snapshot->threads.items + 1, snapshot->threads.items,
-                    (size_t)(thread - snapshot->threads.items) * sizeof *thread);
-            snapshot->threads.items[0] = arranged;
+            struct snapshot_thread chosen = *thread;
+            memmove(first + 1, first, (size_t)(thread - first) * sizeof *thread);
+            *first = chosen;
         }
     }
 }

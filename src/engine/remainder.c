@@ -186,3 +186,10 @@ pid_t engine_process_in_transfer(const struct engine *engine)
             return task->thread.pid;
     return 0;
 }
+
+const struct call *engine_transfer_of(const struct engine *engine, pid_t tid)
+{
+    const struct task *task = task_find(engine, tid);
+
+    return task && task->remainder.active ? &task->syscall : NULL;
+}

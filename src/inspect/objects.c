@@ -56,9 +56,10 @@ struct objects *objects_new(struct snapshot *snapshot)
         if (mapping->inode == 0 || mapping->shared || mapping->start < covered ||
             !loaded_file_read(snapshot, mapping, &object.file))
             continue;
-        vector_free(&object.file.segments);
-        if (!has_code(&snapshot->maps, mapping, object.file.end))
+        if (!has_code(&snapshot->maps, mapping, object.file.end)) {
+            vector_free(&object.file.segments);
             continue;
+        }
         object.is_executable = !is_named_as_library(mapping);
         covered = object.file.end;
         vector_push(&objects->list, object);
@@ -74,6 +75,7 @@ void objects_free(struct objects *objects)
         symbols_free(&object->symbols);
         image_release(object->image);
         vector_free(&object->sections);
+        vector_free(&object->file.segments);
     }
     vector_free(&objects->list);
     dict_free(&objects->names);
@@ -122,11 +124,24 @@ static int compare_to_object(const void *key, const void *item)
     return extent_compare(*(const remote_addr *)key, (struct extent){file->start, file->end});
 }
 
+/* 0 if the address is in no page of a segment. Other memory may be mapped between them. */
+static remote_addr segment_end(const struct loaded_object *object, remote_addr address)
+{
+    uint64_t linked = address - object->file.bias;
+
+    vector_each(segment, &object->file.segments) {
+        uint64_t end = align_up(segment->p_vaddr + segment->p_memsz, MIN_PAGE_SIZE);
+        if (linked >= segment->p_vaddr / MIN_PAGE_SIZE * MIN_PAGE_SIZE && linked < end)
+            return object->file.bias + end;
+    }
+    return 0;
+}
+
 bool objects_find(struct objects *objects, remote_addr address, struct object_place *place)
 {
     struct loaded_object *object = vector_search(&objects->list, &address, compare_to_object);
 
-    if (!object)
+    if (!object || segment_end(object, address) == 0)
         return false;
     read_names(objects, object);
 
@@ -177,7 +192,7 @@ remote_addr objects_end(const struct objects *objects, remote_addr address)
 {
     const struct loaded_object *object = vector_search(&objects->list, &address, compare_to_object);
 
-    return object ? object->file.end : 0;
+    return object ? segment_end(object, address) : 0;
 }
 
 uint64_t objects_thread_local_size(const struct objects *objects)

@@ -25,7 +25,7 @@ struct object_place {
 bool objects_find(struct objects *objects, remote_addr address,
                   struct object_place *place) MUST_CHECK;
 
-/* Where the object that holds the address ends; 0 if none does. */
+/* Where the object's segment that holds the address ends; 0 if none does. */
 remote_addr objects_end(const struct objects *objects, remote_addr address);
 
 /* How much all their thread-local variables take, in each thread. */

@@ -55,6 +55,7 @@ END
 
 @test "--peek names the class of a vtable, even in a stripped program" {
     need "$CORES/shapes"
+    need strip
     strip -o stripped "$CORES/shapes"
     for program in ./stripped "$CORES/shapes"; do
         start_scene "$program"

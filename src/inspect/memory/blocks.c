@@ -45,8 +45,7 @@ struct blocks *blocks_new(struct snapshot *snapshot, struct objects *objects)
             continue;
 
         /* Without address randomisation, the break adjoins the executable's zeroed variables. */
-        remote_addr start =
-            MAX(mapping->start, align_up(objects_end(objects, mapping->start), MIN_PAGE_SIZE));
+        remote_addr start = MAX(mapping->start, objects_end(objects, mapping->start));
         if (start >= mapping->end)
             continue;
         if (blocks->tracts.count == 0 || vector_last(&blocks->tracts)->extent.end != start)
