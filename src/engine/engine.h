@@ -113,7 +113,7 @@ void engine_freeze(struct engine *engine);
  * program would get the short count. */
 pid_t engine_process_in_transfer(const struct engine *engine);
 
-/* The call that a stopped thread has been sent back to finish, or NULL. */
+/* The call that a stopped thread is to be sent back to finish, or NULL. */
 const struct call *engine_transfer_of(const struct engine *engine, pid_t tid);
 
 /* Kills every task. */

@@ -15,6 +15,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <sys/wait.h>
 
 enum { FD, BUFFER, LENGTH, FLAGS };
 enum { RANDOM_BUFFER, RANDOM_LENGTH };
@@ -187,9 +188,23 @@ pid_t engine_process_in_transfer(const struct engine *engine)
     return 0;
 }
 
+/* Its remainder begins at the interrupt stop that follows. */
+static bool is_held_at_short_exit(const struct task *task)
+{
+    const struct call *call = &task->syscall;
+
+    if (!task->is_disturbed || task->in_syscall || task->hold.until == 0 ||
+        WSTOPSIG(task->hold.status) != SYSCALL_STOP || (int64_t)call->result <= 0)
+        return false;
+
+    struct piece piece = {call->name};
+    memcpy(piece.arguments, call->registers, sizeof piece.arguments);
+    return find_piece(task, call->result, &piece);
+}
+
 const struct call *engine_transfer_of(const struct engine *engine, pid_t tid)
 {
     const struct task *task = task_find(engine, tid);
 
-    return task && task->remainder.active ? &task->syscall : NULL;
+    return task && (task->remainder.active || is_held_at_short_exit(task)) ? &task->syscall : NULL;
 }
