@@ -170,13 +170,15 @@ static void on_stall(struct stall_listener *listener, const struct stall *stall)
     spans->stalled = stall->thread->tid;
 }
 
-/* These are how a call says "not yet", "no more" or "not a terminal". */
+/* These are how a call says "not yet", "no more", "not a terminal" or "not a link". The result of
+ * a sigreturn is that of the call that the signal interrupted. */
 static bool is_routine(const struct call *call)
 {
     int error = call->error;
 
     return is_flow_control(error) || error == ECHILD || error == ENOTTY ||
-           (error == ETIMEDOUT && strncmp(call->name, "futex", strlen("futex")) == 0);
+           (error == ETIMEDOUT && strncmp(call->name, "futex", strlen("futex")) == 0) ||
+           (error == EINVAL && strstr(call->name, "readlink")) || strstr(call->name, "sigreturn");
 }
 
 static void on_call_began(struct observer *observer, struct model_call *call)
