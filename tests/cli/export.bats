@@ -147,7 +147,7 @@ trace_a_job() {
     (($(wc -l <requests) == 1))
 
     start_collector partial
-    run -0 trace --otlp "$url" -e none sh -c '/bin/true; exit'
+    OTEL_BSP_SCHEDULE_DELAY=60000 run -0 trace --otlp "$url" -e none sh -c '/bin/true; exit'
     [[ $output == *'dropped 1 of 2 spans'*'too old' ]]
 }
 

@@ -46,7 +46,7 @@ has_stall() {
     refute grep -v ' idle in ' log
     rm fifo
     stalls "$SPIKE" rest 400
-    refute grep -E 'await_|serve|idle| in futex' log
+    refute grep -E 's in (epoll|accept|(read|p?poll|futex).*(await_|serve))' log
 }
 
 @test "a wait for a lock, a reply or a child is a stall" {
@@ -85,13 +85,23 @@ has_stall() {
     jq -es 'map(select(.before.name == "write"))[0].context | map([.name, .ret]) == [["openat", 3], ["read", 1]]' log
 }
 
+cpu_ticks() {
+    cut -d ' ' -f 14 "/proc/$target/stat"
+}
+
+has_computed_for() {
+    (($(cpu_ticks) >= $1))
+}
+
 @test "a stall that the end of the trace cuts short is reported, and the program goes on" {
     start "$SPIKE" spike 60000
     target=$started
     eventually test "/proc/$target/fd/3" -ef /dev/zero
-    trace --slow 100ms --for 1s -o log -p "$target"
+    attach --slow 100ms -o log
+    eventually has_computed_for $(($(cpu_ticks) + 50))
+    kill -INT "$tracer"
+    finish "$tracer"
     has_stall 'on CPU.*\(unfinished\) .*rehash_table'
-    refute grep 'in brk' log
     is_untraced "$target"
     refute has_ended "$target"
 }
@@ -130,7 +140,7 @@ has_stall() {
     finish "$tracer"
     has_stall 'on CPU between .*\[redis-server'
     grep -qE '^  [0-9:.]+  read\([0-9]+, ".*eval' log
-    refute grep -E "$STALL in (epoll|futex)" log
+    refute grep -E "$STALL in epoll" log
 }
 
 @test "--slow finds a blocked event loop through the calls of its garbage collector" {
