@@ -6,9 +6,9 @@
 
 struct heap_check;
 
-/* Sets *check, to NULL if none is wanted. The outputs need not be open yet. */
+/* Sets *made, to NULL if none is wanted. The outputs need not be open yet. */
 struct error *heap_check_new(const struct options *options, struct outputs *outputs,
-                             struct heap_check **check) MUST_CHECK;
+                             struct heap_check **made) MUST_CHECK;
 struct extension *heap_check_extension(const struct heap_check *check);
 
 /* Writes the last line. It is a fault too if nothing could be checked. */

@@ -3,21 +3,22 @@
 
 #include "arch/arch.h"
 
-struct error *guard_new(const struct guard_options *options UNUSED, struct extension **guard UNUSED)
+struct error *guard_new(const struct guard_options *options UNUSED,
+                        struct extension **extension UNUSED)
 {
     return error_new("--heap-check can guard a command only on x86_64");
 }
 
-bool guard_has_checked(const struct extension *guard UNUSED)
+bool guard_has_checked(const struct extension *extension UNUSED)
 {
     return false;
 }
 
-struct heap_coverage guard_coverage(const struct extension *guard UNUSED)
+struct heap_coverage guard_coverage(const struct extension *extension UNUSED)
 {
     return (struct heap_coverage){0};
 }
 
-void guard_free(struct extension *guard UNUSED)
+void guard_free(struct extension *extension UNUSED)
 {
 }

@@ -15,13 +15,14 @@ struct guard_options {
     void *context;
 };
 
-struct error *guard_new(const struct guard_options *options, struct extension **guard) MUST_CHECK;
+struct error *guard_new(const struct guard_options *options,
+                        struct extension **extension) MUST_CHECK;
 
 /* Whether any program was given the allocator. */
-bool guard_has_checked(const struct extension *guard);
-struct heap_coverage guard_coverage(const struct extension *guard);
+bool guard_has_checked(const struct extension *extension);
+struct heap_coverage guard_coverage(const struct extension *extension);
 
 /* After the engine. */
-void guard_free(struct extension *guard);
+void guard_free(struct extension *extension);
 
 #endif

@@ -107,7 +107,8 @@ static uint64_t serve_allocation(const struct service *service)
 static bool is_suspect(const struct service *service, uint64_t address)
 {
     const struct control *control = service->control;
-    struct range stack = {(uintptr_t)service->entry, machine_thread_block() - stack.start};
+    uint64_t top = (uintptr_t)service->entry;
+    struct range stack = {top, machine_thread_block() - top};
 
     if (!control->has_passed || address % LEAST_ALIGNMENT != 0 ||
         range_holds(control->main_stack, address) ||

@@ -94,7 +94,7 @@ struct control {
     struct resident_hook hooks[MAX_HOOKS];
     struct range foreign[MAX_FOREIGN_RANGES]; /* the loaded files */
 
-    _Alignas(STRIPE_SIZE) uint32_t state; /* enum guard_state */
+    uint32_t state; /* enum guard_state */
     uint32_t slot_count, used_pages, live_count;
     uint32_t acquittals;
     bool has_woken;  /* the original allocator */

@@ -77,9 +77,10 @@ static bool claim(uint32_t *used, uint32_t amount, uint64_t limit, uint32_t *fir
 }
 
 /* The smallest blocks must leave some slots to the others, and the largest some pages. */
-static struct slot *new_slot(struct resident *resident, unsigned order)
+static struct slot *new_slot(const struct service *service, unsigned order)
 {
-    struct control *control = &resident->control;
+    struct resident *resident = service->resident;
+    struct control *control = service->control;
     uint32_t slots = control->slot_limit - (order == 0 ? control->slot_limit / 8 : 0);
     uint64_t room = control->pool.size / POOL_PAGE;
     uint32_t pages = (1U << order) + 1, page, index;
@@ -137,7 +138,7 @@ static struct slot *find_slot(const struct service *service, uint64_t size)
     uint32_t to_keep = MIN_QUARANTINED + (uint32_t)((uint64_t)QUARANTINED_PAGES >> 2 * order);
     if (has_room(service, &context))
         slot = quarantine_take(resident, order, to_keep)
-                   ?: new_slot(resident, order) ?: quarantine_take(resident, order, 1);
+                   ?: new_slot(service, order) ?: quarantine_take(resident, order, 1);
     if (slot)
         slot->context = context;
     else if (!resident->control.was_full)
