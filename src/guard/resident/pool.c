@@ -123,9 +123,19 @@ static bool has_room(const struct service *service, uint16_t *context)
     return live < limit && random_below((uint64_t)limit / 4 << kept % 32) < limit - live;
 }
 
+/* The quarantine is cut short only when there is no other slot. */
+static struct slot *take_slot(const struct service *service, unsigned order)
+{
+    uint32_t to_keep = MIN_QUARANTINED + (uint32_t)((uint64_t)QUARANTINED_PAGES >> 2 * order);
+    struct slot *slot = quarantine_take(service->resident, order, to_keep);
+
+    if (!slot)
+        slot = new_slot(service, order);
+    return slot ? slot : quarantine_take(service->resident, order, 1);
+}
+
 static struct slot *find_slot(const struct service *service, uint64_t size)
 {
-    struct resident *resident = service->resident;
     struct slot *slot = NULL;
     unsigned order = 0;
     uint16_t context;
@@ -135,14 +145,12 @@ static struct slot *find_slot(const struct service *service, uint64_t size)
     if (order == ORDERS)
         return NULL;
 
-    uint32_t to_keep = MIN_QUARANTINED + (uint32_t)((uint64_t)QUARANTINED_PAGES >> 2 * order);
     if (has_room(service, &context))
-        slot = quarantine_take(resident, order, to_keep)
-                   ?: new_slot(service, order) ?: quarantine_take(resident, order, 1);
+        slot = take_slot(service, order);
     if (slot)
         slot->context = context;
-    else if (!resident->control.was_full)
-        resident->control.was_full = true;
+    else if (!service->control->was_full)
+        service->control->was_full = true;
     return slot;
 }
 

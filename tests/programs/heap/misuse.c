@@ -9,36 +9,35 @@
 #include <unistd.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-#define STEP __attribute__((noinline, noipa)) static
 
 static char global[64] __attribute__((aligned(16)));
 
-STEP char *make(size_t size)
+static char *make(size_t size)
 {
     return memset(malloc(size), 'a', size);
 }
 
-STEP void release(void *block)
+static void release(void *block)
 {
     free(block);
 }
 
-STEP void release_again(void *block)
+static void release_again(void *block)
 {
     free(block);
 }
 
-STEP char peek(const volatile char *at)
+static char peek(const volatile char *at)
 {
     return *at; /* the line of peek */
 }
 
-STEP void poke(volatile char *at)
+static void poke(volatile char *at)
 {
     *at = 'b';
 }
 
-STEP char *make_freed(size_t size)
+static char *make_freed(size_t size)
 {
     char *block = make(size);
 
@@ -46,49 +45,49 @@ STEP char *make_freed(size_t size)
     return block;
 }
 
-STEP void double_free(void)
+static void double_free(void)
 {
     release_again(make_freed(24));
 }
 
-STEP void realloc_freed(void)
+static void realloc_freed(void)
 {
     free(realloc(make_freed(24), 48));
 }
 
-STEP void free_inside(void)
+static void free_inside(void)
 {
     release(make(64) + 16);
 }
 
-STEP void free_global(void)
+static void free_global(void)
 {
     release(global);
 }
 
-STEP void free_stack(void)
+static void free_stack(void)
 {
     char local[64] __attribute__((aligned(16)));
 
     release(local);
 }
 
-STEP void free_wild(void)
+static void free_wild(void)
 {
     release((void *)0x12340);
 }
 
-STEP void read_freed(void)
+static void read_freed(void)
 {
     printf("%c\n", peek(make_freed(24) + 8));
 }
 
-STEP void write_freed(void)
+static void write_freed(void)
 {
     poke(make_freed(24) + 8);
 }
 
-STEP void read_and_write_freed(void)
+static void read_and_write_freed(void)
 {
     char *block = make_freed(24);
 
@@ -96,12 +95,12 @@ STEP void read_and_write_freed(void)
     poke(block);
 }
 
-STEP void write_freed_large(void)
+static void write_freed_large(void)
 {
     poke(make_freed(3 << 20) + 1000000);
 }
 
-STEP void read_long_freed(void)
+static void read_long_freed(void)
 {
     char *block = make_freed(24);
 
@@ -110,7 +109,7 @@ STEP void read_long_freed(void)
     peek(block);
 }
 
-STEP void read_moved(void)
+static void read_moved(void)
 {
     char *block = make(24);
 
@@ -118,12 +117,12 @@ STEP void read_moved(void)
         peek(block);
 }
 
-STEP void read_past(void)
+static void read_past(void)
 {
     peek(make(32) + 32);
 }
 
-STEP void write_past(void)
+static void write_past(void)
 {
     char *block = make(32);
 
@@ -131,7 +130,7 @@ STEP void write_past(void)
     release(block);
 }
 
-STEP void copy_past(void)
+static void copy_past(void)
 {
     static char source[10000];
     volatile size_t size = sizeof source;
@@ -139,12 +138,12 @@ STEP void copy_past(void)
     memcpy(make(8192), source, size);
 }
 
-STEP void write_past_aligned(void)
+static void write_past_aligned(void)
 {
     poke((char *)aligned_alloc(256, 512) + 512);
 }
 
-STEP void write_padding(void)
+static void write_padding(void)
 {
     char *block = make(10);
 
@@ -152,12 +151,12 @@ STEP void write_padding(void)
     release(block);
 }
 
-STEP void write_padding_and_leak(void)
+static void write_padding_and_leak(void)
 {
     poke(make(10) + 10);
 }
 
-STEP void write_before(void)
+static void write_before(void)
 {
     char *block = make(32);
 
@@ -165,19 +164,19 @@ STEP void write_before(void)
     release(block);
 }
 
-STEP void write_before_page(void)
+static void write_before_page(void)
 {
     make(16);
     poke(make(4096) - 1);
 }
 
-STEP void *run(void *scene)
+static void *run(void *scene)
 {
     ((void (*)(void))scene)();
     return NULL;
 }
 
-STEP void in_thread(void (*scene)(void))
+static void in_thread(void (*scene)(void))
 {
     pthread_t thread;
 
@@ -187,29 +186,29 @@ STEP void in_thread(void (*scene)(void))
 
 static char *shared;
 
-STEP void producer(void)
+static void producer(void)
 {
     shared = make(24);
 }
 
-STEP void consumer(void)
+static void consumer(void)
 {
     release(shared);
 }
 
-STEP void across_threads(void)
+static void across_threads(void)
 {
     in_thread(producer);
     in_thread(consumer);
     poke(shared);
 }
 
-STEP void free_thread_stack(void)
+static void free_thread_stack(void)
 {
     in_thread(free_stack);
 }
 
-STEP void in_child(void)
+static void in_child(void)
 {
     char *block = make_freed(24);
 
@@ -220,14 +219,14 @@ STEP void in_child(void)
     wait(NULL);
 }
 
-STEP void repeated(void)
+static void repeated(void)
 {
     for (volatile int i = 0; i < 1000; i++)
         write_freed();
 }
 
 /* More blocks stay live than any pool has room for. */
-STEP void crowded(void)
+static void crowded(void)
 {
     for (int i = 0; i < 40000; i++)
         make(24);
@@ -235,7 +234,7 @@ STEP void crowded(void)
 }
 
 /* It errs only once it has been told to. */
-STEP void late(void)
+static void late(void)
 {
     char *freed = make_freed(24), *live = make(32), line[8];
 

@@ -7,8 +7,6 @@
 #include <thread>
 #include <vector>
 
-#define STEP __attribute__((noinline, noipa))
-
 namespace shop
 {
 
@@ -20,27 +18,27 @@ struct alignas(128) Wide {
     char bytes[256];
 };
 
-STEP Order *open_order()
+Order *open_order()
 {
     return new Order;
 }
 
-STEP void close_order(Order *order)
+void close_order(Order *order)
 {
     delete order;
 }
 
-template <typename T> STEP T look_at(const volatile T *place)
+template <typename T> T look_at(const volatile T *place)
 {
     return *place;
 }
 
-STEP bool is_aligned(const void *block, std::uintptr_t alignment)
+bool is_aligned(const void *block, std::uintptr_t alignment)
 {
     return reinterpret_cast<std::uintptr_t>(block) % alignment == 0;
 }
 
-STEP bool refuses(std::size_t size)
+bool refuses(std::size_t size)
 {
     try {
         return !is_aligned(new char[size], 1);
@@ -49,7 +47,7 @@ STEP bool refuses(std::size_t size)
     }
 }
 
-STEP bool behave()
+bool behave()
 {
     auto one = std::make_unique<Wide>();
     auto many = std::make_unique<Wide[]>(3);
@@ -63,7 +61,7 @@ STEP bool behave()
            words.back().size() == 100 && refuses(std::size_t{1} << 62);
 }
 
-STEP void misbehave(const std::string &error)
+void misbehave(const std::string &error)
 {
     Order *order = open_order();
     std::vector<int> numbers(4);

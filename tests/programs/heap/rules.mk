@@ -4,7 +4,7 @@ heap_in = $(srcdir)/tests/programs/heap
 heap_out = $(tracee_out)/heap
 
 # Every call is to be made as it is written, errors included, and to keep its frame.
-heap_flags = -fno-builtin -fno-optimize-sibling-calls -w
+heap_flags = -O1 -fno-inline -fno-builtin -fno-optimize-sibling-calls -w
 
 misusers = $(addprefix $(heap_out)/,misuse misuse32 misuse-musl misuse-static misuse-static-pie \
 	misuse-stripped-static)
