@@ -39,14 +39,14 @@ static void on_warning(void *outputs, const char *text)
     outputs_notice(outputs, text);
 }
 
-struct error *heap_check_new(const struct options *options, struct outputs *outputs,
-                             struct heap_check **made)
+struct heap_check *heap_check_new(struct outputs *outputs)
 {
-    *made = NULL;
-    if (!options->heap_check || options->pids.count > 0)
+    const struct options *options = outputs->options;
+
+    if (!options->heap_check || options->heap.checks_frees)
         return NULL;
 
-    struct heap_check *check = *made = NEW(struct heap_check);
+    struct heap_check *check = NEW(struct heap_check);
     struct unwinder_options unwinding = {options->unwinding.frame_limit,
                                          .sources = true,
                                          .inlines = true,
@@ -55,9 +55,9 @@ struct error *heap_check_new(const struct options *options, struct outputs *outp
                                          .context = outputs};
     *check = (struct heap_check){outputs, unwinder_new(&unwinding),
                                  .errors = {options->json, options->decoding.verbose}};
-    return guard_new(
-        &(struct guard_options){options->heap.sample, check->unwinder, on_found, check},
-        &check->guard);
+    check->guard =
+        guard_new(&(struct guard_options){options->heap.sample, check->unwinder, on_found, check});
+    return check;
 }
 
 struct extension *heap_check_extension(const struct heap_check *check)
@@ -83,8 +83,7 @@ void heap_check_free(struct heap_check *check)
 {
     if (!check)
         return;
-    if (check->guard)
-        guard_free(check->guard);
+    guard_free(check->guard);
     heap_errors_free(&check->errors);
     unwinder_free(check->unwinder);
     free(check);

@@ -6,9 +6,8 @@
 
 struct heap_check;
 
-/* Sets *made, to NULL if none is wanted. The outputs need not be open yet. */
-struct error *heap_check_new(const struct options *options, struct outputs *outputs,
-                             struct heap_check **made) MUST_CHECK;
+/* NULL if no heap is to be guarded. */
+struct heap_check *heap_check_new(struct outputs *outputs);
 struct extension *heap_check_extension(const struct heap_check *check);
 
 /* Writes the last line. It is a fault too if nothing could be checked. */

@@ -336,7 +336,7 @@ static struct error *load_prototypes(struct session *session)
 static struct error *prepare(struct session *session, struct front *front)
 {
     const struct options *options = session->options;
-    struct error *error = dump_watch_check(options) ?: load_prototypes(session) ?: heap_check_new(options, &session->outputs, &session->heap_check);
+    struct error *error = dump_watch_check(options) ?: load_prototypes(session);
 
     if (error || (options->command && (error = command_prepare(options, &session->program))))
         return error;
@@ -374,7 +374,6 @@ struct error *session_run(const struct options *options)
 
     struct error *error = prepare(&session, &front);
     if (error) {
-        heap_check_free(session.heap_check);
         prototypes_free(session.prototypes);
         command_free(&session.program);
         return error;
@@ -386,6 +385,7 @@ struct error *session_run(const struct options *options)
         session.probes = probes_new(&options->rules, session.prototypes);
     if (options->heap.settings.link)
         probes_follow_allocators(session.probes, options->heap.settings.link->listener);
+    session.heap_check = heap_check_new(&session.outputs);
     session.engine =
         engine_new(&options->engine, &session.client,
                    session.heap_check ? heap_check_extension(session.heap_check) : session.probes);

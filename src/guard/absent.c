@@ -3,10 +3,11 @@
 
 #include "arch/arch.h"
 
-struct error *guard_new(const struct guard_options *options UNUSED,
-                        struct extension **extension UNUSED)
+const bool guard_is_available = false;
+
+struct extension *guard_new(const struct guard_options *options UNUSED)
 {
-    return error_new("--heap-check can guard a command only on x86_64");
+    return NULL;
 }
 
 bool guard_has_checked(const struct extension *extension UNUSED)

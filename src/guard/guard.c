@@ -5,6 +5,8 @@
 
 #include <linux/sched.h>
 
+const bool guard_is_available = true;
+
 static struct guarded_thread *thread_of(const struct task *task)
 {
     return task->extension_state;
@@ -236,7 +238,7 @@ static bool may_go_on(struct task *task UNUSED, int signal UNUSED, bool is_leavi
     return true;
 }
 
-struct error *guard_new(const struct guard_options *options, struct extension **extension)
+struct extension *guard_new(const struct guard_options *options)
 {
     static const char *const none[] = {NULL};
     struct guard *guard = NEW(struct guard);
@@ -259,8 +261,7 @@ struct error *guard_new(const struct guard_options *options, struct extension **
         .needs_stop = needs_stop,
         .withdraw = withdraw,
     };
-    *extension = &guard->extension;
-    return NULL;
+    return &guard->extension;
 }
 
 bool guard_has_checked(const struct extension *extension)

@@ -15,8 +15,10 @@ struct guard_options {
     void *context;
 };
 
-struct error *guard_new(const struct guard_options *options,
-                        struct extension **extension) MUST_CHECK;
+/* On this CPU. If not, nothing else here may be used. */
+extern const bool guard_is_available;
+
+struct extension *guard_new(const struct guard_options *options);
 
 /* Whether any program was given the allocator. */
 bool guard_has_checked(const struct extension *extension);

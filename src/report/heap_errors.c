@@ -187,8 +187,8 @@ static struct phrase phrase_share(uint64_t part, uint64_t whole)
 static void add_coverage(struct buffer *out, const struct heap_coverage *coverage)
 {
     if (coverage->frees_only)
-        buffer_add(out, "Only frees were checked: in a running process, use after free and "
-                        "overflow go unseen");
+        buffer_add(out, "Only frees were checked: checking reads and writes needs a command that "
+                        "trace starts, on x86_64");
     else if (coverage->allocations == 0)
         buffer_add(out, "Nothing was allocated");
     else

@@ -7,6 +7,8 @@ MISUSE=$BIN/heap/misuse
 PROPER=$BIN/heap/proper
 LIBRARIES=/usr/lib/x86_64-linux-gnu
 
+[[ $(uname -m) == x86_64 ]] || setup() { : >"$BATS_TEST_TMPDIR/started" && skip "needs x86_64"; }
+
 # finds EXPECTED ARGUMENT...: the program runs to its end, and these are its errors. Each is given
 # by its kind, its place, and the program's own functions in its three stacks.
 finds() {
@@ -27,9 +29,16 @@ finds() {
 # The command does what it does untraced, and has no error.
 is_quiet() {
     "$@" >expected </dev/null
-    trace --heap-check -o log "$@" >actual </dev/null || { cat log && false; }
+    trace --heap-check "${sampling[@]}" -o log "$@" >actual </dev/null || { cat log && false; }
     diff expected actual
     grep -q '^No heap errors\. Guarded [1-9]' log
+}
+
+# So blocks move between the pool and the program's own allocator.
+is_quiet_sampled() {
+    local sampling=(--sample 3000)
+
+    is_quiet "$@"
 }
 
 FREED='release<make_freed, make<make_freed'
@@ -58,6 +67,7 @@ works_with() {
     [[ -e $LIBRARIES/$1 ]] || skip "needs $1"
     finds_one_of_each -E "LD_PRELOAD=$1" "$MISUSE"
     is_quiet env "LD_PRELOAD=$1" "$PROPER" forms
+    is_quiet_sampled env "LD_PRELOAD=$1" "$PROPER" forms
     finds_in_cplusplus -E "LD_PRELOAD=$1"
 }
 
@@ -144,6 +154,7 @@ use after free, write, 0/24, poke<read_and_write_freed, $FREED" "$MISUSE" read_a
     finds_one_of_each "$MISUSE-musl"
     is_quiet "$PROPER-musl" forms
     is_quiet "$PROPER-musl" threads_and_forks
+    is_quiet_sampled "$PROPER-musl" forms
 }
 
 @test "jemalloc" {
@@ -171,6 +182,8 @@ use after free, write, 0/24, poke<read_and_write_freed, $FREED" "$MISUSE" read_a
 @test "every form of allocation behaves as it does untraced" {
     is_quiet "$PROPER" forms
     is_quiet "$PROPER" threads_and_forks
+    is_quiet_sampled "$PROPER" forms
+    is_quiet_sampled "$PROPER" threads_and_forks
 }
 
 @test "the program's own signals, handlers and exit status are left alone" {
@@ -193,6 +206,11 @@ use after free, write, 0/24, poke<read_and_write_freed, $FREED" "$MISUSE" read_a
     ((${output%% *} < $(</proc/sys/vm/max_map_count) * 3 / 4))
     grep -qE 'Guarded [0-9]{4,5} of 1000[0-9]{2} allocations \([0-9.]+%\); the pool was full' log
     finds "use after free, write, 8/24, poke<write_freed, $FREED" "$MISUSE" crowded
+}
+
+@test "--sample guards about one block in that many bytes" {
+    finds "use after free, write, 8/24, poke<write_freed, $FREED" --sample 240 "$MISUSE" repeated
+    jq -es '.[-1] | .allocations == 1001 and .guarded > 50 and .guarded < 200' log
 }
 
 # The program has yet to commit its error, which is harmless untraced.

@@ -52,7 +52,7 @@ struct error *heap_settle(struct options *options)
 
     if (heap->sample != 0 && !heap->leaks && !options->heap_check)
         return error_new("--sample must be given with --leaks=heap or --heap-check");
-    if (!heap->leaks && !(options->heap_check && options->pids.count > 0))
+    if (!heap->leaks && !heap->checks_frees)
         return NULL;
     heap->settings.interval = (uint32_t)heap->sample;
     heap->settings.depth =

@@ -6,7 +6,8 @@
 
 struct heap_options {
     bool leaks;
-    size_t sample; /* the mean bytes between sampled allocations; 0 for all */
+    bool checks_frees; /* --heap-check, where blocks cannot be guarded */
+    size_t sample;     /* the mean bytes between sampled allocations; 0 for all */
 
     /* Once the options are settled. Its link is NULL unless the probes follow the allocator. */
     struct heap_settings settings;

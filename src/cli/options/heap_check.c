@@ -1,5 +1,6 @@
 /* --heap-check, which traces no calls. */
 #include "cli/options/table.h"
+#include "guard/guard.h"
 
 /* clang-format off */
 static const struct option_row rows[] = {
@@ -27,11 +28,15 @@ struct error *heap_check_settle(struct options *options)
         return error_new(
             "--heap-check -p checks every free of a running process, so it cannot go with %s",
             options->command ? "a command" : "--sample");
+    if (options->heap.sample != 0 && !guard_is_available)
+        return error_new(
+            "--heap-check can guard blocks only on x86_64, so it cannot go with --sample");
     if (options->separate_files)
         return error_new("-ff cannot go with --heap-check");
     options->engine.syscalls = (struct syscall_set){0};
     options->stacks = false;
-    if (options->pids.count > 0) {
+    options->heap.checks_frees = options->pids.count > 0 || !guard_is_available;
+    if (options->heap.checks_frees) {
         options_add_report(options, &heap_frees_report, &options->heap.settings);
         return NULL;
     }

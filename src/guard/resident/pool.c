@@ -48,21 +48,21 @@ static void quarantine_add(struct resident *resident, const struct slot *slot)
 }
 
 /* A cell is empty if the thread that is to fill it has been held up. */
-static struct slot *quarantine_take(struct resident *resident, unsigned order, uint32_t to_keep)
+static slot_number quarantine_take(struct resident *resident, unsigned order, uint32_t to_keep)
 {
     struct quarantine *quarantine = &resident->quarantines[order];
 
     for (;;) {
         uint32_t head = LOAD(quarantine->head);
         if (LOAD(quarantine->tail) - head <= to_keep)
-            return NULL;
+            return 0;
         if (!REPLACE(quarantine->head, head, head + 1))
             continue;
 
         slot_number number =
             __atomic_exchange_n(&quarantine->cells[head % MAX_SLOTS], 0, __ATOMIC_ACQ_REL);
         if (number != 0)
-            return &resident->slots[number - 1];
+            return number;
     }
 }
 
@@ -77,7 +77,7 @@ static bool claim(uint32_t *used, uint32_t amount, uint64_t limit, uint32_t *fir
 }
 
 /* The smallest blocks must leave some slots to the others, and the largest some pages. */
-static struct slot *new_slot(const struct service *service, unsigned order)
+static slot_number new_slot(const struct service *service, unsigned order)
 {
     struct resident *resident = service->resident;
     struct control *control = service->control;
@@ -89,14 +89,14 @@ static struct slot *new_slot(const struct service *service, unsigned order)
         !claim(&control->used_pages, pages, room - (order > MAX_KEPT_ORDER ? room / 4 : 0),
                &page) ||
         !claim(&control->slot_count, 1, slots, &index))
-        return NULL;
+        return 0;
 
     struct slot *slot = &resident->slots[index];
     slot->order = (uint8_t)order;
     slot->guard = control->pool.start + (uint64_t)(page + pages - 1) * POOL_PAGE;
     for (uint32_t i = 0; i < pages; i++)
         resident->page_owners[page + i] = (slot_number)(index + 1);
-    return slot;
+    return (slot_number)(index + 1);
 }
 
 /* Stands for the calling stack, whose depth tells apart the callers of a wrapper. Never 0. */
@@ -127,11 +127,11 @@ static bool has_room(const struct service *service, uint16_t *context)
 static struct slot *take_slot(const struct service *service, unsigned order)
 {
     uint32_t to_keep = MIN_QUARANTINED + (uint32_t)((uint64_t)QUARANTINED_PAGES >> 2 * order);
-    struct slot *slot = quarantine_take(service->resident, order, to_keep);
+    slot_number number = quarantine_take(service->resident, order, to_keep);
 
-    if (!slot)
-        slot = new_slot(service, order);
-    return slot ? slot : quarantine_take(service->resident, order, 1);
+    if (number == 0)
+        number = new_slot(service, order) ?: quarantine_take(service->resident, order, 1);
+    return number != 0 ? &service->resident->slots[number - 1] : NULL;
 }
 
 static struct slot *find_slot(const struct service *service, uint64_t size)
