@@ -244,7 +244,7 @@ static void late(void)
         exit(EXIT_FAILURE);
     for (int i = 0; i < 1000; i++) {
         make_freed(24);
-        usleep(100);
+        usleep(300);
     }
     peek(freed);
     release(realloc(live, 64));
