@@ -88,29 +88,35 @@ static void merge(struct tree_node *kept, struct tree_node *other)
     free_node(other);
 }
 
+static size_t group_size(const tree_node_list *sorted, size_t first, enum likeness likeness)
+{
+    size_t end = first + 1;
+
+    while (end < sorted->count && sorted->items[end]->alive == 0 &&
+           compare_alike(sorted->items[first], sorted->items[end], likeness) == 0)
+        end++;
+    return end - first;
+}
+
 void tree_fold(struct tree_node *node, enum likeness likeness, size_t smallest_group)
 {
-    struct tree_node **children = node->children.items;
-    size_t count = node->children.count, kept = 0;
+    tree_node_list all = node->children;
 
-    if (count == 0)
+    if (all.count == 0)
         return;
-    qsort_r(children, count, sizeof(struct tree_node *), by_likeness, &likeness);
-    for (size_t first = 0, end; first < count; first = end) {
-        for (end = first + 1; end < count && children[end]->alive == 0 &&
-                              compare_alike(children[first], children[end], likeness) == 0;)
-            end++;
-
-        bool folds = end - first >= smallest_group;
-        children[kept++] = children[first];
-        for (size_t i = first + 1; i < end; i++) {
-            if (folds)
-                merge(children[kept - 1], children[i]);
+    qsort_r(all.items, all.count, sizeof(struct tree_node *), by_likeness, &likeness);
+    node->children = (tree_node_list){0};
+    for (size_t first = 0, size; first < all.count; first += size) {
+        size = group_size(&all, first, likeness);
+        vector_push(&node->children, all.items[first]);
+        for (size_t i = first + 1; i < first + size; i++) {
+            if (size >= smallest_group)
+                merge(all.items[first], all.items[i]);
             else
-                children[kept++] = children[i];
+                vector_push(&node->children, all.items[i]);
         }
     }
-    node->children.count = kept;
+    vector_free(&all);
     vector_sort(&node->children, by_beginning);
     vector_each(child, &node->children) {
         (*child)->parent = node;
