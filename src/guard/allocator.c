@@ -21,6 +21,12 @@ static const struct known_function standard[] = {
     {"realloc", PURPOSE_REALLOC, ENTRANCE_BLOCK_AND_SIZE},
     {"free", PURPOSE_FREE, ENTRANCE_BLOCK},
     {"malloc_usable_size", PURPOSE_USABLE_SIZE, ENTRANCE_BLOCK},
+    {0},
+};
+
+static const struct known_function syscall_wrappers[] = {
+    {"read pread recv recvfrom", PURPOSE_FILL, ENTRANCE_BUFFER_SECOND},
+    {"write pwrite send sendto", PURPOSE_DRAIN, ENTRANCE_BUFFER_SECOND},
     {"prctl", PURPOSE_PRCTL, ENTRANCE_ALWAYS},
     {"syscall", PURPOSE_SYSCALL, ENTRANCE_ALWAYS},
     {"execve", PURPOSE_EXECVE, ENTRANCE_ALWAYS},
@@ -76,7 +82,7 @@ static void add_function(struct allocator *allocator, const object_list *objects
 {
     for (size_t i = first; i < end; i++) {
         const struct symbol *symbol = find_in(&objects->items[i], name);
-        if (!symbol)
+        if (!symbol || (symbol->is_local && is_of_syscall(known->purpose)))
             continue;
 
         struct range code = {objects->items[i].bias + symbol->address, symbol->size};
@@ -123,6 +129,8 @@ struct error *allocator_find(struct allocator *allocator, const object_list *obj
         bool is_jemalloc = find_in(object, "mallocx");
         if (is_jemalloc || (i == home && (home > 0 || find_in(object, "tc_malloc"))))
             add_functions(allocator, objects, i, i + 1, extended);
+        if (find_in(object, "__libc_start_main"))
+            add_functions(allocator, objects, i, i + 1, syscall_wrappers);
 
         /* musl gives a block of no bytes instead, and is the one that has neither of these. */
         allocator->realloc_to_nothing_frees |= is_jemalloc || find_in(object, "mallopt");

@@ -15,9 +15,25 @@ static bool let_through(struct task *task, const struct slot *slot, remote_addr 
 
     if (!range_holds(pages, address))
         pages = (struct range){page_start(address), POOL_PAGE};
+    else if (slot->state != SLOT_FREED)
+        pages = (struct range){slot->guard, POOL_PAGE}; /* a syscall is to run on into it */
     return task_run_syscall(
                task, abis, "mprotect",
                ARGUMENTS(pages.start, pages.size, PROT_READ | (is_write ? PROT_WRITE : 0))) == 0;
+}
+
+static void report_access(struct guarded_thread *thread, const struct suspect *suspect,
+                          remote_addr address, bool is_write, const struct innermost_frame *frame)
+{
+    bool is_freed = suspect->slot.state == SLOT_FREED;
+
+    if (!is_freed && is_write)
+        RESIDENT_SET(thread->heap, slots[suspect->index].has_overflown);
+    RESIDENT_SET(thread->heap, control.has_open_guards);
+    evidence_report(thread,
+                    (struct heap_error){is_freed ? HEAP_USE_AFTER_FREE : HEAP_OVERFLOW,
+                                        is_write ? HEAP_WRITE : HEAP_READ, .address = address},
+                    suspect, frame);
 }
 
 /* Either the program has protected its own block, or the slot has changed hands since the fault. A
@@ -53,22 +69,25 @@ bool judge_fault(struct guarded_thread *thread, const siginfo_t *signal)
         !evidence_find_slot(heap, address, &suspect) || !registers_read(tid, &registers) ||
         !arch_read_frame(tid, &frame))
         return false;
-
-    bool is_freed = suspect.slot.state == SLOT_FREED;
-    if (!is_freed && range_holds(slot_open_pages(&suspect.slot), address))
+    if (suspect.slot.state != SLOT_FREED && range_holds(slot_open_pages(&suspect.slot), address))
         return try_again(thread, address);
 
     bool is_write = has_written(thread, &registers, address);
     bool is_jump = page_start(registers_pc(&registers)) == page_start(address);
     bool goes_on = !is_jump && let_through(thread->task, &suspect.slot, address, is_write);
-    if (!is_freed && is_write)
-        RESIDENT_SET(heap, slots[suspect.index].has_overflown);
-    RESIDENT_SET(heap, control.has_open_guards);
-    evidence_report(thread,
-                    (struct heap_error){is_freed ? HEAP_USE_AFTER_FREE : HEAP_OVERFLOW,
-                                        is_write ? HEAP_WRITE : HEAP_READ, .address = address},
-                    &suspect, &frame);
+    report_access(thread, &suspect, address, is_write, &frame);
     return goes_on;
+}
+
+static void judge_buffer(struct guarded_thread *thread, remote_addr address, bool is_write,
+                         const struct innermost_frame *frame)
+{
+    struct suspect suspect;
+
+    if (!evidence_find_slot(thread->heap, address, &suspect))
+        return;
+    let_through(thread->task, &suspect.slot, address, is_write);
+    report_access(thread, &suspect, address, is_write, frame);
 }
 
 static void judge_canaries(struct guarded_thread *thread, struct suspect suspect,
@@ -172,6 +191,10 @@ static enum answer answer(struct guarded_thread *thread, const struct request *r
     case REQUEST_DAMAGE:
         if (evidence_find_slot(thread->heap, request->address, &suspect))
             judge_canaries(thread, suspect, &frame);
+        break;
+    case REQUEST_BAD_READ:
+    case REQUEST_BAD_WRITE:
+        judge_buffer(thread, request->address, request->kind == REQUEST_BAD_WRITE, &frame);
         break;
     case REQUEST_SANDBOX:
         guard_give_up(thread,

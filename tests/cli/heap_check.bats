@@ -131,6 +131,12 @@ use after free, write, 0/24, poke<read_and_write_freed, $FREED" "$MISUSE" read_a
     [[ $output == *"heap overflow: write at "*" a block of 8192 bytes"*copy_past*"1 heap error "* ]]
 }
 
+@test "a bad buffer is found on its way to the kernel, which then gets it" {
+    finds "heap overflow, write, 10/10, receive_past<main, , make<receive_past" "$MISUSE" receive_past
+    finds "use after free, read, 0/24, send_freed<main, $FREED" "$MISUSE" send_freed
+    [[ ${lines[0]} == aaa ]]
+}
+
 @test "threads, children and the programs that they exec are checked" {
     finds "use after free, write, 0/24, poke<across_threads, release<consumer, make<producer" "$MISUSE" across_threads
     jq -es 'map(select(.type == "heap_error") | .tid, .freed_tid, .allocated_tid) | unique | length == 3' log

@@ -6,8 +6,8 @@
 
 	.section .header, "ax"
 image:
-	.irp place, size_first, size_second, size_third, product, block, block_and_size, always, \
-		request_point
+	.irp place, size_first, size_second, size_third, product, block, block_and_size, \
+		buffer_second, always, request_point
 	.long \place - image
 	.endr
 
@@ -32,8 +32,8 @@ image:
 	jmp *HOOK_ORIGINAL(%r11)
 .endm
 
-.macro check_block
-	mov %rdi, %rax
+.macro check_block address=%rdi
+	mov \address, %rax
 	sub CONTROL(CONTROL_WATCHED_START), %rax
 	cmp CONTROL(CONTROL_WATCHED_SIZE), %rax
 	jb always
@@ -65,6 +65,10 @@ block_and_size:
 	find_stripe
 	check_block
 	incq STRIPE_PASSED(%r10)
+	jmp *HOOK_ORIGINAL(%r11)
+
+buffer_second:
+	check_block %rsi
 	jmp *HOOK_ORIGINAL(%r11)
 
 	.p2align 5

@@ -202,12 +202,26 @@ static bool enters_sandbox(enum purpose purpose, const uint64_t *arguments)
                 : (uint32_t)(arguments[1] | arguments[2]) == SECCOMP_SET_MODE_STRICT);
 }
 
+/* The kernel would only fail the call, or cut it short. */
+static void check_buffer(const struct service *service, enum request_kind kind)
+{
+    const uint64_t *arguments = service->entry->arguments;
+    uint64_t stray = pool_find_stray_byte(service, (struct range){arguments[1], arguments[2]});
+
+    if (stray)
+        tracer_ask(service, kind, stray);
+}
+
 /* A sandbox might punish our syscalls; and an exec takes the counts away with it. */
 static void watch_syscall(const struct service *service)
 {
-    if (service->hook->purpose == PURPOSE_EXECVE)
+    enum purpose purpose = service->hook->purpose;
+
+    if (purpose == PURPOSE_FILL || purpose == PURPOSE_DRAIN)
+        check_buffer(service, purpose == PURPOSE_FILL ? REQUEST_BAD_WRITE : REQUEST_BAD_READ);
+    else if (purpose == PURPOSE_EXECVE)
         tracer_ask(service, REQUEST_CONTACT, 0);
-    else if (enters_sandbox(service->hook->purpose, service->entry->arguments) &&
+    else if (enters_sandbox(purpose, service->entry->arguments) &&
              tracer_ask(service, REQUEST_SANDBOX, 0) != ANSWER_NONE)
         pool_open(service);
 }

@@ -44,6 +44,8 @@ enum purpose {
     PURPOSE_RALLOCX,
     PURPOSE_FREE,
     PURPOSE_USABLE_SIZE,
+    PURPOSE_FILL,  /* a buffer, as read does */
+    PURPOSE_DRAIN, /* as write does */
     PURPOSE_PRCTL,
     PURPOSE_SYSCALL,
     PURPOSE_EXECVE,
@@ -52,7 +54,7 @@ enum purpose {
 /* Such a function is only watched, and the check can do without it. */
 static inline bool is_of_syscall(enum purpose purpose)
 {
-    return purpose >= PURPOSE_PRCTL;
+    return purpose >= PURPOSE_FILL;
 }
 
 struct range {
@@ -186,7 +188,9 @@ enum request_kind {
     REQUEST_BAD_FREE, /* of an address in the pool */
     REQUEST_JUDGE,    /* a free of an address that may not be of the heap at all */
     REQUEST_DAMAGE,   /* a canary has changed */
-    REQUEST_SANDBOX,  /* the program is entering one */
+    REQUEST_BAD_READ, /* that a syscall is about to make */
+    REQUEST_BAD_WRITE,
+    REQUEST_SANDBOX, /* the program is entering one */
 };
 
 struct request {

@@ -196,15 +196,30 @@ uint64_t pool_allocate(const struct service *service, struct wish wish)
     return slot->block.start;
 }
 
+static slot_number owner_of(const struct service *service, uint64_t address)
+{
+    return service->resident->page_owners[(address - service->control->pool.start) / POOL_PAGE];
+}
+
 struct slot *pool_find(const struct service *service, uint64_t address)
 {
-    struct resident *resident = service->resident;
-    slot_number number =
-        resident->page_owners[(address - service->control->pool.start) / POOL_PAGE];
+    struct slot *slots = service->resident->slots;
+    slot_number number = owner_of(service, address);
 
-    return number != 0 && resident->slots[number - 1].block.start == address
-               ? &resident->slots[number - 1]
-               : NULL;
+    return number != 0 && slots[number - 1].block.start == address ? &slots[number - 1] : NULL;
+}
+
+uint64_t pool_find_stray_byte(const struct service *service, struct range buffer)
+{
+    if (buffer.size == 0 || !range_holds(service->control->pool, buffer.start) ||
+        owner_of(service, buffer.start) == 0)
+        return 0;
+
+    const struct slot *slot = &service->resident->slots[owner_of(service, buffer.start) - 1];
+    uint64_t end = slot->block.start + slot->block.size;
+    if (LOAD(slot->state) != SLOT_LIVE || !range_holds(slot->block, buffer.start))
+        return buffer.start;
+    return buffer.size > end - buffer.start ? end : 0;
 }
 
 static bool is_damaged(const struct slot *slot)

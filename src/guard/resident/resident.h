@@ -63,6 +63,9 @@ uint64_t pool_allocate(const struct service *service, struct wish wish);
 /* Of the block that begins at this address in the pool, live or not; or NULL. */
 struct slot *pool_find(const struct service *service, uint64_t address);
 
+/* The first byte of a buffer that is in a slot, but not in its live block; or 0. */
+uint64_t pool_find_stray_byte(const struct service *service, struct range buffer);
+
 /* The address is in the pool. What is wrong with it is reported, and does no harm. */
 void pool_free(const struct service *service, uint64_t address);
 

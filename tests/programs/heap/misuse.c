@@ -1,5 +1,6 @@
 /* Commits the error that its argument names, and then says that it has survived. The functions'
  * names are what the stacks are checked for. */
+#include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -170,6 +171,22 @@ static void write_before_page(void)
     poke(make(4096) - 1);
 }
 
+static void receive_past(void)
+{
+    char *block = make(10);
+
+    if (read(open("/dev/zero", O_RDONLY), block, 100) != 100)
+        abort();
+    release(block);
+}
+
+static void send_freed(void)
+{
+    if (write(STDOUT_FILENO, make_freed(24), 3) != 3)
+        abort();
+    puts("");
+}
+
 static void *run(void *scene)
 {
     ((void (*)(void))scene)();
@@ -280,6 +297,8 @@ static const struct {
     SCENE(write_padding_and_leak),
     SCENE(write_before),
     SCENE(write_before_page),
+    SCENE(receive_past),
+    SCENE(send_freed),
     SCENE(across_threads),
     SCENE(in_child),
     SCENE(repeated),
