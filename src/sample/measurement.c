@@ -238,15 +238,17 @@ static void leave_when_quiet(struct run *run)
 static void on_wake(struct engine_client *client)
 {
     struct run *run = run_of(client);
-    nanoseconds next = run->ended == 0 ? keep_time(run) : 0;
 
-    if (next == 0) {
-        leave_when_quiet(run);
-        return;
+    if (run->ended == 0) {
+        nanoseconds tick = poller_keep_time(run->poller), next = keep_time(run);
+
+        if (next != 0) {
+            engine_wake_by(run->engine, MIN(tick, next));
+            return;
+        }
+        poller_catch_up(run->poller);
     }
-
-    nanoseconds tick = poller_keep_time(run->poller);
-    engine_wake_by(run->engine, MIN(tick, next));
+    leave_when_quiet(run);
 }
 
 static void on_trace_ended(struct engine_client *client, bool lingers UNUSED)

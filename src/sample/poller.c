@@ -262,6 +262,12 @@ nanoseconds poller_keep_time(struct poller *poller)
     return MAX(poller->last_tick + poller->period, poller->rests_until);
 }
 
+void poller_catch_up(struct poller *poller)
+{
+    poller->rests_until = 0;
+    poller_keep_time(poller);
+}
+
 bool poller_awaits_stops(const struct poller *poller)
 {
     map_each(const struct polled_thread, thread, &poller->threads)

@@ -22,6 +22,9 @@ void poller_note_waits(struct poller *poller, const pid_list *pids);
 
 void poller_handle(struct poller *poller, const struct event *event);
 
+/* Takes the ticks that are still due. */
+void poller_catch_up(struct poller *poller);
+
 /* Whether a thread that was running has yet to stop for its sample. */
 bool poller_awaits_stops(const struct poller *poller);
 

@@ -65,13 +65,14 @@ void usage_add(struct usage *sum, struct usage more)
     sum->peak_memory = MAX(sum->peak_memory, more.peak_memory);
 }
 
-/* With the children that it has waited for, and with no switches. */
+/* With the children that it has waited for, and with no switches. A leader that has exited shows
+ * no memory. */
 static struct usage read_process(pid_t pid)
 {
     auto_buffer struct buffer status = {0};
     struct proc_stat stat;
 
-    if (!proc_read_stat(pid, &stat) || !proc_read(pid, "status", &status))
+    if (!proc_read_stat(pid, &stat) || !proc_read(proc_live_thread(pid), "status", &status))
         return (struct usage){0};
 
     int64_t minor = stat.fields[STAT_MINOR_FAULTS] + stat.fields[STAT_CHILDREN_MINOR_FAULTS];

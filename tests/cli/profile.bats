@@ -117,6 +117,14 @@ start_serving() {
     done
 }
 
+@test "many threads with no leader get all of their time, however slow the ticks" {
+    start "$WORKLOAD" crowd >out
+    await_ready
+    eventually is_in_state "$target" Z
+    trace --profile=wall --frequency 10000 --counters --for 300ms -o out.json -p "$target"
+    jq -se 'INDEX(.type) | .counters.peak_memory_bytes > 0 and .sampling.samples >= 200 * 2900' out.json
+}
+
 @test "Ctrl-C writes the profile, and leaves the process running" {
     start_serving
     for kind in cpu wall; do

@@ -128,6 +128,22 @@ FRAME static void family(void)
     wait(NULL);
 }
 
+static void *idle(void *unused)
+{
+    pause();
+    return NULL;
+}
+
+/* Its leader exits. */
+FRAME static void crowd(void)
+{
+    for (int i = 0; i < 200; i++)
+        pthread_create(&(pthread_t){0}, NULL, idle, NULL);
+    printf("ready %d\n", getpid());
+    fflush(stdout);
+    pthread_exit(NULL);
+}
+
 /* These wait with the same stack pointer and pc. */
 FRAME static void doze(void)
 {
@@ -290,10 +306,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenes[] = {{"split", split},       {"serve", serve},       {"family", family},
-                  {"waits", waits},       {"restless", restless}, {"faults", touch_pages},
-                  {"kernel", ask_kernel}, {"inlining", inlining}, {"deep", deep},
-                  {"plugin", plugin},     {"burn", burn},         {"transfers", transfers}};
+    } scenes[] = {{"split", split},        {"serve", serve},       {"family", family},
+                  {"waits", waits},        {"restless", restless}, {"faults", touch_pages},
+                  {"kernel", ask_kernel},  {"inlining", inlining}, {"deep", deep},
+                  {"plugin", plugin},      {"burn", burn},         {"crowd", crowd},
+                  {"transfers", transfers}};
 
     milliseconds = argc > 2 ? strtol(argv[2], NULL, 10) : 200;
     for (size_t i = 0; argc > 1 && i < sizeof scenes / sizeof *scenes; i++)
