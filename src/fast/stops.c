@@ -24,6 +24,15 @@ static void set_mask(const struct task *task, uint64_t mask)
     ptrace(PTRACE_SETSIGMASK, task->thread.tid, sizeof mask, &mask);
 }
 
+/* Of the mask that a thread was bound with, only the signals that we can cause stay true. */
+static void block_again(const struct task *task, int signal)
+{
+    uint64_t mask;
+
+    if (ptrace(PTRACE_GETSIGMASK, task->thread.tid, sizeof mask, &mask) == 0)
+        set_mask(task, mask | signal_bit(signal));
+}
+
 static int signal_code(const struct stopped *stop)
 {
     siginfo_t info = {0};
@@ -44,7 +53,7 @@ static void claim(struct stopped *stop, bool is_ours_alone)
     const struct runner *runner = stop->runner;
 
     if (stop->was_bound && (runner->blocked & signal_bit(stop->signal)))
-        set_mask(stop->task, runner->blocked);
+        block_again(stop->task, stop->signal);
     else if (!is_ours_alone)
         return;
     if (!is_ours_alone)
@@ -105,6 +114,14 @@ static void leave_trampoline(struct stopped *stop, struct detour *detour)
         probes_step_past(stop->task, &stop->registers);
 }
 
+/* A negative number leaves the registers as if there had been no syscall. */
+static bool was_dispatched(const struct stopped *stop)
+{
+    return stop->was_bound && stop->signal == SIGSYS &&
+           (agent_was_dispatched(&stop->registers) ||
+            ((int32_t)registers_result(&stop->registers) < 0 && signal_code(stop) == DISPATCHED));
+}
+
 static void on_dispatch(struct stopped *stop)
 {
     struct runner *runner = stop->runner;
@@ -140,8 +157,7 @@ static void leave_our_code(struct stopped *stop)
         leave_agent(stop);
     } else if ((detour = detour_of_trampoline(stop->host, pc))) {
         leave_trampoline(stop, detour);
-    } else if (stop->was_bound && stop->signal == SIGSYS &&
-               agent_was_dispatched(&stop->registers)) {
+    } else if (was_dispatched(stop)) {
         on_dispatch(stop);
     } else if (stop->signal == SIGTRAP && met_passing_breakpoint(stop)) {
         claim(stop, signal_code(stop) == SI_KERNEL);
