@@ -9,6 +9,7 @@
 
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 
 /* As in Linux 6.4, which is newer than many headers. */
@@ -174,6 +175,8 @@ void binding_on_syscall(struct runner *runner)
         runner->is_unfit = true;
     if (host->state != HOST_INSTALLED)
         return;
+    if (strstr(call->name, "mprotect") && call->error == 0 && (call->registers[2] & PROT_WRITE))
+        hooks_make_way(host, call->registers[0], align_up(call->registers[1], SHARED_PAGE));
 
     bool must_stop =
         call->abi != abis || treatment_of_syscall(runner, call->number) == TREATMENT_STOP;

@@ -6,7 +6,7 @@
 /* The rest of what a displacement can span is for the operands of the copies. */
 #define COMFORTABLE_REACH (UINT64_C(1) << 30)
 
-enum { MAX_DETOURS = 1 << 16 };
+enum { MAX_DETOURS = 1 << 16, NEARBY = 256 << 10 };
 
 void detours_hide(const struct host *host, remote_addr address, uint8_t *bytes, size_t size)
 {
@@ -49,7 +49,7 @@ static bool place(struct host *host, struct task *task, struct detour *detour,
 struct detour *detour_new(struct host *host, struct task *task, const struct detoured_code *code,
                           size_t length, bool may_cramp_heap)
 {
-    struct detour made = {.address = code->address, .hook = code->hook};
+    struct detour made = {.address = code->address, .opcode = code->bytes[0], .hook = code->hook};
     size_t readable = detours_read(host, code->address, made.original, sizeof made.original);
     struct jump jump;
 
@@ -61,6 +61,7 @@ struct detour *detour_new(struct host *host, struct task *task, const struct det
             !place(host, task, &made, code, jump, may_cramp_heap))
             continue;
         made.jump = jump_encode(&jump, code->address, length, made.trampoline.entry);
+        made.jump_span = jump.span;
 
         struct detour *detour = NEW(struct detour);
         *detour = made;
@@ -87,11 +88,40 @@ static bool holds(const struct host *host, remote_addr address, const uint8_t *b
            memcmp(found, bytes, size) == 0;
 }
 
+/* Our own part may be a single byte, which anything could hold by chance. */
+static bool holds_jump(const struct host *host, const struct detour *detour)
+{
+    uint8_t whole[sizeof detour->original];
+
+    memcpy(whole, detour->original, detour->jump_span);
+    memcpy(whole, detour->jump.bytes, detour->jump.length);
+    return holds(host, detour->address, whole, detour->jump_span);
+}
+
+/* Ranges only grow, so the agent may read them at any time. */
+static void note_range(struct host *host, remote_addr start, remote_addr end)
+{
+    struct detoured_ranges *own = &host->detoured;
+    size_t index = 0;
+
+    while (index < own->count &&
+           (start > own->ranges[index].end + NEARBY || end + NEARBY < own->ranges[index].start))
+        index++;
+    index = MIN(index, DETOURED_RANGES - 1);
+    if (index == own->count)
+        own->ranges[own->count++].start = start;
+    own->ranges[index].start = MIN(own->ranges[index].start, start);
+    own->ranges[index].end = MAX(own->ranges[index].end, end);
+    host->control->detoured.ranges[index] = own->ranges[index];
+    __atomic_store_n(&host->control->detoured.count, own->count, __ATOMIC_RELEASE);
+}
+
 bool detour_apply(struct host *host, struct detour *detour)
 {
     if (detour_overlapping(host, detour->address, detour->span) ||
         !holds(host, detour->address, detour->original, detour->span))
         return false;
+    note_range(host, detour->address, detour->address + detour->span);
     detour->is_applied = overwrite(host, detour->address, detour->jump.bytes, detour->jump.length);
     return detour->is_applied;
 }
@@ -102,7 +132,7 @@ void detour_remove(struct host *host, struct detour *detour)
     if (!detour->is_applied)
         return;
     host->keeps_areas |= host->memory < 0 ||
-                         (holds(host, detour->address, detour->jump.bytes, detour->jump.length) &&
+                         (holds_jump(host, detour) &&
                           !overwrite(host, detour->address, detour->original, detour->jump.length));
     detour->is_applied = false;
 }
@@ -137,8 +167,7 @@ void detours_check(struct host *host)
 {
     vector_each(each, &host->detours) {
         struct detour *detour = *each;
-        if (detour->is_applied &&
-            !holds(host, detour->address, detour->jump.bytes, detour->jump.length))
+        if (detour->is_applied && !holds_jump(host, detour))
             detour->is_applied = false;
     }
 }

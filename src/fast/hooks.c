@@ -62,6 +62,17 @@ static struct detour *new_hook(struct host *host, struct task *task, remote_addr
                ?: detour_new(host, task, &code, code.size, true);
 }
 
+/* Other code may have been loaded there since, and the breakpoint hides its first byte. */
+static struct detour *former_hook(const struct host *host, const struct task *task,
+                                  remote_addr address)
+{
+    struct detour *detour = detour_find(host, address);
+    uint8_t opcode = 0;
+
+    probes_hide(task, address, &opcode, sizeof opcode);
+    return detour && detour->opcode == opcode ? detour : NULL;
+}
+
 /* A fork would copy a half-written jump. */
 static bool is_forking(const struct host *host)
 {
@@ -96,7 +107,7 @@ static void replace_breakpoint(struct host *host, struct task *task, const struc
     if (!host_count_visit(host, hit->address) || is_forking(host))
         return;
     host->control->errno_offset = probes_errno_offset(task);
-    if (!apply_for(host, detour_find(host, hit->address), hit))
+    if (!apply_for(host, former_hook(host, task, hit->address), hit))
         apply_for(host, new_hook(host, task, hit->address), hit);
 }
 
@@ -171,13 +182,8 @@ static void on_hit(struct shortcut *shortcut, struct task *task, const struct hi
         on_entry(runner, hit);
 }
 
-static void make_way(struct shortcut *shortcut, remote_addr address)
+static void retire(struct host *host, struct detour *detour)
 {
-    struct host *host = host_of(shortcut);
-    struct detour *detour = detour_overlapping(host, address, arch_breakpoint.length);
-
-    if (!detour)
-        return;
     detour_remove(host, detour);
     map_remove(&host->visits, detour->address);
     if (!detour->hook)
@@ -185,6 +191,17 @@ static void make_way(struct shortcut *shortcut, remote_addr address)
     if (hook_of(host, detour)->kind == HOOK_ENTRY)
         forget_callers(host);
     hook_of(host, detour)->kind = HOOK_IDLE;
+}
+
+void hooks_make_way(struct host *host, remote_addr address, size_t size)
+{
+    for (struct detour *detour; (detour = detour_overlapping(host, address, size));)
+        retire(host, detour);
+}
+
+static void make_way(struct shortcut *shortcut, remote_addr address)
+{
+    hooks_make_way(host_of(shortcut), address, arch_breakpoint.length);
 }
 
 static void object_unloaded(struct shortcut *shortcut)

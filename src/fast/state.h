@@ -57,7 +57,9 @@ struct detour {
     remote_addr address;
     uint8_t original[MAX_INSTRUCTION_LENGTH + 64]; /* all that the jump and the copies rely on */
     size_t span;
+    uint8_t opcode; /* the program's first byte, which in original may be a breakpoint */
     struct code jump;
+    size_t jump_span; /* with the bytes that it borrows */
     bool is_applied;
     control_offset hook; /* 0 if it leads to a syscall */
     struct trampoline trampoline;
@@ -90,6 +92,7 @@ struct host {
     struct map plans; /* struct instructions, by description */
 
     VECTOR(struct detour *) detours;
+    struct detoured_ranges detoured;
     struct map visits;            /* how often each place has stopped a thread */
     struct map capturing_returns; /* a set of addresses */
     struct map callers;           /* a set of those that the agent knows */
@@ -275,5 +278,8 @@ bool allocations_replay_end(struct runner *runner, const struct allocator_end_re
 
 /* hooks.c */
 void hooks_init(struct host *host);
+
+/* Removes the detours, of either kind, that rely on bytes which are about to change. */
+void hooks_make_way(struct host *host, remote_addr address, size_t size);
 
 #endif

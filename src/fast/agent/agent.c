@@ -9,6 +9,7 @@
 #include <asm/unistd.h>
 #include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 
@@ -89,6 +90,24 @@ static bool concerns_watched_signals(const struct lane *lane, const struct agent
     return arguments[1] != 0 && may_change_mask(lane, (int)arguments[0], arguments[1]);
 }
 
+/* The tracer must take its jumps out of code that the program means to change. */
+static bool unprotects_detours(const struct control *control, const struct agent_frame *frame)
+{
+    const struct detoured_ranges *detoured = &control->detoured;
+    uint64_t number = machine_syscall_number(frame), arguments[CAPTURE_ARGUMENTS];
+
+    if (number != __NR_mprotect && number != __NR_pkey_mprotect)
+        return false;
+    machine_syscall_arguments(frame, arguments);
+
+    uint64_t start = arguments[0], end = start + arguments[1];
+    uint64_t count = __atomic_load_n(&detoured->count, __ATOMIC_ACQUIRE);
+    for (size_t i = 0; (arguments[2] & PROT_WRITE) && i < count; i++)
+        if (start < detoured->ranges[i].end && (detoured->ranges[i].start & -SHARED_PAGE) < end)
+            return true;
+    return false;
+}
+
 static bool record_syscall(struct draft *draft, const struct agent_frame *frame,
                            control_offset plan)
 {
@@ -135,6 +154,7 @@ static bool on_syscall(struct draft *draft, struct agent_frame *frame)
     const struct instructions *instructions = &draft->control->syscalls[number];
     enum treatment treatment = treatment_for(lane, instructions);
     if (treatment < TREATMENT_PASS || concerns_watched_signals(lane, frame) ||
+        unprotects_detours(draft->control, frame) ||
         (treatment == TREATMENT_RECORD && !record_syscall(draft, frame, instructions->entry)))
         return false;
 

@@ -16,6 +16,7 @@ enum {
     SYSCALL_NUMBERS = 512,
     CALLER_SLOTS = 1 << 14,
     CONTROL_HEAP = 4 << 20,
+    DETOURED_RANGES = 64,
 
     AGENT_STACK = 7 << 10,
     PENDING_SLOTS = 32,
@@ -61,12 +62,21 @@ struct known_caller {
     struct instructions instructions;
 };
 
+/* They cover all the code that has had a detour. */
+struct detoured_ranges {
+    uint64_t count;
+    struct {
+        uint64_t start, end;
+    } ranges[DETOURED_RANGES];
+};
+
 struct control {
     uint32_t lifeline; /* its first byte is the selector of syscall user dispatch */
     bool describes_fds;
     int64_t errno_offset; /* from the thread pointer; 0 if unknown */
     struct instructions syscalls[SYSCALL_NUMBERS];
     control_offset callers[CALLER_SLOTS]; /* a hash table, never full */
+    struct detoured_ranges detoured;
     struct heap_control allocations;
     _Alignas(SHARED_PAGE) uint8_t heap[CONTROL_HEAP];
 };

@@ -10,4 +10,8 @@ $(fast_out)/%: $(fast_in)/%.c $(fast_in)/own_code.h $(torture_headers) $(torture
 	$(tracee_build) $(tracee_pie) $< -Wl,--as-needed -L$(torture_out) -lmark \
 		-Wl,-rpath,'$$ORIGIN/../torture'
 
-tracees: $(if $(filter x86_64,$(host_cpu)),$(addprefix $(fast_out)/,$(call names_of,programs/fast/*.c)))
+$(fast_out)/plugin-%.so: $(fast_in)/plugin.S
+	$(tracee_build) -shared -DOPERATION=$* $<
+
+fast_names = $(call names_of,programs/fast/*.c) plugin-add.so plugin-sub.so
+tracees: $(if $(filter x86_64,$(host_cpu)),$(addprefix $(fast_out)/,$(fast_names)))

@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+# Programs that do unusual things behave under --fast as they do alone.
+# shellcheck source=tests/cli/fast.bash disable=SC2016
+source "$BATS_TEST_DIRNAME/fast.bash"
+
+# is_unharmed PATTERN OPTION... COMMAND...: and the agent had a part in it.
+is_unharmed() {
+    local said
+    said=$(trace_fast "${@:2}") || { grep -v 'wait(' debug && false; }
+    [[ $said == "expect $(grep -cE "$1" log)" ]]
+    (($(recorded) > 100))
+}
+
+@test "a mask that was changed in the agent outlasts a stop while SIGSYS is blocked" {
+    is_unharmed '^getppid' "$FAST/masks"
+}
+
+@test "a syscall with a negative or huge number fails, and is shown" {
+    is_unharmed '^getppid' "$FAST/odd_numbers"
+    (($(grep -c '^syscall_0x.*ENOSYS' log) == 800))
+}
+
+@test "code that a program makes writable is its own again" {
+    is_unharmed '^getppid' "$FAST/own_patches"
+    (($(grep -c 'delivery of SIGSYS' debug) < 100))
+}
+
+@test "what takes the place of an unloaded library is left alone" {
+    for name in combine same; do
+        is_unharmed "^$name@" --func "$name" "$FAST/reloads" "$FAST"/plugin-{add,sub}.so
+    done
+}
