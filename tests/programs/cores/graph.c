@@ -29,7 +29,7 @@ struct server {
     struct session *session;
     struct link *chain;
     char *pool;
-    void *hostile, *large, *aligned, *in_arena;
+    void *hostile, *large, *aligned, *in_arena, *slotted, *decoy;
 } server;
 
 static __thread void *volatile cached;
@@ -115,7 +115,7 @@ __attribute__((noinline)) static void make_chain(void)
 __attribute__((noinline)) static void make_pool(void)
 {
     char *pool = mmap(NULL, 1 << 16, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    char *block = filled(1000), *decoy = filled(64);
+    char *block = server.slotted = filled(1000), *decoy = server.decoy = filled(64);
     void *shared = filled(24);
 
     server.pool = pool + 2048;

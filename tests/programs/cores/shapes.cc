@@ -1,6 +1,7 @@
 // Holds C++ objects that have vtables.
 #include "scene.h"
 
+// NOLINTBEGIN(misc-non-private-member-variables-in-classes): only their layout matters
 namespace art
 {
 
@@ -25,6 +26,7 @@ struct Square : Shape, Named {
 Shape *volatile favourite;
 
 } // namespace art
+// NOLINTEND(misc-non-private-member-variables-in-classes)
 
 int main()
 {
