@@ -160,6 +160,8 @@ bool task_read_signal(const struct task *task, siginfo_t *signal) MUST_CHECK;
 /* Explains a failure: a task that is killed leaves its stop at once. */
 bool task_was_killed(const struct task *task);
 
+#define ARGUMENTS(...) ((const uint64_t[SYSCALL_ARGUMENTS]){__VA_ARGS__})
+
 /* Makes the task run a syscall, and puts it back as it was. The task must be at an interrupt stop,
  * or at a signal that will not be delivered. Returns the result or a negative errno: -EPERM also
  * when the task's sandbox might punish the call, and -ESRCH when the task has been killed. */

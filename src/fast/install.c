@@ -10,8 +10,6 @@
 
 enum { FIRST_LANES = 2, MOST_LANES_AT_ONCE = 64 };
 
-#define ARGUMENTS(...) ((const uint64_t[SYSCALL_ARGUMENTS]){__VA_ARGS__})
-
 static const char *find_obstacle(const struct task *task)
 {
     struct proc_status status;

@@ -58,8 +58,6 @@ struct guarded_thread {
 #define RESIDENT_SET(heap, flag) \
     memory_poke((heap)->memory, RESIDENT_AT(heap, flag), &(bool){true}, sizeof(bool))
 
-#define ARGUMENTS(...) ((const uint64_t[SYSCALL_ARGUMENTS]){__VA_ARGS__})
-
 /* guard.c */
 void guard_count(struct guard *guard, struct guarded_heap *heap);
 
