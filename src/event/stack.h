@@ -10,7 +10,7 @@ struct stack_frame {
     uint64_t offset;      /* within that file */
     const char *function; /* demangled; NULL unless a symbol covers the address */
     uint64_t function_offset;
-    uint64_t function_start; /* of one with no name, as its file was linked; 0 if unknown */
+    uint64_t function_start; /* of one with no name, within that file; 0 if unknown */
     const char *source;      /* NULL unless it was asked for, and is known */
     unsigned line;
     bool is_inlined;           /* into the next frame, whose addresses it shares */

@@ -158,9 +158,11 @@ static struct recipe *from_tables(const struct inquiry *inquiry, uint64_t addres
     }
     if (module->exception_index.address != 0)
         site->to_index = (int64_t)(module->exception_index.address - inquiry->address);
-    if (!site->function)
-        site->function_start =
-            unwind_index_find(module->exception_index, inquiry->code.fd, address);
+
+    uint64_t start =
+        site->function ? 0 : unwind_index_find(module->exception_index, inquiry->code.fd, address);
+    if (start != 0)
+        site->function_start = inquiry->offset - (inquiry->address - start);
     return recipe;
 }
 

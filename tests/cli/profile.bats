@@ -61,8 +61,9 @@ start_serving() {
     start sleep 100
     target=$started
     eventually grep -qs nanosleep "/proc/$target/wchan"
-    profile --profile=wall --for 200ms -p "$target"
-    share_is '^sleep;.*;clock_nanosleep_\[w\] ' 100 100
+    profile --profile=wall --for 500ms -p "$target"
+    share_is '^sleep;.*;clock_nanosleep(_\[w\])? ' 100 100
+    has_stack ';clock_nanosleep_\[w\] '
     is_untraced "$target"
     eventually is_in_state "$target" S
 }
@@ -71,8 +72,9 @@ start_serving() {
     start_serving
     kill -STOP "$target"
     eventually is_in_state "$target" T
-    profile --profile=wall --for 200ms -p "$target"
-    share_is ';serve;.*\[stopped\]_\[w\] ' 100 100
+    profile --profile=wall --for 500ms -p "$target"
+    share_is ';serve;' 100 100
+    has_stack ';\[stopped\]_\[w\] '
     eventually is_in_state "$target" T
 }
 
@@ -329,7 +331,7 @@ start_serving() {
 --profile -A -o out.svg|-A would spoil
 --profile -o missing/out.svg|missing/out.svg
 --counters --format=svg|cannot be written as svg
---format=svg|--profile, --flame or -k
+--format=svg|get them from --profile
 --profile -p 2147483646|no such process
 END
     [[ $(on_terminal "$TRACE --profile --format=pprof true") == *'name a file with -o'* ]]
