@@ -36,7 +36,7 @@ void names_free(struct names *names)
 struct unwinder *names_new_unwinder(void)
 {
     return unwinder_new(&(struct unwinder_options){
-        .frame_limit = 1, .sources = true, .inlines = true, .bare_names = true});
+        .sources = true, .inlines = true, .bare_names = true, .names_only = true});
 }
 
 /* NULL if the plain frame is to be used. The C library's lines are large, and of no interest. */

@@ -5,7 +5,8 @@
 #include "proc/memory.h"
 
 enum {
-    CACHED_PAGES = 2048,
+    CACHED_PAGES = 256,
+    PAGES_AT_ONCE = 32,
     LARGE_NODE = 64 * MIN_PAGE_SIZE, /* may be sparse */
     THREAD_RECORD_WORDS = 288,       /* glibc's has the values of the thread's keys */
     CHUNK_ALIGNMENT = 16,
@@ -35,6 +36,12 @@ static void add_node(const struct reach *reach, struct amount *amount, const str
     amount->blocks += node->size > 0 ? (double)bytes / (double)node->size : 1;
 }
 
+static bool is_same_root(struct root a, struct root b)
+{
+    return a.kind == b.kind && (a.kind != ROOT_GLOBAL || a.address == b.address);
+}
+
+/* The root that keeps the most is found by a majority vote. */
 static void mark(struct reach *reach, struct block *node)
 {
     struct tally *tally = &reach->tallies[node->origin];
@@ -45,7 +52,7 @@ static void mark(struct reach *reach, struct block *node)
     if (node->origin == 0)
         return;
     add_node(reach, &tally->kept, node);
-    tally->lead += tally->root.address == reach->root.address ? votes : -votes;
+    tally->lead += is_same_root(tally->root, reach->root) ? votes : -votes;
     if (tally->lead < 0) {
         tally->root = reach->root;
         tally->lead = -tally->lead;
@@ -71,14 +78,23 @@ static bool is_free_chunk(const struct reach *reach, const struct block *node, u
            blocks_find(reach->layout->chunks, next, &chunk) && chunk.start == next && chunk.is_free;
 }
 
-static const uint8_t *page_at(struct reach *reach, remote_addr start)
+/* It reads ahead towards the end of what is being scanned. */
+static const uint8_t *page_at(struct reach *reach, remote_addr start, remote_addr end)
 {
+    struct snapshot *snapshot = reach->layout->snapshot;
     size_t slot = start / MIN_PAGE_SIZE % CACHED_PAGES;
 
-    if (reach->cached[slot] != start &&
-        !snapshot_read(reach->layout->snapshot, start, reach->pages[slot], MIN_PAGE_SIZE))
+    if (reach->cached[slot] == start)
+        return reach->pages[slot];
+
+    size_t wanted = MIN(align_up(end - start, MIN_PAGE_SIZE) / MIN_PAGE_SIZE,
+                        MIN(PAGES_AT_ONCE, CACHED_PAGES - slot));
+    size_t count =
+        snapshot->read(snapshot, start, reach->pages[slot], wanted * MIN_PAGE_SIZE) / MIN_PAGE_SIZE;
+    if (count == 0)
         memset(reach->pages[slot], 0, MIN_PAGE_SIZE);
-    reach->cached[slot] = start;
+    for (size_t i = 0; i < MAX(count, 1); i++)
+        reach->cached[slot + i] = start + i * MIN_PAGE_SIZE;
     return reach->pages[slot];
 }
 
@@ -90,7 +106,7 @@ static struct block *next_pointer(struct reach *reach, struct extent *rest)
 
     for (remote_addr at = align_up(rest->start, word); at + word <= rest->end;) {
         remote_addr base = at - at % MIN_PAGE_SIZE, end = MIN(base + MIN_PAGE_SIZE, rest->end);
-        const uint8_t *page = page_at(reach, base);
+        const uint8_t *page = page_at(reach, base, rest->end);
 
         for (; at + word <= end; at += word) {
             const void *bytes = page + (at - base);
@@ -137,7 +153,7 @@ static void follow(struct reach *reach, struct block *first, struct root root)
 
 static void scan_roots(struct reach *reach, struct extent rest, enum root_kind kind)
 {
-    for (struct extent gap; (gap = layout_next_gap(reach->layout, rest, kind == ROOT_OTHER)).end;) {
+    for (struct extent gap; (gap = layout_next_gap(reach->layout, rest, kind >= ROOT_OLDER)).end;) {
         rest.start = gap.end;
         for (struct extent data; take_data(reach, &gap, &data);)
             for (struct block *found; (found = next_pointer(reach, &data));)
@@ -189,7 +205,7 @@ static void follow_register(struct reach *reach, uint64_t value)
     struct block *node = unreached_node_at(reach, value);
 
     if (node)
-        follow(reach, node, (struct root){ROOT_REGISTER, 1});
+        follow(reach, node, (struct root){ROOT_REGISTER});
 }
 
 static void scan_threads(struct reach *reach)
@@ -212,15 +228,16 @@ static void scan_threads(struct reach *reach)
 static void scan_all(struct reach *reach)
 {
     const struct tracked_heap *heap = reach->heap;
+    enum root_kind rest = heap->has_older ? ROOT_OLDER : ROOT_OTHER;
 
     scan_mappings(reach, ROOT_GLOBAL);
     scan_threads(reach);
-    scan_mappings(reach, ROOT_OTHER);
+    scan_mappings(reach, rest);
     if (!heap->has_older && !heap->is_resizing)
         return;
     vector_each(node, &reach->layout->nodes)
         if (node->origin == 0 && node->freed_by != REACHED)
-            follow(reach, node, (struct root){heap->has_older ? ROOT_OLDER_BLOCK : ROOT_OTHER, 2});
+            follow(reach, node, (struct root){rest});
 }
 
 struct tally *heap_reach(const struct tracked_heap *heap, struct layout *layout)

@@ -10,7 +10,7 @@ enum root_kind {
     ROOT_THREAD_LOCAL,
     ROOT_STACK,
     ROOT_REGISTER,
-    ROOT_OLDER_BLOCK,
+    ROOT_OLDER, /* than the attach or the fork */
     ROOT_OTHER,
 };
 

@@ -22,7 +22,7 @@ static const struct {
     [ROOT_THREAD_LOCAL] = {"thread_local", "thread-local storage"},
     [ROOT_STACK] = {"stack", "a stack"},
     [ROOT_REGISTER] = {"register", "a register"},
-    [ROOT_OLDER_BLOCK] = {"older_block", "an older block"},
+    [ROOT_OLDER] = {"older", "older memory"},
     [ROOT_OTHER] = {"other", "other memory"},
 };
 

@@ -199,7 +199,7 @@ static enum stack_end walk_stack(struct walk *walk)
         push_frames(unwinder, frame, &site);
         if (unwinder->options.visit && walk->arrival == ARRIVED_BY_RETURN)
             unwinder->options.visit(unwinder->options.context, frame.pc, site.recipe);
-        if (site.recipe && site.recipe->is_root)
+        if (unwinder->options.names_only || (site.recipe && site.recipe->is_root))
             return STACK_COMPLETE;
         if (!site.recipe || !move_to_caller(walk, &site))
             break;

@@ -17,6 +17,7 @@ struct unwinder_options {
     bool sources;       /* whether to find each frame's file and line */
     bool inlines;       /* whether inlined functions get frames, where there is DWARF */
     bool bare_names;    /* whether C++ functions go without their parameters */
+    bool names_only;    /* of the innermost place: no caller is sought */
 
     /* Where nothing else leads on, as in the code that V8 generates into its own file. A caller
      * that keeps no frame pointer is then passed over. */

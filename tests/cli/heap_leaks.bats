@@ -179,6 +179,34 @@ check_allocator() {
     request r
 }
 
+@test "a running server's leak is found in jemalloc's heap too" {
+    need_library libjemalloc.so.2
+    LD_PRELOAD=$library start_server
+    attach_to_server --leaks=heap --json
+    request rrr
+    detach
+    (($(lost_bytes) >= 200 * 20 && $(lost_bytes) <= 200 * 60))
+}
+
+@test "a block is named by a library that has been unloaded" {
+    echo 'void *malloc(unsigned long); void lose_in_plugin(void) { *(char *)malloc(7777) = 0; }' |
+        cc -w -shared -fPIC -x c -o plugin.so -
+    trace --leaks=heap --json -o log /usr/bin/python3 -c 'import ctypes, _ctypes
+plugin = ctypes.CDLL("./plugin.so")
+for _ in range(50): plugin.lose_in_plugin()
+_ctypes.dlclose(plugin._handle)'
+    (($(by_function | awk '$2 == "lose_in_plugin" { sum += $3 } END { print sum }') == 50 * 7777))
+}
+
+@test "a server goes on when trace is killed" {
+    start_server
+    attach_to_server --leaks=heap
+    request rr
+    kill -KILL "$tracer"
+    eventually is_untraced "$target"
+    request r.
+}
+
 @test "--sample scales its estimate, and tells a lost list from a kept one" {
     trace --leaks=heap --sample 10K --json -o log "$PLANTED" blocks 20000
     jq -se 'first(.[] | select(.type == "heap_usage")) | .sample_bytes == 10000' log
