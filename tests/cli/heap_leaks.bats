@@ -75,7 +75,8 @@ detach() {
 }
 
 @test "nearly every call is recorded in process, with no word of --fast" {
-    [[ $(uname -m) == x86_64 ]] || skip "needs the in-process path"
+    [[ $(trace --fast --leaks=heap "$PLANTED" blocks 9 2>&1) != *"ordinary way"* ]] ||
+        skip "needs the in-process path"
     trace -d --leaks=heap -o log "$PLANTED" blocks 5000 2>debug
     (($(grep -oP '\d+(?= calls recorded in process)' debug) > 70000 && $(wc -l <debug) < 3000))
 }
@@ -183,9 +184,9 @@ check_allocator() {
     need_library libjemalloc.so.2
     LD_PRELOAD=$library start_server
     attach_to_server --leaks=heap --json
-    request rrr
+    request rrrrrrrrrrrrrrr
     detach
-    (($(lost_bytes) >= 200 * 20 && $(lost_bytes) <= 200 * 60))
+    (($(lost_bytes) >= 200 * 90 && $(lost_bytes) <= 200 * 300)) # its cache may hide 200 blocks
 }
 
 @test "a block is named by a library that has been unloaded" {
