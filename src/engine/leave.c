@@ -115,7 +115,12 @@ static bool must_linger(const struct engine *engine)
 {
     if (engine->filtered)
         return engine_has_tracees(engine);
-    return engine->bypass && engine_process_in_transfer(engine) != 0;
+
+    /* One that is disturbed is between two pieces of its transfer. */
+    map_each(const struct task, task, &engine->tasks)
+        if (engine->bypass && (task->remainder.active || (task->is_disturbed && !task->exiting)))
+            return true;
+    return false;
 }
 
 static void let_go(struct engine *engine, bool all_quiet)

@@ -86,7 +86,7 @@ static bool take_element(const struct task *task, remote_addr vector, uint64_t c
         piece->arguments[BUFFER] = memory_read_word(task->thread.tid, vector, word);
         piece->is_last = i + 1 == count;
         return advance(piece, BUFFER, moved) && proc_read_status(task->thread.tid, &status) &&
-               status.seccomp_filters <= task->engine->harmless_filters;
+               !task_is_sandboxed(task, &status);
     }
     return false;
 }

@@ -77,12 +77,12 @@ sys.exit(os.wait()[1] or "memfd:trace" not in open("/proc/self/maps").read())'
     mkfifo input output && exec 9<>input 8<>output
     start /usr/bin/python3 -c 'import os, sys
 print("ready", os.getpid(), flush=True); sys.stdin.readline()
-for i in range(200): os.write(8, b"")
-print(os.write(8, bytes(1 << 20)))' <input >out
+for i in range(200): os.writev(8, [b""])
+print(os.writev(8, [bytes(1 << 18)] * 4))' <input >out
     await_ready
     attach --fast -q -o log
     echo >&9
-    eventually grep -q 1048576 log
+    eventually grep -q 262144 log
     has_agent "$target"
     kill -INT "$tracer"
     finish "$tracer"
