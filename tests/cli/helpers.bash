@@ -17,11 +17,22 @@ setup() {
     export ASAN_OPTIONS=log_path=$PWD/sanitizer UBSAN_OPTIONS=log_path=$PWD/sanitizer
 }
 
-teardown() {
-    local pid
+# Sets $birth, which tells a process from a later one with its id. It is empty if there is none.
+read_birth() {
+    local status fields
 
-    while read -r pid; do
-        kill -KILL "$pid" 2>/dev/null || true
+    birth=
+    { read -r status <"/proc/$1/stat"; } 2>/dev/null || return 0
+    read -ra fields <<<"${status##*) }"
+    birth=${fields[19]}
+}
+
+teardown() {
+    local pid born birth
+
+    while read -r pid born; do
+        read_birth "$pid"
+        [[ ${born:-$birth} != "$birth" ]] || kill -KILL "$pid" 2>/dev/null || true
     done <"$BATS_TEST_TMPDIR/started"
     ! cat "$BATS_TEST_TMPDIR"/sanitizer.* 2>/dev/null | grep .
 }
@@ -32,7 +43,13 @@ trace() {
 }
 
 kill_afterwards() {
-    printf '%s\n' "$@" >>"$BATS_TEST_TMPDIR/started"
+    local pid birth
+
+    # shellcheck disable=SC2048 # an argument may hold a list
+    for pid in $*; do
+        read_birth "$pid"
+        [[ -z $birth ]] || echo "$pid $birth" >>"$BATS_TEST_TMPDIR/started"
+    done
 }
 
 # Runs a command in the background, with our standard input, and sets $started to its pid.
