@@ -127,6 +127,9 @@ bool task_event_message(const struct task *task, int event, unsigned long *messa
 bool engine_next_stop(struct engine *engine, struct stop *stop);
 void engine_queue_stop(struct engine *engine, struct stop stop);
 
+/* Waits for this task alone. Fails if it has died and cannot report that yet, or been replaced. */
+bool task_await_stop(const struct task *task, int *status);
+
 /* Counts the children of killed creators too, which are not tasks until they stop. */
 bool engine_has_tracees(const struct engine *engine);
 

@@ -71,10 +71,9 @@ static void run_until(struct borrowed_task *borrowed, int event)
         if (event == PTRACE_EVENT_STOP)
             ptrace_request(PTRACE_INTERRUPT, task, 0);
         ptrace_request(PTRACE_SYSCALL, task, 0);
-        if (TEMP_FAILURE_RETRY(waitpid(task->thread.tid, status, __WALL)) < 0) {
+        if (!task_await_stop(task, status)) {
             borrowed->killed = true;
-        } else if (!WIFSTOPPED(*status) || stop_event(*status) == PTRACE_EVENT_EXIT ||
-                   stop_event(*status) == PTRACE_EVENT_EXEC) {
+        } else if (!WIFSTOPPED(*status) || stop_event(*status) == PTRACE_EVENT_EXIT) {
             borrowed->killed = true;
             engine_queue_stop(task->engine, (struct stop){task->thread.tid, *status, 0});
         } else if (stop_event(*status) == 0 && WSTOPSIG(*status) == SIGSTOP) {
@@ -169,7 +168,7 @@ int64_t task_run_syscall(struct task *task, const struct abi *abi, const char *n
 
     if (number < 0)
         return -ENOSYS;
-    if (!proc_read_status(task->thread.tid, &status))
+    if (task_was_killed(task) || !proc_read_status(task->thread.tid, &status))
         return -ESRCH;
     if (!task_is_sandboxed(task, &status))
         return run_unsandboxed(task, abi, (uint64_t)number, arguments);

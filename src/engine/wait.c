@@ -85,6 +85,35 @@ static void doze(nanoseconds time)
     sigtimedwait(&child, NULL, &(struct timespec){time / SECOND, time % SECOND});
 }
 
+static bool is_zombie(pid_t tid)
+{
+    struct proc_status status;
+
+    return !proc_read_status(tid, &status) || status.state == 'Z';
+}
+
+/* A dead leader reports only after its other threads, which may be waiting for us. One of those may
+ * exec and take its id: while that stop is not collected, the kernel refuses requests that were
+ * meant for the leader. */
+bool task_await_stop(const struct task *task, int *status)
+{
+    pid_t tid = task->thread.tid;
+
+    for (unsigned looks = 0; tid == task->thread.pid; looks++) {
+        siginfo_t next = {0};
+
+        if (waitid(P_PID, (id_t)tid, &next, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0 ||
+            next.si_status >> 8 == PTRACE_EVENT_EXEC)
+            return false;
+        if (next.si_pid != 0)
+            break;
+        if (looks > 1 && is_zombie(tid))
+            return false;
+        doze(MILLISECOND);
+    }
+    return TEMP_FAILURE_RETRY(waitpid(tid, status, __WALL)) > 0;
+}
+
 /* With a bypass there is work between stops, so this may return 0. */
 static pid_t await_stop(struct engine *engine)
 {

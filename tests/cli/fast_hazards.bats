@@ -30,3 +30,7 @@ is_unharmed() {
         is_unharmed "^$name@" --func "$name" "$FAST/reloads" "$FAST"/plugin-{add,sub}.so
     done
 }
+
+@test "an exec that overtakes a syscall of ours neither harms the new program nor hangs" {
+    is_unharmed superseded -f -e execve,getppid "$FAST/exec_race"
+}
