@@ -35,8 +35,8 @@ struct sample {
     uint64_t weight;
     struct innermost_frame frame; /* of the program; no ABI if there is none */
 
-    struct sampled_wait *wait;     /* NULL if the thread is running */
-    const char *wait_name; /* a constant */
+    struct sampled_wait *wait; /* NULL if the thread is running */
+    const char *wait_name;     /* a constant */
 
     size_t kernel_count, stack_size;
     remote_addr *kernel; /* innermost first */

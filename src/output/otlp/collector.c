@@ -6,13 +6,12 @@
 
 enum { MAX_RESPONSE = 4096, GZIP_WINDOW_BITS = MAX_WBITS + 16, GZIP_MEMORY_LEVEL = 8 };
 
-#define FUNCTIONS(F)                                                                \
-    F(global_init)                                                                  \
-    F(global_cleanup)                                                               \
-    F(free)                                                                         \
-    F(easy_init)                                                                    \
-    F(easy_setopt) F(easy_perform) F(easy_getinfo) F(easy_strerror) F(easy_cleanup) \
-        F(slist_append) F(slist_free_all) F(url) F(url_get) F(url_set) F(url_cleanup)
+/* clang-format off */
+#define FUNCTIONS(F) \
+    F(global_init) F(global_cleanup) F(free) \
+    F(easy_init) F(easy_setopt) F(easy_perform) F(easy_getinfo) F(easy_strerror) F(easy_cleanup) \
+    F(slist_append) F(slist_free_all) F(url) F(url_get) F(url_set) F(url_cleanup)
+/* clang-format on */
 
 struct libcurl {
 #define DECLARE(name) typeof(curl_##name) *(name);
