@@ -119,15 +119,7 @@ static inline struct value *decode_pending(struct decoder *decoder)
 }
 
 /* Loads size bytes and returns NULL; or else what to show instead, an address or a pending. */
-static inline MUST_CHECK struct value *place_load(struct decoder *decoder, struct place *place,
-                                                  size_t size)
-{
-    if (place_is_pending(decoder, *place))
-        return decode_pending(decoder);
-    if (place->size < size)
-        place_load_some(decoder, place, size);
-    return place->size >= size ? NULL : value_unread(decoder->arena, place->address);
-}
+struct value *place_load(struct decoder *decoder, struct place *place, size_t size) MUST_CHECK;
 
 /* How many more bytes this call may allocate. Loops that a program controls stop at zero. */
 size_t decoder_budget(const struct decoder *decoder);

@@ -78,6 +78,15 @@ void place_load_some(struct decoder *decoder, struct place *place, size_t size)
         remember(decoder, place);
 }
 
+struct value *place_load(struct decoder *decoder, struct place *place, size_t size)
+{
+    if (place_is_pending(decoder, *place))
+        return decode_pending(decoder);
+    if (place->size < size)
+        place_load_some(decoder, place, size);
+    return place->size >= size ? NULL : value_unread(decoder->arena, place->address);
+}
+
 uint64_t place_field(struct place place, const struct type *type, const char *name)
 {
     const struct member *field = struct_member(type, name);

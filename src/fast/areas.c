@@ -123,12 +123,26 @@ bool areas_hold(const struct host *host, remote_addr address)
     return false;
 }
 
+/* The program may have mapped something over it, or have forked just before it was made. */
+static bool looks_ours(const struct maps *maps, const struct area *area)
+{
+    const struct mapping *first = maps_find(maps, area->start);
+    const struct mapping *last = maps_find(maps, area->end - 1);
+
+    if (!first || !last)
+        return maps->mappings.count == 0; /* they could not be read */
+    if (first->shared)
+        return last->inode == first->inode && strcmp(first->path, "/memfd:trace (deleted)") == 0;
+    return first == last && first->executable && !first->writable && first->inode == 0;
+}
+
 void areas_unmap(struct host *host, struct task *task)
 {
+    auto_maps struct maps maps =
+        host->areas.count > 0 ? maps_read(task->thread.tid) : (struct maps){0};
+
     vector_each(area, &host->areas)
-        if (!host->keeps_areas)
-            task_run_syscall(
-                task, abis, "munmap",
-                (const uint64_t[SYSCALL_ARGUMENTS]){area->start, area->end - area->start});
+        if (!host->keeps_areas && looks_ours(&maps, area))
+            task_run_syscall(task, abis, "munmap", ARGUMENTS(area->start, area->end - area->start));
     host->areas.count = 0;
 }

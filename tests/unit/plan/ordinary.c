@@ -23,12 +23,8 @@ enum { KERNEL_SIGSET_SIZE = 8 };
 static uint64_t make_syscall(const struct trial *trial)
 {
     const uint64_t *words = trial->arguments;
-    long number = 0;
-
-    while (abis->by_number[number] != trial->desc)
-        number++;
-
-    long result = syscall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+    long result = syscall(abi_syscall_number(abis, trial->desc->name), words[0], words[1], words[2],
+                          words[3], words[4], words[5]);
     return (uint64_t)(result == -1 ? -errno : result);
 }
 
@@ -39,7 +35,7 @@ static void check(const char *name, const char *expected, const uint64_t *argume
                           .options = {.string_limit = 32, .all_fields = true},
                           .perform = make_syscall};
 
-    if (!trial.desc && strstr("poll select epoll_wait stat", name))
+    if (abi_syscall_number(abis, name) < 0 && strstr("poll select epoll_wait stat", name))
         return;
     memcpy(trial.arguments, arguments, sizeof trial.arguments);
     if (!trial_plan_and_run(trial))
