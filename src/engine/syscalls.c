@@ -98,6 +98,10 @@ bool task_recover_syscall(struct task *task, const struct registers *registers)
         return true;
     if (registers_syscall_number(registers) < 0 || !read_info(task, &info))
         return false;
+
+    /* The kernel forgets a call's ABI on the way out, yet we may have put the task back there. */
+    if (task->syscall.abi && task->syscall.return_address == info.instruction_pointer)
+        info.arch = task->syscall.abi->audit_arch;
     info.entry.nr = (uint64_t)registers_syscall_number(registers);
     for (size_t i = 0; i < SYSCALL_ARGUMENTS; i++)
         info.entry.args[i] = registers_syscall_argument(registers, arch_syscall_abi(info.arch), i);
