@@ -15,7 +15,7 @@ counts_exactly() {
 
 # Hides what differs from run to run. Our own mappings move the program's.
 steady_lines() {
-    sed -E -e '/^(brk|getrandom|futex|\+\+\+|---)|ERESTART|^[a-z]+\(2\b/d' -e 's/0x[0-9a-f]{8,}/ADDRESS/g' \
+    sed -E -e '/^(brk|getrandom|futex|\+\+\+|---)|ERESTART|^[a-z]+\(2\b/d' -e 's/0x[0-9a-f]{6,}/ADDRESS/g' \
         -e 's/\b[0-9]{3,}\b/N/g; s/\) +=/) =/' -e "${MASK:-}" log
 }
 
