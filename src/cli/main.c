@@ -16,28 +16,37 @@ static void occupy_standard_files(void)
             exit(EXIT_FAILURE);
 }
 
+static struct error *act(const struct options *options)
+{
+    switch (options->action) {
+    case ACTION_TRACE:
+        return session_run(options);
+    case ACTION_HANG:
+        return hang_run(options);
+    case ACTION_DUMP:
+        return dump_run(options);
+    case ACTION_READ_MEMORY:
+        return memory_run(options);
+    case ACTION_MEASURE:
+        return profile_run(options);
+    case ACTION_FLAME:
+        return flame_run(options);
+    case ACTION_HELP:
+        options_print_help(options, stdout);
+        break;
+    case ACTION_VERSION:
+        puts("trace " PACKAGE_VERSION);
+        break;
+    }
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
     struct options options;
 
     occupy_standard_files();
-    bool failed = report_error(options_parse(&options, argc, argv));
-    if (!failed && options.action == ACTION_HELP)
-        options_print_help(&options, stdout);
-    else if (!failed && options.action == ACTION_VERSION)
-        puts("trace " PACKAGE_VERSION);
-    else if (!failed && options.action == ACTION_DUMP)
-        failed = report_error(dump_run(&options));
-    else if (!failed && options.action == ACTION_READ_MEMORY)
-        failed = report_error(memory_run(&options));
-    else if (!failed && options.action == ACTION_HANG)
-        failed = report_error(hang_run(&options));
-    else if (!failed && options.action == ACTION_MEASURE)
-        failed = report_error(profile_run(&options));
-    else if (!failed && options.action == ACTION_FLAME)
-        failed = report_error(flame_run(&options));
-    else if (!failed)
-        failed = report_error(session_run(&options));
+    bool failed = report_error(options_parse(&options, argc, argv) ?: act(&options));
     options_free(&options);
     return failed || fflush(stdout) != 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
