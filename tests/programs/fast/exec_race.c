@@ -30,7 +30,7 @@ static void *replace(void *program)
 
 int main(int argc, char **argv)
 {
-    generation = argc > 1 ? atoi(argv[1]) : 0;
+    generation = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 0;
     if (generation == GENERATIONS)
         return expect(generation);
     if (generation > GENERATIONS / 2)

@@ -225,7 +225,7 @@ int main(int count, char **arguments)
     const char *mode = count > 2 ? arguments[1] : "";
     void *volatile held = keep_on_stack();
 
-    rounds = count > 2 ? atoi(arguments[2]) : 0;
+    rounds = count > 2 ? (int)strtol(arguments[2], NULL, 10) : 0;
     if (strstr(mode, "blocks"))
         plant_blocks();
     if (strstr(mode, "mappings"))

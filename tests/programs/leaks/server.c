@@ -94,7 +94,7 @@ int main(void)
 {
     char request;
 
-    history = calloc(1, sizeof *history);
+    history = calloc(1, sizeof(typeof(*history)));
     for (size_t i = 0; i < 2; i++)
         older[i] = make(100);
     dprintf(STDOUT_FILENO, "ready %d\n", getpid());

@@ -57,7 +57,7 @@ static void pass(int fd)
         return;
     memcpy(CMSG_DATA(&control.header), (int[]){fd, fd}, 2 * sizeof(int));
     if (sendmsg(ends[0], &message, 0) == 1 && close(fd) == 0)
-        recvmsg(ends[1], &message, below(2) ? MSG_CMSG_CLOEXEC : 0);
+        (void)recvmsg(ends[1], &message, below(2) ? MSG_CMSG_CLOEXEC : 0);
     close(ends[0]);
     close(ends[1]);
 }
