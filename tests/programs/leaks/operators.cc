@@ -49,7 +49,7 @@ __attribute__((noinline)) void scrub_stack()
 int main(int count, char **arguments)
 {
     shop::keep_ledger();
-    for (int i = 0; count > 1 && i < std::atoi(arguments[1]); i++) {
+    for (int i = 0; count > 1 && i < std::strtol(arguments[1], nullptr, 10); i++) {
         shop::give_back();
         shop::lose_objects();
     }
