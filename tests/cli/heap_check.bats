@@ -195,7 +195,7 @@ use after free, write, 0/24, poke<read_and_write_freed, $FREED" "$MISUSE" read_a
 @test "the program's own signals, handlers and exit status are left alone" {
     is_quiet "$PROPER" own_handler
     is_quiet "$PROPER" pending_signal
-    is_quiet env --ignore-signal=TRAP --block-signal=TRAP grep -E '^Sig(Blk|Ign)' /proc/self/status
+    is_quiet env --default-signal --ignore-signal=TRAP --block-signal=TRAP grep -E '^Sig(Blk|Ign)' /proc/self/status
     run -7 trace --heap-check sh -c 'exit 7'
     run -7 trace --heap-check sh -c "$MISUSE read_past; exit 7"
     run -139 trace --heap-check sh -c 'kill -SEGV $$'

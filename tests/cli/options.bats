@@ -32,7 +32,9 @@ need_namespaces() {
 @test "by how a call ends, in a thread's exec too" {
     local calls="-f --quiet=attach -e signal=none -e trace=execve,clock_nanosleep,chdir,exit_group"
 
-    sampled exec-from-thread "$calls --status="{successful,failed,unfinished,'!unfinished',detached,none} \
+    # strace counts a new thread only once it has stopped, which may be after the sleep has begun.
+    MASK='s/^\[pid N\] clock_nanosleep/clock_nanosleep/' \
+        sampled exec-from-thread "$calls --status="{successful,failed,unfinished,'!unfinished',detached,none} \
         "$calls -z --quiet=attach,thread-execve"
     sampled files "-c -U calls,errors -S name --status=failed,unfinished"
 }
