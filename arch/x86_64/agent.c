@@ -7,7 +7,7 @@
 #include <cpuid.h>
 #include <sys/auxv.h>
 
-enum { SYSCALL_LENGTH = 2, TRAP_FLAG = 1 << 8 };
+enum { TRAP_FLAG = 1 << 8 };
 
 _Static_assert(FRAME_RDI == RDI && FRAME_FLAGS == EFLAGS && FRAME_RSP == RSP, "as in ptrace");
 

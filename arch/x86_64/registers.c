@@ -5,8 +5,6 @@
 
 #include <sys/ptrace.h>
 
-enum { SYSCALL_LENGTH = 2 }; /* of both syscall and int $0x80 */
-
 _Static_assert(sizeof(struct registers) >= sizeof(struct user_regs_struct), "too small");
 
 const size_t arch_red_zone = 128;

@@ -7,6 +7,8 @@
 #include <sys/reg.h>
 #include <sys/user.h>
 
+enum { SYSCALL_LENGTH = 2 }; /* of both syscall and int $0x80 */
+
 static inline bool is_64_bit(const struct abi *abi)
 {
     return abi->word_size == sizeof(uint64_t);

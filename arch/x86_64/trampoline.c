@@ -9,7 +9,6 @@ enum {
     JUMP_LENGTH = 5,
     IGNORED_PREFIX = 0x48,
     BREAKPOINT = 0xcc,
-    SYSCALL_LENGTH = 2,
     MAX_APPROACH_BYTES = 48,
 };
 

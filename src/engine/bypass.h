@@ -7,6 +7,9 @@
 
 #include "engine/task.h"
 
+/* The signal in the wait status of a stop at a syscall. */
+enum { SYSCALL_STOP = SIGTRAP | 0x80 };
+
 enum stop_verdict {
     STOP_ORDINARY,
     STOP_CLAIMED, /* it is a signal that the bypass caused, and is not to be delivered */

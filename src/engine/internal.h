@@ -9,7 +9,6 @@
 #include <sys/ptrace.h>
 
 enum {
-    SYSCALL_STOP = SIGTRAP | 0x80,
     FILTER_COOKIE = 0x7ace, /* tells our filter's stops from those that a program's own asks for */
 };
 

@@ -1,7 +1,7 @@
 /* Gives a detour to each syscall instruction that is used often. */
 #include "fast/state.h"
 
-enum { MAX_FUNCTION = 64 << 10, SYSCALL_LENGTH = 2, LONG_ENOUGH = 5 };
+enum { MAX_FUNCTION = 64 << 10, LONG_ENOUGH = 5 };
 
 static bool could_be_running(const struct runner *runner)
 {
@@ -64,7 +64,7 @@ static bool try_step(const struct site *site, size_t index, bool may_cramp_heap)
     struct runner *runner = site->runner;
     remote_addr address = site->approach.steps[index].address;
     struct detoured_code code = {address, site->function.bytes + (address - site->function.address),
-                                 site->syscall + SYSCALL_LENGTH - address};
+                                 site->syscall + arch_syscall_instruction(abis).length - address};
     struct detour *detour = detour_find(runner->host, address);
 
     if (has_breakpoint(runner->task, address, address + code.size))
@@ -97,7 +97,8 @@ void sites_on_dispatch(struct runner *runner, remote_addr syscall)
     if (host->state != HOST_INSTALLED || !host_count_visit(host, syscall))
         return;
     detours_check(host);
-    if (detour_overlapping(host, syscall, SYSCALL_LENGTH) || !may_write_now(runner))
+    if (detour_overlapping(host, syscall, arch_syscall_instruction(abis).length) ||
+        !may_write_now(runner))
         return;
 
     struct function_bounds bounds = functions_find(host, runner->task, syscall);

@@ -245,7 +245,6 @@ static enum stop_verdict on_stop(struct stopped *stop)
 
 enum stop_verdict stops_on_stop(struct task *task, int status)
 {
-    enum { SYSCALL_STOP = SIGTRAP | 0x80 };
     struct runner *runner = runner_of(task);
     struct fast *fast = runner->fast;
     struct stopped stop = {runner, task, runner->host, status >> 16, .was_bound = runner->is_bound};

@@ -161,7 +161,6 @@ void step_release_slots(struct space *space, struct task *parked)
     if (!parked)
         return;
     vector_each(area, &space->areas)
-        task_run_syscall(parked, space->abi, "munmap",
-                         (const uint64_t[SYSCALL_ARGUMENTS]){*area, AREA_SIZE});
+        task_run_syscall(parked, space->abi, "munmap", ARGUMENTS(*area, AREA_SIZE));
     space->areas.count = space->free_slots.count = 0;
 }
