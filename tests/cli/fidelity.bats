@@ -5,10 +5,11 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 
 # Reduces logs to their distinct kinds of line. Numbers and the contents of strings differ from run
 # to run, so they are masked; the probes compare those exactly. Left out are the lines that appear
-# only when threads or signals happen to meet.
+# only when threads or signals happen to meet, and the notes on CPU times, which a quick child lacks.
 kinds_of_line() {
     sed -E -e '/ = \?|^\+\+\+|EINTR|^(futex|sched_yield)\(/d' -e 's/"([^"\\]|\\.)*"(\.\.\.)?/S/g' \
-        -e 's/<\/[^>]*>/<PATH>/g'         -e 's/\b(0x[0-9a-f]+|[0-9]+)\b/N/g' -e 's/\) +=/) =/' "$@" | sort -u
+        -e 's/<\/[^>]*>/<PATH>/g' -e 's/(si_[us]time=[0-9]+) \/\*[^*]*\*\//\1/g' \
+        -e 's/\b(0x[0-9a-f]+|[0-9]+)\b/N/g' -e 's/\) +=/) =/' "$@" | sort -u
 }
 
 # log_scenario TRACER OPTION...: a test's scenario runs "$@" on its program.
@@ -120,10 +121,27 @@ asyncio.run(asyncio.sleep(0.01)); os.listdir("/usr"); os.statvfs("/")'
     matches_oracle
 }
 
+# In a network of its own, so that the machine's sockets and neighbours do not come and go in the logs.
 @test "ip and ss" {
     need ip
+    unshare --net --map-root-user ip link add near type veth peer far || skip "needs network namespaces and veth"
+    cat >network.py <<'END'
+import os, socket, subprocess, sys
+
+os.system("""ip link add near address 2:0:0:0:0:2 type veth peer far address 2:0:0:0:0:3
+    ip link set lo up; ip link set near up; ip addr add 10.0.0.1/24 dev near
+    ip route add default via 10.0.0.2; ip rule add from 10.0.0.1 table 7
+    ip neigh add 10.0.0.2 lladdr 2:0:0:0:0:1 dev near""")
+sockets = []
+for family, address in (socket.AF_INET, ("127.0.0.1", 7)), (socket.AF_UNIX, "\0name"):
+    server, client, datagrams = socket.socket(family), socket.socket(family), socket.socket(family, socket.SOCK_DGRAM)
+    server.bind(address); server.listen(); client.connect(address); datagrams.bind(address)
+    sockets += server, client, datagrams
+sys.exit(subprocess.call(sys.argv[1:]))
+END
     scenario() {
-        "$@" sh -c 'ip addr; ip -s link; ip route; ip neigh; ip rule; ss -a; ss -tuxnie'
+        unshare --net --map-root-user /usr/bin/python3 ../network.py \
+            "$@" sh -c 'ip addr; ip -s link; ip route; ip neigh; ip rule; ss -a; ss -tuxnie' 2>/dev/null
     }
     matches_oracle
 }
