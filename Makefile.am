@@ -15,56 +15,29 @@ dist_pkgdata_DATA = docs/trace.schema.json
 # Everything but main, so that the unit tests can link it too.
 noinst_LIBRARIES = libtrace.a
 nodist_libtrace_a_SOURCES = descriptions.c flame_page.c
-libtrace_a_SOURCES = $(core_sources) $(model_sources) $(timeline_sources) \
-	$(guard_sources) $(parser_sources) $(decoder_types) $(prototype_sources) $(plan_sources) \
-	$(flame_sources) $(sample_sources) $(fast_sources) src/fast/fast.h \
-	$(stack_sources) $(inspect_sources) $(memory_sources) $(heap_sources) arch/arch.h arch/code.h
+libtrace_a_SOURCES =
 
-# The native ABI comes first.
-if X86_64
-abi_directories = arch/x86_64 arch/i386
-libtrace_a_SOURCES += \
-	arch/i386/subcalls.c \
-	arch/x86_64/convention.c \
-	arch/x86_64/core.c \
-	arch/x86_64/decoding.h \
-	arch/x86_64/instruction.c \
-	arch/x86_64/linkage.c \
-	arch/x86_64/registers.c \
-	arch/x86_64/registers.h \
-	arch/x86_64/sample.c \
-	arch/x86_64/unwind.c
-tests_unit_instruction_test_SOURCES = tests/unit/x86_64/instruction_test.c
-else
-abi_directories = arch/aarch64
-libtrace_a_SOURCES += \
-	arch/aarch64/abis.c \
-	arch/aarch64/convention.c \
-	arch/aarch64/core.c \
-	arch/aarch64/encoding.h \
-	arch/aarch64/instruction.c \
-	arch/aarch64/linkage.c \
-	arch/aarch64/registers.c \
-	arch/aarch64/registers.h \
-	arch/aarch64/sample.c \
-	arch/aarch64/unwind.c
-tests_unit_instruction_test_SOURCES = tests/unit/aarch64/instruction_test.c
-endif
-
-include src/files.am
-include src/prototype/files.am
-include src/stack/files.am
-include src/flame/files.am
-include src/sample/files.am
+include arch/files.am
+include src/base/files.am
+include src/cli/files.am
+include src/decode/files.am
+include src/desc/files.am
+include src/engine/files.am
+include src/event/files.am
 include src/fast/files.am
-include src/fast/plan/files.am
+include src/flame/files.am
 include src/guard/files.am
-include src/model/files.am
-include src/report/timeline.am
-include src/inspect/files.am
-include src/inspect/hang/files.am
-include src/inspect/memory/files.am
 include src/heap/files.am
+include src/image/files.am
+include src/inspect/files.am
+include src/model/files.am
+include src/output/files.am
+include src/probe/files.am
+include src/proc/files.am
+include src/prototype/files.am
+include src/report/files.am
+include src/sample/files.am
+include src/stack/files.am
 
 # Descriptions. A file may use what the files before it declare.
 
@@ -86,11 +59,9 @@ include syscalls/kernel/files.am
 include syscalls/ioctl/files.am
 include prototypes/files.am
 
-compiler_sources = src/desc/compiler/emit.c src/desc/compiler/emit.h src/desc/compiler/main.c
-
-compile-descriptions: $(compiler_sources) $(parser_sources)
+compile-descriptions: $(compiler_sources)
 	$(AM_V_CC)$(CC_FOR_BUILD) $(AM_CPPFLAGS) $(AM_CFLAGS) -o $@ \
-		$$(for file in $(compiler_sources) $(parser_sources); do \
+		$$(for file in $(compiler_sources); do \
 			case $$file in *.c) echo $(srcdir)/$$file;; esac; done)
 
 descriptions.c: compile-descriptions $(abi_descriptions) $(descriptions) Makefile
@@ -133,11 +104,29 @@ tests_unit_image_test_LDADD = $(unit_ldadd)
 tests_unit_instruction_test_LDADD = $(unit_ldadd)
 tests_unit_json_test_LDADD = $(unit_ldadd)
 tests_unit_plan_test_LDADD = $(unit_ldadd)
-tests_unit_plan_test_SOURCES = $(plan_test_sources)
+tests_unit_plan_test_SOURCES = \
+	src/fast/agent/capture.c \
+	tests/differential/cases.c \
+	tests/differential/choose.c \
+	tests/differential/fill.c \
+	tests/differential/object.c \
+	tests/differential/steer.c \
+	tests/unit/plan/generated.c \
+	tests/unit/plan/limits.c \
+	tests/unit/plan/main.c \
+	tests/unit/plan/ordinary.c \
+	tests/unit/plan/trial.c \
+	tests/unit/plan/trial.h
 tests_unit_prototype_test_LDADD = $(unit_ldadd)
 tests_unit_sample_test_LDADD = $(unit_ldadd)
 tests_unit_selection_test_LDADD = $(unit_ldadd)
 EXTRA_DIST += tests/unit/recording.h tests/unit/unit.h
+
+if X86_64
+tests_unit_instruction_test_SOURCES = tests/unit/x86_64/instruction_test.c
+else
+tests_unit_instruction_test_SOURCES = tests/unit/aarch64/instruction_test.c
+endif
 
 -include $(srcdir)/tests/programs.mk
 -include $(srcdir)/tests/programs/profile/rules.mk
