@@ -218,11 +218,12 @@ static void emit_displaced(struct assembler *assembler, const struct detoured_co
     memcpy(assembler->bytes, &next, sizeof next);
 }
 
+/* The agent reads nothing from the trampoline: a load from beside running code is slow. */
 static void emit_hook(struct assembler *assembler, const struct detoured_code *code)
 {
     enum { OVER_DECLINED = 8 + 8 + 2 };
     struct trampoline *trampoline = assembler->trampoline;
-    struct hook_header header = {.key = code->hook};
+    uint32_t key = code->hook;
 
     trampoline->size = trampoline_lead(code);
     mark(assembler, POSITION_DETOUR, code->address);
@@ -233,22 +234,23 @@ static void emit_hook(struct assembler *assembler, const struct detoured_code *c
     EMIT(assembler, 0xe3, OVER_DECLINED);                           /* jrcxz */
     EMIT(assembler, 0x48, 0x8b, 0x8c, BELOW_STACK(HOOK_SAVED_RCX)); /* mov ..., %rcx */
     EMIT(assembler, 0x4c, 0x8b, 0x9c, BELOW_STACK(HOOK_SAVED_R11)); /* mov ..., %r11 */
-    header.declined = (uint16_t)(here(assembler) - trampoline->entry);
+    assembler->has_failed |= here(assembler) != trampoline->entry + HOOK_DECLINED;
     EMIT(assembler, BREAKPOINT);
 
     /* A thread stands here only after the breakpoint, as the jump above skips it. */
     mark(assembler, POSITION_TRAPPED, code->address);
     EMIT(assembler, BREAKPOINT);
     mark(assembler, POSITION_SAVED, code->address);
+    EMIT(assembler, 0x41, 0xc7, 0x43, TAGGED(STAGE) + sizeof key); /* movl $key, ... */
+    emit(assembler, &key, sizeof key);
     emit_way_in(assembler, STAGE_HOOK, trampoline->entry);
-    header.accepted = (uint16_t)(here(assembler) - trampoline->entry);
+    assembler->has_failed |= here(assembler) != trampoline->entry + HOOK_ACCEPTED;
     emit_displaced(assembler, code);
-    memcpy(assembler->bytes + sizeof(remote_addr), &header, sizeof header);
 }
 
 size_t trampoline_lead(const struct detoured_code *code)
 {
-    return code->hook ? sizeof(remote_addr) + sizeof(struct hook_header) : 0;
+    return code->hook ? sizeof(remote_addr) : 0;
 }
 
 bool trampoline_build(struct trampoline *trampoline, uint8_t bytes[MAX_TRAMPOLINE],

@@ -48,6 +48,14 @@ flags_saved:
 	lea -FRAME_TAG(%r11), %rsp
 	mov %rsp, %rdi
 	call agent_main
+
+/* Only the arithmetic flags have changed, and this is quicker than popfq. The addition overflows
+ * if the overflow flag was set. */
+	movzwl WORD(FLAGS)(%rsp), %eax
+	rol $8, %ax
+	and $8, %al
+	add $0x78, %al
+	sahf
 	mov WORD(R11)(%rsp), %r11
 	mov WORD(R10)(%rsp), %r10
 	mov WORD(R9)(%rsp), %r9
@@ -57,9 +65,7 @@ flags_saved:
 	mov WORD(RDX)(%rsp), %rdx
 	mov WORD(RSI)(%rsp), %rsi
 	mov WORD(RDI)(%rsp), %rdi
-	lea WORD(FLAGS)(%rsp), %rsp
-	popfq
-	mov (%rsp), %rsp
+	mov WORD(RSP)(%rsp), %rsp
 	jmp *%gs:TAGGED(RESUME)
 
 	.section .note.GNU-stack, "", @progbits

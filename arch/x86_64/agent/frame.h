@@ -26,7 +26,7 @@
 #define FRAME_RESUME 17
 #define FRAME_FLAGS 18
 #define FRAME_RSP 19
-#define FRAME_STAGE 20
+#define FRAME_STAGE 20    /* its upper half is the key of a hook */
 #define FRAME_ENTRANCE 21 /* the agent's */
 #define FRAME_LIFELINE 22 /* the address of a byte that is 0 once the tracer is gone */
 #define FRAME_WORDS 23
@@ -42,18 +42,16 @@
 #define HOOK_SAVED_RCX (-136)
 #define HOOK_SAVED_R11 (-144)
 
+/* Where a thread goes on, from the start of that trampoline's code. */
+#define HOOK_DECLINED 46
+#define HOOK_ACCEPTED 75
+
 #ifndef __ASSEMBLER__
 #include <stdint.h>
 
 /* The agent's stack lies just below. */
 struct agent_frame {
     _Alignas(256) uint64_t words[FRAME_WORDS];
-};
-
-/* What stands before the code of a hook's trampoline. */
-struct hook_header {
-    uint32_t key;
-    uint16_t declined, accepted; /* from the start of the code: where a thread goes on */
 };
 
 /* The start of the agent's image: offsets in it. */

@@ -109,9 +109,9 @@ static inline void machine_leave_syscall(struct agent_frame *frame, bool was_mad
 
 /* A hook, at the entry of a function or where one returns to. */
 
-static inline const struct hook_header *machine_hook(const struct agent_frame *frame)
+static inline uint32_t machine_hook_key(const struct agent_frame *frame)
 {
-    return (const struct hook_header *)(uintptr_t)frame->words[FRAME_ORIGIN] - 1;
+    return ((const volatile uint32_t *)&frame->words[FRAME_STAGE])[1];
 }
 
 static inline uint64_t machine_stack_word(const struct agent_frame *frame, int64_t offset)
@@ -163,12 +163,11 @@ static inline uint64_t machine_thread_pointer(void)
 /* Unless the hit was accepted, the thread goes to a breakpoint. */
 static inline void machine_leave_hook(struct agent_frame *frame, bool was_accepted)
 {
-    const struct hook_header *hook = machine_hook(frame);
     uint64_t *words = frame->words;
 
     words[FRAME_RCX] = machine_stack_word(frame, HOOK_SAVED_RCX);
     words[FRAME_R11] = machine_stack_word(frame, HOOK_SAVED_R11);
-    words[FRAME_RESUME] = words[FRAME_ORIGIN] + (was_accepted ? hook->accepted : hook->declined);
+    words[FRAME_RESUME] = words[FRAME_ORIGIN] + (was_accepted ? HOOK_ACCEPTED : HOOK_DECLINED);
 }
 
 #endif

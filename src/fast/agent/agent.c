@@ -199,7 +199,7 @@ static bool on_function(struct draft *draft, const struct agent_frame *frame, ui
 {
     uint64_t return_address = machine_return_address(frame);
     const struct instructions *instructions =
-        find_caller(draft->control, machine_hook(frame)->key, return_address);
+        find_caller(draft->control, machine_hook_key(frame), return_address);
     enum treatment treatment =
         instructions ? treatment_for(draft->lane, instructions) : TREATMENT_UNKNOWN;
 
@@ -254,7 +254,7 @@ static bool on_return(struct draft *draft, const struct agent_frame *frame, uint
 /* Returns whether the thread may go on. */
 static bool on_hook(struct draft *draft, const struct agent_frame *frame)
 {
-    const struct hook *hook = in_control(draft->control, machine_hook(frame)->key);
+    const struct hook *hook = in_control(draft->control, machine_hook_key(frame));
     enum hook_kind kind = __atomic_load_n(&hook->kind, __ATOMIC_ACQUIRE);
 
     if (!draft->lane->is_shown || (uint8_t)draft->control->lifeline == 0)
