@@ -13,6 +13,8 @@ enum {
     REACHED = 1, /* in a node's freed_by */
 };
 
+typedef VECTOR(uint32_t) index_list;
+
 struct reach {
     const struct tracked_heap *heap;
     struct layout *layout;
@@ -20,9 +22,10 @@ struct reach {
     struct extent values; /* that can point into a node */
     struct tally *tallies;
     struct root root;
-    VECTOR(uint32_t) unscanned; /* indices of nodes */
+    index_list unscanned; /* of nodes */
 
-    /* Most nodes are small, and near one that was read lately. */
+    /* Most nodes are small, and near one that was read lately or soon will be. */
+    remote_addr wanted_to;
     remote_addr cached[CACHED_PAGES];
     uint8_t (*pages)[MIN_PAGE_SIZE];
 };
@@ -61,8 +64,7 @@ static void mark(struct reach *reach, struct block *node)
 
 static struct block *unreached_node_at(const struct reach *reach, uint64_t value)
 {
-    struct block *node =
-        extent_compare(value, reach->values) == 0 ? layout_node_at(reach->layout, value) : NULL;
+    struct block *node = layout_node_at(reach->layout, value);
 
     return node && node->freed_by != REACHED ? node : NULL;
 }
@@ -78,7 +80,7 @@ static bool is_free_chunk(const struct reach *reach, const struct block *node, u
            blocks_find(reach->layout->chunks, next, &chunk) && chunk.start == next && chunk.is_free;
 }
 
-/* It reads ahead towards the end of what is being scanned. */
+/* It reads ahead towards the end of what is being scanned, or is to be next. */
 static const uint8_t *page_at(struct reach *reach, remote_addr start, remote_addr end)
 {
     struct snapshot *snapshot = reach->layout->snapshot;
@@ -103,16 +105,17 @@ static const uint8_t *page_at(struct reach *reach, remote_addr start, remote_add
 static struct block *next_pointer(struct reach *reach, struct extent *rest)
 {
     size_t word = reach->word;
+    uint64_t lowest = reach->values.start, span = reach->values.end - lowest;
 
     for (remote_addr at = align_up(rest->start, word); at + word <= rest->end;) {
         remote_addr base = at - at % MIN_PAGE_SIZE, end = MIN(base + MIN_PAGE_SIZE, rest->end);
-        const uint8_t *page = page_at(reach, base, rest->end);
+        const uint8_t *page = page_at(reach, base, MAX(rest->end, reach->wanted_to));
 
         for (; at + word <= end; at += word) {
             const void *bytes = page + (at - base);
             uint64_t value =
                 word == sizeof value ? *(const uint64_t *)bytes : *(const uint32_t *)bytes;
-            struct block *node = unreached_node_at(reach, value);
+            struct block *node = value - lowest < span ? unreached_node_at(reach, value) : NULL;
             if (node && !is_free_chunk(reach, node, value)) {
                 rest->start = at + word;
                 return node;
@@ -136,18 +139,49 @@ static bool take_data(const struct reach *reach, struct extent *rest, struct ext
     return data->start < data->end;
 }
 
-static void follow(struct reach *reach, struct block *first, struct root root)
+static int compare_indices(const void *left, const void *right)
 {
-    reach->root = root;
-    mark(reach, first);
-    while (reach->unscanned.count > 0) {
-        const struct block *node =
-            &reach->layout->nodes.items[reach->unscanned.items[--reach->unscanned.count]];
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+/* Scans the first of some nodes, and those that follow it closely. Returns how many that is. */
+static size_t scan_run(struct reach *reach, const uint32_t *indices, size_t count)
+{
+    const struct block *nodes = reach->layout->nodes.items;
+    size_t length = 1;
+
+    for (; length < count && nodes[indices[length]].size < LARGE_NODE; length++) {
+        const struct block *before = &nodes[indices[length - 1]], *node = &nodes[indices[length]];
+        if (before->size >= LARGE_NODE ||
+            node->address > before->address + before->size + MIN_PAGE_SIZE)
+            break;
+        reach->wanted_to = node->address + node->size;
+    }
+    for (size_t i = 0; i < length; i++) {
+        const struct block *node = &nodes[indices[i]];
         struct extent rest = {node->address, node->address + node->size};
 
         for (struct extent data; take_data(reach, &rest, &data);)
             for (struct block *found; (found = next_pointer(reach, &data));)
                 mark(reach, found);
+    }
+    reach->wanted_to = 0;
+    return length;
+}
+
+/* Breadth first, and each level in order of address, so that neighbours are read together. */
+static void follow(struct reach *reach, struct block *first, struct root root)
+{
+    reach->root = root;
+    mark(reach, first);
+    while (reach->unscanned.count > 0) {
+        index_list level = reach->unscanned;
+
+        reach->unscanned = (index_list){0};
+        vector_sort(&level, compare_indices);
+        for (size_t done = 0; done < level.count;)
+            done += scan_run(reach, level.items + done, level.count - done);
+        vector_free(&level);
     }
 }
 
@@ -258,7 +292,6 @@ struct tally *heap_reach(const struct tracked_heap *heap, struct layout *layout)
     vector_each(node, &layout->nodes)
         if (node->origin != 0 && node->freed_by != REACHED)
             add_node(&reach, &tallies[node->origin].lost, node);
-    vector_free(&reach.unscanned);
     free(reach.pages);
     return tallies;
 }

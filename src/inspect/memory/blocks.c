@@ -135,10 +135,13 @@ static bool is_free(struct blocks *blocks, const struct heap *heap, struct chunk
 
     if (chunk.start == heap->top)
         return true;
+
+    /* In this order, a walk never has to read backwards. */
+    bool may_be_listed = chunk_may_be_listed(&blocks->reader, chunk);
     if (end < heap->chunks.end &&
         !(chunk_read_ahead(&blocks->reader, end).flags & CHUNK_FOLLOWS_USED))
         return true;
-    if (!chunk_may_be_listed(blocks->snapshot, chunk))
+    if (!may_be_listed)
         return false;
     if (!blocks->has_lists)
         gather_lists(blocks);

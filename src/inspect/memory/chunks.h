@@ -44,10 +44,14 @@ static inline struct chunk chunk_read(struct snapshot *snapshot, remote_addr sta
     return chunk_from_words(start, first, second);
 }
 
-/* For a walk, which is as fast as this is. */
-static inline struct chunk chunk_read_ahead(struct chunk_reader *reader, remote_addr start)
+struct word_pair {
+    uint64_t first, second;
+};
+
+/* For a walk, which is as fast as this is. Both are 0 if they cannot be read. */
+static inline struct word_pair chunk_read_words(struct chunk_reader *reader, remote_addr start)
 {
-    uint64_t wide[2];
+    struct word_pair wide;
     uint32_t narrow[2];
 
     if (start - reader->start >= reader->size ||
@@ -56,14 +60,21 @@ static inline struct chunk chunk_read_ahead(struct chunk_reader *reader, remote_
         reader->size = reader->snapshot->read(reader->snapshot, reader->start, reader->window,
                                               CHUNK_WINDOW_SIZE);
         if (start - reader->start + 2 * reader->word > reader->size)
-            return (struct chunk){start};
+            return (struct word_pair){0};
     }
     if (reader->word == sizeof(uint64_t)) {
-        memcpy(wide, reader->window + (start - reader->start), sizeof wide);
-        return chunk_from_words(start, wide[0], wide[1]);
+        memcpy(&wide, reader->window + (start - reader->start), sizeof wide);
+        return wide;
     }
     memcpy(narrow, reader->window + (start - reader->start), sizeof narrow);
-    return chunk_from_words(start, narrow[0], narrow[1]);
+    return (struct word_pair){narrow[0], narrow[1]};
+}
+
+static inline struct chunk chunk_read_ahead(struct chunk_reader *reader, remote_addr start)
+{
+    struct word_pair header = chunk_read_words(reader, start);
+
+    return chunk_from_words(start, header.first, header.second);
 }
 
 /* Where the first chunk at or after an address can be: it is blocks that are aligned. */

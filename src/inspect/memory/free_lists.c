@@ -24,19 +24,19 @@ static remote_addr unmix(remote_addr block, uint64_t link)
 }
 
 /* Before that, a cached block could be told by its second word, which pointed to the cache. */
-bool chunk_may_be_listed(struct snapshot *snapshot, struct chunk chunk)
+bool chunk_may_be_listed(struct chunk_reader *reader, struct chunk chunk)
 {
+    struct snapshot *snapshot = reader->snapshot;
     size_t word = snapshot->abi->word_size;
     remote_addr block = chunk.start + 2 * word;
 
     if (chunk.size >= size_of_bin(THREAD_CACHE_BINS, word))
         return false;
 
-    remote_addr next = unmix(block, snapshot_word(snapshot, block, word));
+    struct word_pair links = chunk_read_words(reader, block);
+    remote_addr next = unmix(block, links.first), cache = links.second;
     if (next == 0 || (next % (2 * word) == 0 && maps_find(&snapshot->maps, next)))
         return true;
-
-    remote_addr cache = snapshot_word(snapshot, block + word, word);
     return cache % CHUNK_ALIGNMENT == 0 && maps_find(&snapshot->maps, cache) &&
            chunk_may_be_thread_cache(chunk_read(snapshot, cache - 2 * word), word);
 }

@@ -24,7 +24,7 @@ static inline bool chunk_may_be_thread_cache(struct chunk chunk, size_t word)
 
 /* Whether its block begins as one on a list does. So does one that was, and has not been written.
  */
-bool chunk_may_be_listed(struct snapshot *snapshot, struct chunk chunk);
+bool chunk_may_be_listed(struct chunk_reader *reader, struct chunk chunk);
 
 /* Adds nothing if the chunk turns out to be something else. */
 void free_lists_add_thread_cache(struct free_lists *lists, struct chunk chunk);

@@ -128,11 +128,13 @@ bool heap_find(struct heap *heap, struct chunk_reader *reader, remote_addr addre
         return false;
 
     remote_addr at = landmark_before(heap, inside);
-    if (heap->last_found > at && heap->last_found <= inside)
-        at = heap->last_found;
+    if (heap->last_found.start > at && heap->last_found.start <= inside)
+        at = heap->last_found.start;
+    if (heap->last_found.end > at && heap->last_found.end <= inside)
+        at = heap->last_found.end;
     for (*chunk = chunk_read_ahead(reader, at);
          chunk->size != 0 && inside - chunk->start >= chunk->size;)
         *chunk = chunk_read_ahead(reader, chunk->start + chunk->size);
-    heap->last_found = chunk->start;
+    heap->last_found = (struct extent){chunk->start, chunk->start + chunk->size};
     return chunk->size != 0 && address >= chunk->start + 2 * reader->word;
 }

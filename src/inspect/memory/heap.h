@@ -16,7 +16,7 @@ struct heap {
     VECTOR(remote_addr) landmarks;     /* a chunk now and then */
     VECTOR(struct chunk) maybe_caches; /* of threads */
 
-    remote_addr last_found;
+    struct extent last_found;
 };
 
 /* The heap of an arena other than the first that holds the address, by its header. */
