@@ -9,8 +9,14 @@ LDADD = libtrace.a
 # At a fixed address, the descriptions' 40,000 pointers need no relocating at each start.
 trace_LDFLAGS = -no-pie
 
-dist_man_MANS = man/trace.1 man/trace-ltrace.1
-dist_pkgdata_DATA = docs/trace.schema.json
+if STATIC_BINARY
+trace_SOURCES += src/cli/static_libc.c
+# The linker warns of each function of glibc that would load a library.
+trace_LDFLAGS += -static $(WERROR:-Werror=-Wl,--fatal-warnings)
+endif
+
+# No other object depends on how trace is linked.
+src/cli/omissions.$(OBJEXT): Makefile
 
 # Everything but main, so that the unit tests can link it too.
 noinst_LIBRARIES = libtrace.a
@@ -69,10 +75,42 @@ descriptions.c: compile-descriptions $(abi_descriptions) $(descriptions) Makefil
 		$(descriptions)) >$@.new && mv $@.new $@
 
 CLEANFILES = agent.bin resident.bin compile-descriptions descriptions.c descriptions.c.new flame_page.c
-EXTRA_DIST = $(agent_inputs) $(compiler_sources) $(abi_descriptions) $(descriptions) $(flame_page) LICENSE \
-	$(resident_inputs) bench docs scripts tests/cli tests/differential tests/guest \
-	tests/probes tests/programs tests/programs.mk tests/run \
-	tests/prototypes tests/torture
+
+# What is installed beside the program.
+
+dist_man_MANS = man/trace.1 man/trace-ltrace.1
+dist_pkgdata_DATA = docs/trace.schema.json
+dist_doc_DATA = README.md
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+fishcompletiondir = $(datadir)/fish/vendor_completions.d
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_bashcompletion_DATA = completions/bash/trace
+dist_fishcompletion_DATA = completions/fish/trace.fish
+dist_zshcompletion_DATA = completions/zsh/_trace
+
+# In a directory of the same name, so that links to them hold.
+documents = $(wildcard $(addprefix $(srcdir)/docs/*.,json md svg))
+
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs"
+	$(INSTALL_DATA) $(documents) "$(DESTDIR)$(docdir)/docs"
+
+uninstall-local:
+	for name in $(notdir $(documents)); do rm -f "$(DESTDIR)$(docdir)/docs/$$name"; done
+
+# The release tarball. scripts/test-install compares it with the repository.
+
+EXTRA_DIST = $(agent_inputs) $(resident_inputs) $(compiler_sources) $(flame_page) \
+	$(abi_descriptions) $(descriptions) $(notdir $(wildcard $(srcdir)/*.md)) LICENSE \
+	bench docs packaging scripts tests/cli tests/differential tests/guest tests/install \
+	tests/probes tests/programs tests/programs.mk tests/prototypes tests/run tests/torture
+
+# Of a directory, automake takes all that is there, in the build tree too.
+dist-hook:
+	chmod -R u+w $(distdir)
+	find $(distdir) \( -name .deps -o -name .dirstamp -o -name __pycache__ -o -name '*.o' \
+		-o -name '*~' \) -prune -exec rm -rf {} +
 
 # Tests.
 
@@ -144,8 +182,9 @@ endif
 .PHONY: test-programs
 test-programs: trace $(check_PROGRAMS) tracees
 
+# Some tests run a make of their own.
 check-local: test-programs
-	$(srcdir)/tests/run .
+	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS $(srcdir)/tests/run .
 
 clean-local:
-	rm -rf tests/bin
+	rm -rf go-cache tests/bin

@@ -2,7 +2,7 @@ AC_PREREQ([2.69])
 AC_INIT([trace], [0.1.0])
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 AC_CANONICAL_HOST
 
@@ -28,6 +28,13 @@ AC_DEFUN([REQUIRE_LIBRARY],
          [AC_CHECK_HEADER([$1], [AC_SEARCH_LIBS([$3], [$2], [], [missing="$missing $4"])],
                           [missing="$missing $4"])])
 
+AC_ARG_ENABLE([static-binary],
+              [AS_HELP_STRING([--enable-static-binary],
+                              [link one file that needs no libraries, and leaves out some features])])
+AM_CONDITIONAL([STATIC_BINARY], [test "$enable_static_binary" = yes])
+ordinary_ldflags=$LDFLAGS
+AM_COND_IF([STATIC_BINARY], [AC_DEFINE([STATIC_BINARY]) LDFLAGS="$LDFLAGS -static"])
+
 # Each shared library adds about 0.1 ms to every start, and libdw brings four more.
 AC_ARG_ENABLE([static-elfutils],
               [AS_HELP_STRING([--disable-static-elfutils],
@@ -50,8 +57,16 @@ REQUIRE_LIBRARY([curl/curl.h], [dl], [dlopen], [libcurl]) # So is this.
 REQUIRE_LIBRARY([resolv.h], [resolv], [dn_expand], [libresolv])
 REQUIRE_LIBRARY([seccomp.h], [seccomp], [seccomp_init], [libseccomp])
 AS_IF([test "$host_cpu" = x86_64],
-      [REQUIRE_LIBRARY([Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull], [Zydis-4])])
-AS_IF([test -n "$missing"], [AC_MSG_ERROR([install the development files of:$missing])])
+      [AC_CHECK_HEADER([Zydis/Decoder.h], [], [missing="$missing Zydis-4"])
+       AC_SEARCH_LIBS([ZydisDecoderDecodeFull], [Zydis 'Zydis -lZycore'], [], [without_zydis=yes])])
+AM_CONDITIONAL([WITHOUT_ZYDIS], [test "$without_zydis" = yes])
+AM_COND_IF([WITHOUT_ZYDIS],
+           [AM_COND_IF([STATIC_BINARY], [AC_DEFINE([WITHOUT_ZYDIS])],
+                       [missing="${missing% Zydis-4} Zydis-4"])])
+AS_IF([test -n "$missing"],
+      [AM_COND_IF([STATIC_BINARY], [archives=', with static libraries,'])
+       AC_MSG_ERROR([install the development files$archives of:$missing])])
+LDFLAGS=$ordinary_ldflags
 
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
@@ -74,3 +89,11 @@ AS_IF([test "$cross_compiling" != yes],
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+AM_COND_IF([STATIC_BINARY],
+           [AC_MSG_WARN([a static binary leaves out --otlp, libunwind, and users and groups
+  that are not in /etc/passwd and /etc/group.])])
+AM_COND_IF([WITHOUT_ZYDIS],
+           [AC_MSG_WARN([there is no libZydis.a, so it also leaves out library calls, --fast,
+  --heap-check, --leaks=heap, and stacks past code with no unwind tables.
+  On Debian 12, scripts/static-binary builds one that has these.])])

@@ -29,6 +29,33 @@ install_packages() {
         apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
+# The Debian mirror that this machine uses.
+debian_mirror() {
+    # shellcheck disable=SC2016 # apt expands it
+    apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' | sed -n 1p
+}
+
+# private_apt STATE COMMAND...: an apt command that keeps its state in this directory.
+private_apt() {
+    local state=$1 command=$2
+    shift 2
+
+    "$command" -o Dir::State="$state" -o Dir::State::status="$state/status" \
+        -o Dir::Cache="$state" -o Dir::Etc::sourcelist="$state/sources.list" \
+        -o Dir::Etc::sourceparts=- -o APT::Sandbox::User=root "$@"
+}
+
+# start_private_apt STATE deb|deb-src SUITE [APT_OPTION]...
+start_private_apt() {
+    local state=$1 type=$2 suite=$3 keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+    shift 3
+
+    mkdir -p "$state"/{lists,archives}/partial
+    : >"$state/status"
+    echo "$type [signed-by=$keyring] $(debian_mirror) $suite main" >"$state/sources.list"
+    quietly private_apt "$state" apt-get "$@" update --error-on=any
+}
+
 # Fails, naming them, if any of these commands are missing.
 require_commands() {
     local name missing=()
@@ -76,4 +103,9 @@ build_trace() {
         configure_in "$root/build"
     fi
     quietly make -C "$root/build" -j "$(nproc)" trace
+}
+
+# Makes the release tarball in this empty directory, and prints its path.
+make_tarball() {
+    configure_in "$1" && quietly make -C "$1" dist && echo "$1"/trace-*.tar.gz
 }

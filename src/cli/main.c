@@ -3,6 +3,7 @@
 #include "cli/hang.h"
 #include "cli/memory.h"
 #include "cli/message.h"
+#include "cli/omissions.h"
 #include "cli/profile.h"
 #include "cli/session.h"
 
@@ -36,6 +37,7 @@ static struct error *act(const struct options *options)
         break;
     case ACTION_VERSION:
         puts("trace " PACKAGE_VERSION);
+        omissions_print(stdout);
         break;
     }
     return NULL;
@@ -46,7 +48,7 @@ int main(int argc, char **argv)
     struct options options;
 
     occupy_standard_files();
-    bool failed = report_error(options_parse(&options, argc, argv) ?: act(&options));
+    bool failed = report_error(options_parse(&options, argc, argv) ?: omissions_settle(&options) ?: act(&options));
     options_free(&options);
     return failed || fflush(stdout) != 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
