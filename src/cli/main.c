@@ -32,6 +32,9 @@ static struct error *act(const struct options *options)
         return profile_run(options);
     case ACTION_FLAME:
         return flame_run(options);
+    case ACTION_OVERVIEW:
+        options_print_overview(stdout);
+        break;
     case ACTION_HELP:
         options_print_help(options, stdout);
         break;

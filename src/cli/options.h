@@ -23,6 +23,7 @@ enum action {
     ACTION_READ_MEMORY,
     ACTION_MEASURE,
     ACTION_FLAME,
+    ACTION_OVERVIEW,
     ACTION_HELP,
     ACTION_VERSION
 };
@@ -111,6 +112,7 @@ struct options {
 struct error *options_parse(struct options *options, int argc, char **argv) MUST_CHECK;
 void options_free(struct options *options);
 
+void options_print_overview(FILE *out);
 void options_print_help(const struct options *options, FILE *out);
 
 static inline bool options_trace_libraries(const struct options *options)

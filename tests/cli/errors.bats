@@ -29,6 +29,28 @@ each_is_as_with_oracle() {
     refused "invalid system call '%netwrk'; did you mean '%network'?" -e %netwrk touch ran
 }
 
+@test "a choice of our own that is like none gets them all" {
+    refused "invalid --leaks argument: 'memory'; give fd or heap" --leaks=memory touch ran
+    refused "invalid --format argument: 'xml'; give text, json, perfetto, otlp, svg, folded or pprof" --format xml touch ran
+}
+
+@test "a choice that lacks its = sign is not run as a command" {
+    printf '#!/bin/sh\n: >ran\n' >heap
+    chmod +x heap
+    cp heap cpu
+    PATH=$PWD:$PATH
+    refused "write --profile=cpu, or put -- before a command of that name" --profile cpu true
+    refused "write --leaks=heap, or put -- before a command of that name" --leaks heap true
+    trace --leaks -- heap
+    [[ -e ran ]]
+}
+
+@test "options for a command are said to do nothing to a process that is running" {
+    start sleep 60
+    run -0 trace -q -e none -u nobody -E A=b --for 1ms -p "$started"
+    [[ $output == *"-u/--user has no effect without a command"*"-E/--env has no effect without a command" ]]
+}
+
 @test "options of our own" {
     refused "invalid --for argument: '5'; give a time with a unit, as in 50ms, 1.5s or 2m" --for 5 touch ran
     refused "invalid --interval argument: '0s'; give a time with a unit, as in 50ms, 1.5s or 2m" -c --interval 0s touch ran

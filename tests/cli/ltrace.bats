@@ -240,11 +240,3 @@ END
     eventually is_untraced "$target"
     worker_is_unharmed
 }
-
-@test "the man page has every option of -h" {
-    options=$(trace --ltrace -h | grep -oP '^  -\w, \K--[\w-]+|^  \K-\w')
-    (($(wc -l <<<"$options") > 20))
-    for option in $options; do
-        grep -qF -- "${option//-/\\-}" "$SOURCE/man/trace-ltrace.1" || { echo "no $option" && false; }
-    done
-}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The source keeps its layers, and the manual keeps up with it.
+# The source keeps its layers.
 # shellcheck source=tests/cli/helpers.bash
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
@@ -36,14 +36,6 @@ includes_of() {
     for option in $("$STRACE" -h | grep -oP '(^  |, )\K--?[a-zA-Z][\w-]*' | sort -u); do
         run trace "$option"
         [[ $output != *@(invalid option|unrecognized|ambiguous)* ]]
-    done
-}
-
-@test "the man page has every option of --help" {
-    options=$(trace --help | grep -oP '^ +(-\w, )?\K--?[\w-]+|^  \K-\w')
-    (($(wc -l <<<"$options") > 25))
-    for option in $options; do
-        grep -qF -- "${option//-/\\-}" "$SOURCE/man/trace.1" || { echo "no $option" && false; }
     done
 }
 

@@ -122,7 +122,8 @@ static struct error *check_reading(const struct options *options)
                          options->command ? "command; it finds the program's binaries itself"
                                           : "-p");
     if (cores->questions.count == 0)
-        return options_allow_only(options, "--core", "core no-abbrev");
+        return options_allow_only(
+            options, "--core", "core string-limit no-abbrev stack-trace-frame-limit stack-trace");
 
     const char *option = cores->questions.items[0].is_refs ? "--refs" : "--peek";
     return options_allow_only(options, option, "core attach peek refs at-offset depth string-limit")

@@ -73,14 +73,14 @@ static struct error *want_failed(struct options *options, struct argument none)
 
 /* clang-format off */
 static const struct option_row rows[] = {
-    {'e', NULL, "SET", "only these syscalls; open also means openat, and so on", .apply = apply_expression},
-    {0, "trace", "SET", "exactly these. Any --NAME SET is also -e NAME=SET", .apply = set_syscalls, .qualifiers = "trace t"},
+    {'e', NULL, "SYSCALLS", "only these syscalls, where open also means openat, and so on; or a qualifier, as below", .apply = apply_expression},
+    {0, "trace", "SYSCALLS", "exactly these syscalls", .apply = set_syscalls, .qualifiers = "trace t"},
     {'P', "trace-path", "PATH", "only syscalls on this file; repeatable", .apply = add_path},
-    {0, "trace-fds", "SET", "only syscalls on these descriptors", .apply = set_fds, .qualifiers = "trace-fds trace-fd fds fd"},
+    {0, "trace-fds", "FDS", "only syscalls on these descriptors", .apply = set_fds, .qualifiers = "trace-fds trace-fd fds fd"},
     {'z', "successful-only", NULL, "only calls that succeed", .apply = want_successful},
     {'Z', "failed-only failing-only", NULL, "only calls that fail", .apply = want_failed},
-    {0, "status", "SET", "only those that end so: successful, failed, unfinished, ...", .apply = set_statuses, .qualifiers = "status"},
-    {0, "signal signals", "SET", "only these signals", .apply = set_signals, .qualifiers = "signal signals s"},
+    {0, "status", "SET", "only calls that end as successful, failed, unfinished or detached", .apply = set_statuses, .qualifiers = "status"},
+    {0, "signal signals", "SIGNALS", "only these signals", .apply = set_signals, .qualifiers = "signal signals s"},
 };
 /* clang-format on */
 

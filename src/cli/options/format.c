@@ -18,7 +18,7 @@ static const struct choice formats[] = {
 struct error *format_choose(struct options *options, struct argument name)
 {
     int format;
-    struct error *error = parse_choice(name, formats, &format);
+    struct error *error = parse_own_choice(name, formats, &format);
 
     options->format = (enum format)format;
     options->given.format = true;

@@ -40,11 +40,12 @@ static struct error *set_sample(struct options *options, struct argument size)
 
 /* clang-format off */
 static const struct option_row rows[] = {
-    {0, "sample", "BYTES", "with --leaks or --heap-check: one allocation in so many bytes, such as 500K", .apply = set_sample},
+    {0, "heap-check", NULL, "double and invalid frees, use after free and heap overflow", FLAG(heap_check)},
+    {0, "sample", "BYTES", "with --heap-check or --leaks: follow one allocation in so many bytes, such as 500K", .apply = set_sample},
 };
 /* clang-format on */
 
-const struct option_group heap_options = {"Heap sampling", rows, COUNT_OF(rows)};
+const struct option_group heap_options = {"The heap", rows, COUNT_OF(rows)};
 
 struct error *heap_settle(struct options *options)
 {

@@ -2,14 +2,6 @@
 #include "cli/options/table.h"
 #include "guard/guard.h"
 
-/* clang-format off */
-static const struct option_row rows[] = {
-    {0, "heap-check", NULL, "double and invalid frees, use after free and heap overflow", FLAG(heap_check)},
-};
-/* clang-format on */
-
-const struct option_group heap_check_options = {"Heap errors", rows, COUNT_OF(rows)};
-
 /* It always does what -f and -k ask for. */
 struct error *heap_check_settle(struct options *options)
 {

@@ -196,8 +196,8 @@ static struct error *add_fault(struct options *options, struct argument fault)
 
 /* clang-format off */
 static const struct option_row rows[] = {
-    {0, "inject", "SET:KEY=VALUE...", "error, retval, signal, delay_enter, poke_exit, when, ...", .apply = add_injection, .qualifiers = "inject"},
-    {0, "fault", "SET[:KEY=VALUE...]", "make them fail: error (ENOSYS), when", .apply = add_fault, .qualifiers = "fault"},
+    {0, "inject", "SYSCALLS:KEY=VALUE...", "change these calls; the keys are error, retval, syscall, signal, delay_enter, delay_exit, poke_enter, poke_exit and when", .apply = add_injection, .qualifiers = "inject"},
+    {0, "fault", "SYSCALLS[:KEY=VALUE...]", "make them fail; the keys are error (ENOSYS) and when", .apply = add_fault, .qualifiers = "fault"},
 };
 /* clang-format on */
 

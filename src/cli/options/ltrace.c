@@ -194,6 +194,7 @@ const struct option_table ltrace_table = {
              "       trace --ltrace [OPTION]... -p PID\n"
              "Shows library calls, with the options and the lines of ltrace.\n"
              "Under the name ltrace, it needs no --ltrace.\n",
+    .notes = "`man trace-ltrace` has the filters, and what differs from ltrace.\n",
     .groups = groups,
     .set_defaults = set_defaults,
     .settle = settle,

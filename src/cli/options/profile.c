@@ -25,7 +25,7 @@ static const struct choice extensions[] = {
 static struct error *set_kind(struct options *options, struct argument name)
 {
     int kind = PROFILE_CPU;
-    struct error *error = name.text ? parse_choice(name, kinds, &kind) : NULL;
+    struct error *error = name.text ? parse_own_choice(name, kinds, &kind) : NULL;
 
     options->profile.sampling.kind = (enum profile_kind)kind;
     return error;
@@ -208,7 +208,10 @@ struct error *profile_choose_action(struct options *options)
                        : profile->sampling.kind != PROFILE_NONE ? "--profile"
                        : profile->counters                      ? "--counters"
                                                                 : NULL;
+    struct error *error = refuse_loose_choice(options->command, "--profile", kinds);
 
+    if (error)
+        return error;
     if (profile->sampling.frequency != 0 && profile->sampling.kind == PROFILE_NONE)
         return error_new("--frequency must be given with --profile");
     if (!options->given.format)

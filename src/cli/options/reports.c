@@ -1,12 +1,14 @@
 #include "cli/options/table.h"
 #include "report/kinds.h"
 
+enum { FDS = 1 << 0, HEAP = 1 << 1 };
+
+static const struct choice leak_kinds[] = {{"fd fds", FDS}, {"heap", HEAP}, {0}};
+
 static struct error *want_leaks(struct options *options, struct argument kind)
 {
-    enum { FDS = 1 << 0, HEAP = 1 << 1 };
-    static const struct choice kinds[] = {{"fd fds", FDS}, {"heap", HEAP}, {0}};
     int chosen = FDS | HEAP;
-    struct error *error = kind.text ? parse_choice(kind, kinds, &chosen) : NULL;
+    struct error *error = kind.text ? parse_own_choice(kind, leak_kinds, &chosen) : NULL;
 
     if (chosen & FDS)
         options_add_report(options, &fd_leaks_report, NULL);
@@ -56,9 +58,10 @@ struct error *reports_settle(struct options *options)
 {
     struct report_options *reports = &options->reports;
     struct syscall_set *traced = &options->engine.syscalls;
+    struct error *error = refuse_loose_choice(options->command, "--leaks", leak_kinds);
 
-    if (reports->count == 0)
-        return NULL;
+    if (error || reports->count == 0)
+        return error;
     if (options->separate_files)
         return error_new("a report is about all processes, so it cannot go with "
                          "-ff/--output-separately");

@@ -132,6 +132,8 @@ static void warn_of_no_effect(const struct options *options)
         {counts && text->time != TIME_NONE, "-t/--absolute-timestamps", with_counts},
         {counts && text->durations, "-T/--syscall-times", with_counts},
         {counts && options->decoding.fds, "-y/--decode-fds", with_counts},
+        {!options->command && options->user, "-u/--user", "without a command"},
+        {!options->command && options->environment.count > 0, "-E/--env", "without a command"},
         {options->json && dumps, "--read or --write", "with --json; -s lengthens its strings"},
         {options->separate_files && !options->given.follow.letters && !options->output_path,
          "--output-separately", "without -o/--output"},

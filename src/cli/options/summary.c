@@ -92,8 +92,8 @@ static const struct option_row rows[] = {
     {0, "hist", NULL, "add p50, p99 and a histogram of elapsed time, by call and file", .apply = want_histograms},
     {0, "interval", "DURATION", "also count each period of this length, as it ends", .apply = set_interval},
     {'w', "summary-wall-clock", NULL, "count elapsed time, not system time", FLAG(summary.wall_clock)},
-    {'S', "summary-sort-by", "KEY", "time, calls, errors, name, min-time, ...", .apply = set_order},
-    {'U', "summary-columns", "KEYS", "the columns, in order", .apply = set_columns},
+    {'S', "summary-sort-by", "KEY", "sort by a column, or by nothing", .apply = set_order},
+    {'U', "summary-columns", "KEYS", "the columns, in order: time-percent, total-time, self-time, min-time, max-time, avg-time, wall-total, wall-min, wall-max, wall-avg, calls, errors, name", .apply = set_columns},
     {'O', "summary-syscall-overhead", "TIME", "take this off each call's time", .apply = set_overhead},
 };
 /* clang-format on */

@@ -1,8 +1,9 @@
-/* The groups of options, and the help that they make. */
+/* The groups of options, in the order of the help. */
 #include "cli/options/table.h"
 
 SETTER(want_filter, engine.filter, FILTER_REQUESTED)
 SETTER(want_no_filter, engine.filter, FILTER_NEVER)
+SETTER(want_overview, action, ACTION_OVERVIEW)
 SETTER(want_help, action, ACTION_HELP)
 SETTER(want_version, action, ACTION_VERSION)
 
@@ -25,7 +26,8 @@ static const struct option_row other_rows[] = {
     {0, "no-seccomp-bpf", NULL, "never filter in the kernel", .apply = want_no_filter},
     {0, "ltrace", NULL, "as the first option: take ltrace's options, and write its lines", .apply = refuse_late},
     {'d', "debug", NULL, "describe each ptrace stop", FLAG(debug)},
-    {'h', "help", NULL, "show this help", .apply = want_help},
+    {'h', NULL, NULL, "show the common questions, on one screen", .apply = want_overview},
+    {0, "help", NULL, "show this list", .apply = want_help},
     {'V', "version", NULL, "show the version", .apply = want_version},
     {0, "tips", "[=TIP]", .apply = refuse},
     {0, "kvm", "WHAT", .apply = refuse, .qualifiers = "kvm"},
@@ -36,10 +38,9 @@ static const struct option_row other_rows[] = {
 static const struct option_group other_options = {"Other", other_rows, COUNT_OF(other_rows)};
 
 static const struct option_group *const groups[] = {
-    &target_options,     &report_options,    &timeline_options, &hang_options,
-    &heap_check_options, &heap_options,      &core_options,     &profile_options,
-    &filter_options,     &library_options,   &output_options,   &time_options,
-    &summary_options,    &injection_options, &other_options,    NULL,
+    &target_options, &report_options,  &timeline_options,  &hang_options,    &heap_options,
+    &core_options,   &profile_options, &filter_options,    &library_options, &output_options,
+    &time_options,   &summary_options, &injection_options, &other_options,   NULL,
 };
 
 static void set_defaults(struct options *options)
@@ -49,15 +50,16 @@ static void set_defaults(struct options *options)
 }
 
 const struct option_table own_table = {
-    .usage =
-        "Usage: trace [OPTION]... COMMAND [ARGUMENT]...\n"
-        "       trace [OPTION]... -p PID\n"
-        "Shows the syscalls and library calls that a program makes.\n"
-        "\n"
-        "  trace -f -p PID               what is this process doing? Ctrl-C leaves it running\n"
-        "  trace -e open,connect ./app   which files and servers does it use?\n"
-        "  trace -c ./app                where do its calls and their time go?\n"
-        "  trace --lib libssl ./app      what does it send before encryption?\n",
+    .usage = "Usage: trace [OPTION]... COMMAND [ARGUMENT]...\n"
+             "       trace [OPTION]... -p PID\n"
+             "       trace [OPTION]... --core FILE\n"
+             "       trace [OPTION]... --flame FILE [FILE]\n"
+             "Shows what a program does, and why it fails, stalls, leaks or hangs.\n",
+    .notes = "SET, SYSCALLS, SIGNALS and FDS are all, none, or items with commas between them;\n"
+             "a leading ! negates. A syscall is a name, a number, a /regex, or a class such as\n"
+             "%file, %desc, %network, %process, %signal, %ipc or %memory.\n"
+             "A DURATION has a unit: 50ms, 1.5s, 2m. A value in [=...] needs its = sign.\n"
+             "The exit status is the command's, or 1 if trace fails. `man trace` has more.\n",
     .groups = groups,
     .set_defaults = set_defaults,
     .settle = options_settle,
@@ -86,31 +88,4 @@ struct error *options_allow_only(const struct options *options, const char *mode
                            : error_new("--%.*s cannot go with %s", (int)length, name, mode);
     }
     return NULL;
-}
-
-static void print_row(FILE *out, const struct option_row *row)
-{
-    auto_buffer struct buffer names = {0};
-
-    if (row->letter)
-        buffer_add_format(&names, "-%c%s", row->letter, row->names ? ", " : "");
-    if (row->names)
-        buffer_add_format(&names, "%s--%.*s", row->letter ? "" : "    ",
-                          (int)strcspn(row->names, " "), row->names);
-    if (row->argument)
-        buffer_add_format(&names, option_argument_is_optional(row) ? "%s" : " %s", row->argument);
-    fprintf(out, "  %-36s %s\n", buffer_text(&names), row->help);
-}
-
-void options_print_help(const struct options *options, FILE *out)
-{
-    const struct option_table *table = options->as_ltrace ? &ltrace_table : &own_table;
-
-    fputs(table->usage, out);
-    for (const struct option_group *const *group = table->groups; *group; group++) {
-        fprintf(out, "\n%s:\n", (*group)->heading);
-        for (size_t row = 0; row < (*group)->count; row++)
-            if ((*group)->rows[row].help)
-                print_row(out, &(*group)->rows[row]);
-    }
 }

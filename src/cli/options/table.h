@@ -48,7 +48,7 @@ extern const struct option_group report_options, core_options, heap_options;
 
 /* One command line: trace's own, or ltrace's. */
 struct option_table {
-    const char *usage;
+    const char *usage, *notes;                /* before and after the options, in the help */
     const struct option_group *const *groups; /* NULL after the last */
     void (*set_defaults)(struct options *options);
     struct error *(*settle)(struct options *options);
@@ -74,7 +74,6 @@ extern const struct option_group hang_options;
 struct error *hang_choose_action(struct options *options) MUST_CHECK;
 
 /* heap_check.c */
-extern const struct option_group heap_check_options;
 struct error *heap_check_settle(struct options *options) MUST_CHECK;
 
 /* target.c */

@@ -84,19 +84,19 @@ SETTER(set_argv0, argv0, argument.text)
 
 /* clang-format off */
 static const struct option_row rows[] = {
-    {'p', "attach", "PID", "a running process; repeat it, or give a list", .apply = add_pids},
+    {'p', "attach", "PID", "attach to a running process; repeat it, or give a list", .apply = add_pids},
     {'f', NULL, NULL, "threads and children too; -ff: a file each, with -o", COUNT(given.follow.letters)},
     {0, "follow-forks", NULL, "as -f", FLAG(given.follow.named)},
-    {'F', NULL, NULL, NULL, COUNT(given.old_follow)},
+    {'F', NULL, NULL, "an old spelling of -f", COUNT(given.old_follow)},
     {0, "for", "DURATION", "detach after this long, such as 10s", .apply = set_duration},
     {0, "syscall-limit", "N", "detach after this many calls", .apply = set_call_limit},
     {'b', "detach-on", "execve", "detach from a process when it runs another program", .apply = set_detach_on},
     {'E', "env", "NAME[=VALUE]", "set a variable for the command, or remove it", .apply = add_variable},
     {'u', "user", "USER", "run the command as this user, or UID:GID", .apply = set_user},
     {0, "argv0", "NAME", "run the command under this name", .apply = set_argv0},
-    {'D', NULL, NULL, "let the command keep this process; -DD, -DDD: further off", COUNT(given.daemon.letters)},
-    {0, "daemonize daemonized daemonised", "[=MODE]", "grandchild, pgroup or session: as -D, -DD, -DDD", .apply = set_daemon},
-    {'I', "interruptible", "WHEN", "obey signals: anywhere, waiting, never, never_tstp", .apply = set_interruption},
+    {'D', NULL, NULL, "trace from a grandchild, so that the command keeps this pid; -DD: in its own process group; -DDD: session", COUNT(given.daemon.letters)},
+    {0, "daemonize daemonized daemonised", "[=grandchild|pgroup|session]", "as -D, -DD and -DDD", .apply = set_daemon},
+    {'I', "interruptible", "WHEN", "when signals end the trace: anywhere, waiting, never or never_tstp", .apply = set_interruption},
     {0, "kill-on-exit", NULL, "kill the command if trace is killed", FLAG(engine.kill_on_exit)},
 };
 /* clang-format on */

@@ -1,5 +1,6 @@
 #include "cli/options/words.h"
 
+#include "base/buffer.h"
 #include "desc/lookup.h"
 
 #include <errno.h>
@@ -123,6 +124,31 @@ struct error *parse_choice(struct argument argument, const struct choice *choice
     return *value != NO_CHOICE
                ? NULL
                : misuse(suggest_choice(argument_error(argument), choices, argument.text));
+}
+
+struct error *parse_own_choice(struct argument argument, const struct choice *choices, int *value)
+{
+    auto_buffer struct buffer names = {0};
+
+    if ((*value = find_choice(choices, argument.text)) != NO_CHOICE)
+        return NULL;
+
+    struct error *error = suggest_choice(argument_error(argument), choices, argument.text);
+    for (const struct choice *choice = choices; choice->names; choice++)
+        buffer_add_format(&names, "%s%.*s",
+                          choice == choices ? ""
+                          : choice[1].names ? ", "
+                                            : " or ",
+                          (int)strcspn(choice->names, " "), choice->names);
+    return error->has_suggestion ? error : error_suggest(error, "give %s", buffer_text(&names));
+}
+
+struct error *refuse_loose_choice(char *const *command, const char *option,
+                                  const struct choice *choices)
+{
+    if (!command || strcmp(command[-1], option) != 0 || find_choice(choices, *command) == NO_CHOICE)
+        return NULL;
+    return error_new("write %s=%s, or put -- before a command of that name", option, *command);
 }
 
 struct error *invalid_item(const struct set_reader *reader, const char *item)

@@ -46,6 +46,16 @@ struct error *suggest_choice(struct error *error, const struct choice *choices,
 struct error *parse_choice(struct argument argument, const struct choice *choices,
                            int *value) MUST_CHECK;
 
+/* The same for an option that strace lacks, whose error may therefore list the choices. */
+struct error *parse_own_choice(struct argument argument, const struct choice *choices,
+                               int *value) MUST_CHECK;
+
+/* An optional argument needs its = sign, or `--profile wall ./app` would run wall(1). Refuses a
+ * command that is one of the choices and directly follows the option. The command may be NULL, or
+ * else is part of argv. */
+struct error *refuse_loose_choice(char *const *command, const char *option,
+                                  const struct choice *choices) MUST_CHECK;
+
 /* A set is "all", "none" or items with commas between them; each leading ! inverts it. */
 struct set_reader {
     const char *what; /* an item is, for errors */
