@@ -34,7 +34,7 @@ static bool has_steady_counter(void)
 const char *agent_obstacle(void)
 {
     if (!(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE))
-        return "the CPU has no FSGSBASE instructions";
+        return "it needs Linux 6.4 or later, with the CPU's FSGSBASE instructions turned on";
     return has_steady_counter() ? NULL : "the CPU has no steady time stamp counter";
 }
 

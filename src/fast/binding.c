@@ -32,6 +32,22 @@ bool binding_is_supported(const struct task *task)
     return exchange_dispatch(task, GET_DISPATCH, &(struct dispatch){0});
 }
 
+/* A ban outlasts a fork and an exec, and /proc does not show it. */
+void binding_check_counter(struct runner *runner)
+{
+    volatile int *mode = (int *)runner->place.lane->stack;
+
+    if (runner->has_counter || runner->is_unfit)
+        return;
+    *mode = 0;
+    task_run_syscall(runner->task, abis, "prctl",
+                     ARGUMENTS(PR_GET_TSC, runner->place.address + offsetof(struct lane, stack)));
+    runner->has_counter = *mode == PR_TSC_ENABLE;
+    runner->is_unfit = !runner->has_counter;
+    if (*mode == PR_TSC_SIGSEGV)
+        host_refuse(runner->host, runner->task, "it may not read the time stamp counter");
+}
+
 static const char *find_obstacle(const struct task *task, const struct proc_status *status)
 {
     auto_buffer struct buffer text = {0};
@@ -171,8 +187,10 @@ void binding_on_syscall(struct runner *runner)
     if (sets_forced_action(call) || is_call(call, "seccomp") || is_call(call, "prctl") ||
         is_call(call, "arch_prctl"))
         host->changes++;
-    if (is_call(call, "prctl") && (int)call->registers[0] == PR_SET_TSC)
+    if (is_call(call, "prctl") && (int)call->registers[0] == PR_SET_TSC) {
+        runner->has_counter = false;
         runner->is_unfit = true;
+    }
     if (host->state != HOST_INSTALLED)
         return;
     if (strstr(call->name, "mprotect") && call->error == 0 && (call->registers[2] & PROT_WRITE))

@@ -39,6 +39,7 @@ static void task_started(struct bypass *bypass, struct task *task, struct task_o
     *runner = (struct runner){.fast = fast, .task = task, .host = choose_host(fast, task, origin)};
     runner->owes_ignoring = origin.creator && ignoring_is_inherited(runner_of(origin.creator)->host,
                                                                     origin.clone_flags);
+    runner->has_counter = origin.creator && runner_of(origin.creator)->has_counter;
     task->bypass_state = runner;
     vector_push(&fast->runners, runner);
 }
@@ -77,6 +78,8 @@ static void task_interrupted(struct task *task)
         leave_host(runner);
     else if (host && !task->group_stopped)
         install_runner(runner);
+    if (runner->place.lane)
+        binding_check_counter(runner);
 }
 
 static void task_execed(struct task *task)

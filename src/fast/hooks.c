@@ -4,6 +4,8 @@
  * address has a breakpoint already. That becomes a jump in its turn. */
 #include "fast/state.h"
 
+#include "proc/maps.h"
+
 enum { MAX_CALLERS = CALLER_SLOTS / 2 };
 
 static struct host *host_of(struct shortcut *shortcut)
@@ -102,9 +104,19 @@ static bool apply_for(struct host *host, struct detour *detour, const struct hit
     return detour_apply(host, detour);
 }
 
+/* The program could change such code under a jump, with no call that would tell us. */
+static bool is_writable(const struct task *task, remote_addr address)
+{
+    auto_maps struct maps maps = maps_read(task->thread.tid);
+    const struct mapping *code = maps_find(&maps, address);
+
+    return !code || code->writable || code->shared;
+}
+
 static void replace_breakpoint(struct host *host, struct task *task, const struct hit *hit)
 {
-    if (!host_count_visit(host, hit->address) || is_forking(host))
+    if (!host_count_visit(host, hit->address) || is_forking(host) ||
+        is_writable(task, hit->address))
         return;
     host->control->errno_offset = probes_errno_offset(task);
     if (!apply_for(host, former_hook(host, task, hit->address), hit))
@@ -184,7 +196,7 @@ static void on_hit(struct shortcut *shortcut, struct task *task, const struct hi
 
 static void retire(struct host *host, struct detour *detour)
 {
-    detour_remove(host, detour);
+    writing_remove_now(host, detour);
     map_remove(&host->visits, detour->address);
     if (!detour->hook)
         return;

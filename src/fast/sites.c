@@ -3,48 +3,6 @@
 
 enum { MAX_FUNCTION = 64 << 10, LONG_ENOUGH = 5 };
 
-static bool could_be_running(const struct runner *runner)
-{
-    const struct task *task = runner->task;
-
-    return !task->in_syscall && !task->exiting && task->hold.until == 0;
-}
-
-/* Whether meeting the breakpoint of a detour that is being written would leave no trace. Only the
- * mask of a bound thread is known beforehand. */
-static bool can_bear_breakpoint(const struct runner *runner, const struct proc_status *process)
-{
-    uint64_t trap = signal_bit(SIGTRAP);
-    struct proc_status status;
-
-    if (process->ignored & trap)
-        return false;
-    if (runner->is_bound)
-        return !(runner->blocked & process->caught & trap);
-    return !runner->task->interrupted && proc_read_status(runner->task->thread.tid, &status) &&
-           !(status.blocked & trap);
-}
-
-/* A fork would copy a half-written jump, and a sigaction could make a breakpoint harmful. */
-static bool may_write_now(const struct runner *writer)
-{
-    struct proc_status process;
-
-    if (writer->host->references == 1)
-        return true;
-    if (!proc_read_status(writer->task->thread.tid, &process))
-        return false;
-    vector_each(each, &writer->fast->runners) {
-        const struct runner *other = *each;
-        const struct task *task = other->task;
-        if (other->host == writer->host && other != writer &&
-            (task->creating || (task->in_syscall && strstr(task->syscall.name, "sigaction")) ||
-             (could_be_running(other) && !can_bear_breakpoint(other, &process))))
-            return false;
-    }
-    return true;
-}
-
 static bool has_breakpoint(const struct task *task, remote_addr start, remote_addr end)
 {
     while (start < end && !probes_have_breakpoint(task, start))
@@ -98,7 +56,7 @@ void sites_on_dispatch(struct runner *runner, remote_addr syscall)
         return;
     detours_check(host);
     if (detour_overlapping(host, syscall, arch_syscall_instruction(abis).length) ||
-        !may_write_now(runner))
+        !writing_is_safe(runner))
         return;
 
     struct function_bounds bounds = functions_find(host, runner->task, syscall);

@@ -109,6 +109,7 @@ struct runner {
 
     bool is_bound; /* it runs with the agent, and with its other syscalls dispatched */
     bool is_unfit, is_recalling;
+    bool has_counter;   /* it is known that it may read the CPU's */
     bool owes_ignoring; /* of SIGSYS, in actions that it got from a process with the agent */
     bool wants_lane;    /* at the interrupt stop that it has asked for */
     unsigned checked;   /* the host's changes when the next three were found out */
@@ -179,6 +180,9 @@ void binding_on_syscall(struct runner *runner);
 bool binding_may_go_on(struct task *task, int signal);
 void binding_end_recall(struct runner *runner);
 
+/* For a thread with a lane, which must be able to run syscalls. */
+void binding_check_counter(struct runner *runner);
+
 /* Whether the kernel can dispatch the syscalls of this stopped task, which has no such setting. */
 bool binding_is_supported(const struct task *task);
 
@@ -247,6 +251,14 @@ struct detour *detour_overlapping(const struct host *host, remote_addr address, 
 
 /* Notices those whose code has been unmapped or rewritten. */
 void detours_check(struct host *host);
+
+/* writing.c. Other threads may be running. */
+
+/* Whether this stopped thread's process can be given a detour to a syscall now. */
+bool writing_is_safe(const struct runner *writer);
+
+/* A removal cannot be put off, so this first stops the threads that it could harm. */
+void writing_remove_now(struct host *host, struct detour *detour);
 
 /* sites.c. At a syscall instruction that was dispatched, and that the agent could have made. */
 void sites_on_dispatch(struct runner *runner, remote_addr syscall);

@@ -107,7 +107,7 @@ static void leave_trampoline(struct stopped *stop, struct detour *detour)
 
     /* A program that steps through itself would be put back for ever. */
     if (has_no_stack || (stop->signal == SIGTRAP && signal_code(stop) == TRAP_TRACE))
-        detour_remove(stop->host, detour);
+        writing_remove_now(stop->host, detour);
     if (has_no_stack)
         claim(stop, true);
     if (position == POSITION_PAST || position == POSITION_PUSHED)

@@ -34,3 +34,30 @@ is_unharmed() {
 @test "an exec that overtakes a syscall of ours neither harms the new program nor hangs" {
     is_unharmed superseded -f -e execve,getppid "$FAST/exec_race"
 }
+
+@test "code that stays writable gets no jump again" {
+    is_unharmed '^constant@' --func constant "$FAST/rewrites" writable
+}
+
+@test "removing a detour resets no handler of a thread that has SIGTRAP blocked" {
+    trace_fast -f -e mprotect "$FAST/rewrites" blocked
+}
+
+@test "what a program maps over a trampoline is still there when we have left" {
+    need "$FAST/rewrites"
+    mkfifo input
+    exec 9<>input
+    start "$TRACE" --fast -o log -e mmap "$FAST/rewrites" trampoline <input >out
+    await_ready
+    kill -KILL "$started"
+    eventually is_untraced "$target"
+    refute has_agent "$target"
+    echo >&9
+    eventually has_ended "$target"
+    [[ $(tail -n 1 out) == ok ]]
+}
+
+@test "a thread or a child that inherits a ban on the time stamp counter keeps out of the agent" {
+    is_unharmed 'getppid\(' -f "$FAST/no_counter"
+    grep -q "no_counter is traced the ordinary way: it may not read the time stamp counter" debug
+}
