@@ -8,8 +8,6 @@
 
 #include <signal.h>
 
-#define UNUSED __attribute__((unused))
-
 /* Registers of a stopped thread. */
 
 struct registers {

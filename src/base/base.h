@@ -21,6 +21,7 @@ enum { MIN_PAGE_SIZE = 4096 };
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define MUST_CHECK __attribute__((warn_unused_result))
+#define UNUSED __attribute__((unused))
 
 /* For the rarer branches of a busy function, which would otherwise save registers for them all. */
 #define OUT_OF_LINE __attribute__((noinline))
@@ -28,6 +29,11 @@ enum { MIN_PAGE_SIZE = 4096 };
 static inline uint64_t align_up(uint64_t value, uint64_t alignment)
 {
     return (value + alignment - 1) / alignment * alignment;
+}
+
+static inline uint64_t distance(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
 }
 
 /* The low size bytes of value, extended to 64 bits. */

@@ -1,7 +1,7 @@
 #include "cli/reports.h"
 
 #include "output/json.h"
-#include "proc/process_facts.h"
+#include "proc/activity.h"
 #include "stack/glimpse.h"
 
 struct reports {
@@ -68,9 +68,17 @@ struct error *reports_open(struct outputs *outputs)
 
     reports->outputs = outputs;
     reports->model = model_new(&options->reports.needs->model, &options->decoding);
-    reports->context = (struct report_context){
-        options->json, options->decoding.verbose, write_lines,   notice, wake_by,          sample,
-        glimpse_take,  glimpse_in_call,           glimpse_is_at, unwind, thread_scheduling};
+    reports->context = (struct report_context){options->json,
+                                               options->decoding.verbose,
+                                               write_lines,
+                                               notice,
+                                               wake_by,
+                                               sample,
+                                               glimpse_take,
+                                               glimpse_in_call,
+                                               glimpse_is_at,
+                                               unwind,
+                                               proc_read_scheduling};
     for (size_t i = 0; i < options->reports.count; i++) {
         const struct chosen_report *chosen = &options->reports.chosen[i];
         struct report *report = xcalloc(1, chosen->kind->size);

@@ -106,6 +106,7 @@ struct handshake {
 /* A thread's time on a CPU so far, and its time waiting for one. */
 struct scheduling {
     nanoseconds running, queued;
+    uint64_t runs; /* how often it has been given one */
 };
 
 #define NO_LIMIT UINT64_MAX

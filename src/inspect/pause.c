@@ -37,7 +37,7 @@ static struct error *stop_if_harmless(struct pausing *pausing, struct thread thr
     struct proc_status status;
 
     settle(pausing, thread.tid);
-    if (!proc_read_status(thread.tid, &status) || status.state == 'Z' || status.state == 'X')
+    if (!proc_read_status(thread.tid, &status) || proc_has_exited(&status))
         return NULL;
 
     bool sleeps = waking_foresee(thread, abi, &waking);
@@ -47,8 +47,7 @@ static struct error *stop_if_harmless(struct pausing *pausing, struct thread thr
     struct error *error = engine_attach(pausing->engine, &(pid_list){&thread.tid, 1, 1});
     if (!error && !sleeps)
         vector_push(&pausing->stopping, thread.tid);
-    if (error &&
-        (!proc_read_status(thread.tid, &status) || status.state == 'Z' || status.state == 'X')) {
+    if (error && !proc_is_alive(thread.tid)) {
         error_free(error);
         return NULL;
     }

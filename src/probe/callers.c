@@ -148,7 +148,7 @@ static bool take_called_name(struct probed *probed, const struct caller *caller,
 
     if (!caller->import || !subject || strcmp(caller->import, target->symbol) == 0)
         return true;
-    target->symbol = probes_intern(probed->probes, caller->import);
+    target->symbol = dict_intern(&probed->probes->strings, caller->import);
     return !rulebook_excludes(&probed->probes->rules, subject->selection, ways[target->kind],
                               target->symbol);
 }
@@ -172,7 +172,7 @@ static void describe(struct probed *probed, remote_addr address, struct call_sit
         if (target->size > 0)
             function.address = exported ? owner->bias + exported->address : address;
     }
-    site->name = name ? probes_intern(probed->probes, name) : target->symbol;
+    site->name = name ? dict_intern(&probed->probes->strings, name) : target->symbol;
     site->desc = prototypes_find(probed->probes->prototypes, &function);
     site->in_go = owner && owner->is_go;
     site->in_executable = owner == space->objects.items;

@@ -36,7 +36,7 @@ static struct object *add_object(struct probed *probed, const struct maps *maps,
 
     if (deleted)
         *deleted = '\0';
-    object.name = probes_intern(probed->probes, soname ?: file_name);
+    object.name = dict_intern(&probed->probes->strings, soname ?: file_name);
     if (object.image)
         find_slack(&object, maps);
     vector_push(&probed->space->objects, object);

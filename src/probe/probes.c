@@ -3,11 +3,6 @@
 
 #include <linux/sched.h>
 
-const char *probes_intern(struct probes *probes, const char *text)
-{
-    return dict_intern(&probes->strings, text);
-}
-
 static struct probed *sibling_of(const struct probes *probes, const struct task *task)
 {
     map_each(struct probed, other, &probes->threads)

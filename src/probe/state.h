@@ -51,11 +51,6 @@ struct probed {
     bool is_held, is_leaving, has_trap_pending;
 };
 
-/* probes.c */
-
-/* A copy that lasts as long as the probes do. */
-const char *probes_intern(struct probes *probes, const char *text);
-
 /* traps.c */
 bool traps_claim_signal(struct task *task, int signal);
 

@@ -1,46 +1,23 @@
 #include "probe/step.h"
 
 #include "desc/lookup.h"
-#include "proc/maps.h"
 #include "proc/memory.h"
+#include "proc/room.h"
 
 #include <errno.h>
 #include <sys/mman.h>
 
-enum {
-    AREA_SIZE = 64 << 10,
-    LOWEST_AREA = 1 << 20,
-};
-
-static uint64_t distance(remote_addr a, remote_addr b)
-{
-    return a > b ? a - b : b - a;
-}
-
-/* At the top of a gap, where it is out of the way of a heap, but never just under a stack. */
-static remote_addr choose_area(pid_t tid, remote_addr near)
-{
-    auto_maps struct maps maps = maps_read(tid);
-    remote_addr gap_start = LOWEST_AREA, best = 0;
-
-    vector_each(mapping, &maps.mappings) {
-        remote_addr candidate = mapping->start - AREA_SIZE;
-        if (mapping->start >= gap_start + AREA_SIZE && strcmp(mapping->path, "[stack]") != 0 &&
-            distance(candidate, near) < arch_slot_reach - AREA_SIZE &&
-            (!best || distance(candidate, near) < distance(best, near)))
-            best = candidate;
-        gap_start = MAX(gap_start, mapping->end);
-    }
-    return best;
-}
+enum { AREA_SIZE = 64 << 10 };
 
 static bool map_area(struct space *space, struct task *task, remote_addr near)
 {
     enum { ATTEMPTS = 5 }; /* another thread may take the gap first */
     const char *name = abi_syscall_by_name(space->abi, "mmap2") ? "mmap2" : "mmap";
+    uint64_t reach = arch_slot_reach - 2 * (uint64_t)AREA_SIZE;
+    struct room_request request = {near - MIN(near, reach), near + reach, AREA_SIZE};
 
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        remote_addr area = choose_area(task->thread.tid, near);
+        remote_addr area = room_find(task->thread.tid, request).start;
         const uint64_t arguments[SYSCALL_ARGUMENTS] = {
             area, AREA_SIZE, PROT_READ | PROT_EXEC,
             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, UINT64_MAX};

@@ -16,7 +16,7 @@ void targets_add(struct probed *probed, remote_addr address, struct target targe
                           target.library);
         return;
     }
-    target.symbol = probes_intern(probed->probes, target.symbol);
+    target.symbol = dict_intern(&probed->probes->strings, target.symbol);
     vector_each(other, &breakpoint->targets)
         if (other->kind == target.kind && other->symbol == target.symbol &&
             other->importer == target.importer && other->is_resolver == target.is_resolver)

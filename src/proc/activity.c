@@ -21,18 +21,31 @@ bool proc_read_syscall(pid_t tid, struct proc_syscall *syscall)
 
 bool proc_read_activity(pid_t tid, struct proc_activity *activity)
 {
-    auto_buffer struct buffer status = {0};
+    struct proc_status status;
     struct proc_stat stat;
 
-    if (!proc_read(tid, "status", &status) || !proc_read_thread_stat(tid, &stat))
+    if (!proc_read_status(tid, &status) || !proc_read_thread_stat(tid, &stat))
         return false;
     *activity = (struct proc_activity){
-        .state = *file_field(buffer_text(&status), "State"),
-        .sleeps = file_number(buffer_text(&status), "voluntary_ctxt_switches", 10),
+        .state = status.state,
+        .sleeps = status.sleeps,
         .user_time = proc_stat_time(&stat, STAT_USER_TIME),
         .system_time = proc_stat_time(&stat, STAT_SYSTEM_TIME),
     };
     return true;
+}
+
+/* TIME_RUNNING TIME_QUEUED RUNS. A kernel that keeps no such figures gives zeros. */
+bool proc_read_scheduling(pid_t tid, struct scheduling *scheduling)
+{
+    auto_buffer struct buffer line = {0};
+    char *rest;
+
+    proc_read(tid, "schedstat", &line);
+    scheduling->running = strtoll(buffer_text(&line), &rest, 10);
+    scheduling->queued = strtoll(rest, &rest, 10);
+    scheduling->runs = strtoull(rest, NULL, 10);
+    return scheduling->runs != 0;
 }
 
 /* Keys of the auxiliary vector are small, so in wide words the upper half of each is 0. Unlike the

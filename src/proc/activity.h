@@ -3,6 +3,7 @@
 #define PROC_ACTIVITY_H
 
 #include "event/call.h"
+#include "event/facts.h"
 
 /* Where a thread that is not running entered the kernel. */
 struct proc_syscall {
@@ -21,6 +22,9 @@ struct proc_activity {
 };
 
 bool proc_read_activity(pid_t tid, struct proc_activity *activity) MUST_CHECK;
+
+/* Fails, leaving zeros, where the kernel does not say. */
+bool proc_read_scheduling(pid_t tid, struct scheduling *scheduling) MUST_CHECK;
 
 /* The ABI of its program; NULL if it has no memory, we may not trace it, or nothing describes it.
  */

@@ -82,7 +82,6 @@ static void note_descriptors(struct census *census, pid_t pid)
 
     auto_free char *directory = proc_path(tid, "fd");
     pid_list fds = file_numbered_entries(directory);
-    note_descriptor(census, pid, tid, STDIN_FILENO);
     vector_each(fd, &fds)
         note_descriptor(census, pid, tid, *fd);
     vector_free(&fds);

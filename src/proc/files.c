@@ -1,5 +1,6 @@
 #include "proc/files.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -33,11 +34,9 @@ pid_list file_numbered_entries(const char *directory)
 
     if (!entries)
         return numbers;
-    for (const struct dirent *entry; (entry = readdir(entries));) {
-        pid_t number = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (number > 0)
-            vector_push(&numbers, number);
-    }
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        if (isdigit((unsigned char)entry->d_name[0]))
+            vector_push(&numbers, (pid_t)strtol(entry->d_name, NULL, 10));
     closedir(entries);
     return numbers;
 }
@@ -51,4 +50,14 @@ const char *file_field(const char *text, const char *key)
         return "";
     found += strlen(label);
     return found + strspn(found, " \t");
+}
+
+uint64_t file_last_number(const char *text, const char *key)
+{
+    char *next = (char *)file_field(text, key);
+    uint64_t number = strtoull(next, &next, 10);
+
+    while (*next == '\t')
+        number = strtoull(next, &next, 10);
+    return number;
 }

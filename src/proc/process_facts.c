@@ -125,19 +125,6 @@ static bool add_handshake(const struct thread *thread, int fd, struct buffer *ou
            add_record(out, &handshake, sizeof handshake);
 }
 
-/* A kernel that keeps no such figures gives zeros. */
-bool thread_scheduling(pid_t tid, struct scheduling *times)
-{
-    auto_buffer struct buffer text = {0};
-    char *rest;
-
-    if (!proc_read(tid, "schedstat", &text))
-        return false;
-    times->running = strtoll(buffer_text(&text), &rest, 10);
-    times->queued = strtoll(rest, NULL, 10);
-    return times->running != 0;
-}
-
 static bool add_port_user(pid_t tid, int key, struct buffer *out)
 {
     struct port_user user;

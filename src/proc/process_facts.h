@@ -8,6 +8,4 @@
 /* As source.fact does. */
 bool process_fact(const struct thread *thread, enum fact fact, int key, struct buffer *out);
 
-bool thread_scheduling(pid_t tid, struct scheduling *times) MUST_CHECK;
-
 #endif

@@ -48,6 +48,13 @@ static pid_t status_id(const char *status, const char *key)
     return pid_from_listed((pid_t)file_number(status, key, 10));
 }
 
+static bool has_shadow_stack(const char *status)
+{
+    const char *features = file_field(status, "x86_Thread_features");
+
+    return memmem(features, strcspn(features, "\n"), "shstk", strlen("shstk"));
+}
+
 bool proc_read_status(pid_t tid, struct proc_status *status)
 {
     auto_buffer struct buffer contents = {0};
@@ -64,16 +71,39 @@ bool proc_read_status(pid_t tid, struct proc_status *status)
         .tracer = status_id(text, "TracerPid"),
         .uid = (uid_t)strtoul(file_field(text, "Uid"), &after_uid, 10),
         .is_kernel_thread = file_number(text, "Kthread", 10) != 0,
+        .has_shadow_stack = has_shadow_stack(text),
         .pending = file_number(text, "SigPnd", 16) | file_number(text, "ShdPnd", 16),
         .blocked = file_number(text, "SigBlk", 16),
         .ignored = file_number(text, "SigIgn", 16),
         .caught = file_number(text, "SigCgt", 16),
         .seccomp_filters = (unsigned)file_number(text, "Seccomp_filters", 10),
+        .sleeps = file_number(text, "voluntary_ctxt_switches", 10),
+        .preemptions = file_number(text, "nonvoluntary_ctxt_switches", 10),
+        .peak_memory = file_number(text, "VmHWM", 10) << 10,
     };
     status->effective_uid = (uid_t)strtoul(after_uid, NULL, 10);
     if (status->seccomp_filters == 0 && file_number(text, "Seccomp", 10) != 0)
         status->seccomp_filters = 1;
     return true;
+}
+
+bool proc_is_alive(pid_t tid)
+{
+    struct proc_status status;
+
+    return proc_read_status(tid, &status) && !proc_has_exited(&status);
+}
+
+bool proc_would_dump_core(pid_t tid, int signal)
+{
+    const uint64_t dumping = signal_bit(SIGQUIT) | signal_bit(SIGILL) | signal_bit(SIGTRAP) |
+                             signal_bit(SIGABRT) | signal_bit(SIGBUS) | signal_bit(SIGFPE) |
+                             signal_bit(SIGSEGV) | signal_bit(SIGXCPU) | signal_bit(SIGXFSZ) |
+                             signal_bit(SIGSYS);
+    struct proc_status status;
+
+    return (dumping & signal_bit(signal)) && proc_read_status(tid, &status) &&
+           !((status.caught | status.ignored) & signal_bit(signal));
 }
 
 static pid_list list_tasks(const char *directory)
@@ -103,11 +133,10 @@ pid_list proc_threads(pid_t pid)
 pid_t proc_live_thread(pid_t pid)
 {
     pid_list threads = proc_threads(pid);
-    struct proc_status status;
     pid_t found = 0;
 
     vector_each(tid, &threads)
-        if (!found && proc_read_status(*tid, &status) && status.state != 'Z' && status.state != 'X')
+        if (!found && proc_is_alive(*tid))
             found = *tid;
     vector_free(&threads);
     return found;

@@ -23,14 +23,21 @@ struct proc_status {
     char state;
     pid_t pid, parent, tracer;
     uid_t uid, effective_uid;
-    bool is_kernel_thread;
+    bool is_kernel_thread, has_shadow_stack;
     uint64_t pending, blocked, ignored, caught;
-    unsigned seccomp_filters; /* 1 in strict mode, and on kernels that do not count them */
+    unsigned seccomp_filters;     /* 1 in strict mode, and on kernels that do not count them */
+    uint64_t sleeps, preemptions; /* how often it has given up the CPU, and had it taken away */
+    uint64_t peak_memory;
 };
 
 static inline uint64_t signal_bit(int signal)
 {
     return UINT64_C(1) << (signal - 1);
+}
+
+static inline bool proc_has_exited(const struct proc_status *status)
+{
+    return status->state == 'Z' || status->state == 'X';
 }
 
 /* Those that do nothing, whether by request or by default. */
@@ -43,6 +50,12 @@ static inline uint64_t proc_ignored_signals(const struct proc_status *status)
 }
 
 bool proc_read_status(pid_t tid, struct proc_status *status) MUST_CHECK;
+
+/* False once it has exited, even if nobody has waited for it yet. */
+bool proc_is_alive(pid_t tid);
+
+/* Whether the signal, were it delivered now, would end the process with a core. */
+bool proc_would_dump_core(pid_t tid, int signal);
 
 /* The caller frees these. */
 pid_list proc_processes(void);

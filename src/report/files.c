@@ -1,8 +1,8 @@
 /* --files: what was done to each file. */
+#include "event/named_calls.h"
 #include "model/paths.h"
 #include "report/file_table.h"
 #include "report/kinds.h"
-#include "report/named_calls.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,6 @@
 #include "desc/lookup.h"
 #include "proc/activity.h"
 #include "proc/memory.h"
-#include "sample/usage.h"
 
 enum { LARGEST_STACK_COPY = 256 << 10 };
 
@@ -12,12 +11,11 @@ struct polled_thread {
     bool is_traced;        /* and runs the program, not the code that launches it */
     bool is_suspended;     /* by job control */
     const struct abi *abi; /* NULL until it is needed */
-    struct thread_schedule schedule;
+    struct scheduling schedule;
 
     /* How much has been given to samples. Our own stops are counted as given. */
     nanoseconds cpu_time;
-    struct thread_switches switches;
-
+    uint64_t sleeps, preemptions;
     uint64_t owed; /* to the stack that it has when it next stops */
 
     /* Its last wait, which goes on unless wait is NULL. */
@@ -190,10 +188,10 @@ static uint64_t take_count(uint64_t *given, uint64_t now)
 }
 
 static void count_waiting(struct poller *poller, struct polled_thread *thread, uint64_t ticks,
-                          struct thread_switches switches)
+                          uint64_t sleeps)
 {
     thread->waited += poller->sampling.kind == PROFILE_CONTEXT_SWITCHES
-                          ? take_count(&thread->switches.voluntary, switches.voluntary)
+                          ? take_count(&thread->sleeps, sleeps)
                           : ticks;
     if ((thread->needs_registers || thread->wait->is_incomplete) && !thread->is_suspended &&
         !is_at(&thread->stop, &thread->place))
@@ -201,9 +199,9 @@ static void count_waiting(struct poller *poller, struct polled_thread *thread, u
 }
 
 static void count_running(struct poller *poller, struct polled_thread *thread, uint64_t ticks,
-                          struct thread_switches switches)
+                          uint64_t preemptions)
 {
-    uint64_t periods = (uint64_t)((thread->schedule.cpu_time - thread->cpu_time) / poller->period);
+    uint64_t periods = (uint64_t)((thread->schedule.running - thread->cpu_time) / poller->period);
 
     if (poller->sampling.kind == PROFILE_WALL) {
         thread->owed += ticks;
@@ -211,36 +209,46 @@ static void count_running(struct poller *poller, struct polled_thread *thread, u
         thread->owed += periods;
         thread->cpu_time += (nanoseconds)periods * poller->period;
     } else if (poller->sampling.kind == PROFILE_CONTEXT_SWITCHES) {
-        thread->owed += take_count(&thread->switches.forced, switches.forced);
+        thread->owed += take_count(&thread->preemptions, preemptions);
     }
     if (thread->owed > 0)
         engine_sample(poller->engine, thread->tid);
 }
 
+/* Without the scheduler's figures, the time is only to a tick of the kernel's clock. */
+static struct scheduling read_schedule(pid_t tid)
+{
+    struct scheduling schedule;
+    struct proc_activity activity;
+
+    if (!proc_read_scheduling(tid, &schedule) && proc_read_activity(tid, &activity))
+        schedule.running = activity.user_time + activity.system_time;
+    return schedule;
+}
+
 static void look_at(struct poller *poller, struct polled_thread *thread, uint64_t ticks)
 {
-    struct thread_schedule before = thread->schedule;
-    struct thread_switches switches = {0};
-    char state;
+    struct scheduling before = thread->schedule;
+    struct proc_status status;
 
-    thread->schedule = thread_read_schedule(thread->tid);
+    thread->schedule = read_schedule(thread->tid);
     if (thread->wait && before.runs != 0 && before.runs == thread->schedule.runs) {
-        count_waiting(poller, thread, ticks, switches);
+        count_waiting(poller, thread, ticks, thread->sleeps);
         return;
     }
     end_wait(poller, thread);
-    if (!thread_read_switches(thread->tid, &state, &switches) || state == 'Z' || state == 'X')
+    if (!proc_read_status(thread->tid, &status) || proc_has_exited(&status))
         return;
 
     /* A stop for the engine is no wait of the program's. */
-    thread->is_suspended &= state == 't';
-    bool runs = state == 'R' || (state == 't' && !thread->is_suspended);
+    thread->is_suspended &= status.state == 't';
+    bool runs = status.state == 'R' || (status.state == 't' && !thread->is_suspended);
     if (!runs && poller->sampling.kind == PROFILE_CPU)
         return;
-    if (!runs && begin_wait(poller, thread, thread->is_suspended || state == 'T'))
-        count_waiting(poller, thread, ticks, switches);
+    if (!runs && begin_wait(poller, thread, thread->is_suspended || status.state == 'T'))
+        count_waiting(poller, thread, ticks, status.sleeps);
     else
-        count_running(poller, thread, ticks, switches);
+        count_running(poller, thread, ticks, status.preemptions);
 }
 
 /* A tick that comes late counts for all that were missed. With very many threads we rest for as
@@ -284,9 +292,9 @@ static void on_stop(struct poller *poller, struct polled_thread *thread)
 
     if (!arch_read_frame(thread->tid, &frame))
         return;
-    thread->switches.voluntary++;
+    thread->sleeps++;
     if (thread->wait && is_at(&frame, &thread->place)) {
-        thread->switches.voluntary++;
+        thread->sleeps++;
         thread->stop = frame;
         sample_wait(poller, thread);
     }
@@ -302,9 +310,12 @@ static void on_stop(struct poller *poller, struct polled_thread *thread)
 static void begin_thread(struct poller *poller, const struct thread *traced)
 {
     struct polled_thread *thread = find(poller, traced->pid, traced->tid);
+    struct proc_status status = {0};
 
-    thread->is_traced = thread_read_switches(thread->tid, &(char){0}, &thread->switches);
-    thread->cpu_time = thread_read_schedule(thread->tid).cpu_time;
+    thread->is_traced = proc_read_status(thread->tid, &status);
+    thread->sleeps = status.sleeps;
+    thread->preemptions = status.preemptions;
+    thread->cpu_time = read_schedule(thread->tid).running;
 }
 
 void poller_handle(struct poller *poller, const struct event *event)

@@ -1,41 +1,10 @@
 #include "sample/usage.h"
 
-#include "proc/activity.h"
 #include "proc/procfs.h"
 #include "proc/stat.h"
 #include "sample/family.h"
 
 #include <sys/resource.h>
-
-/* TIME_RUNNING TIME_RUNNABLE RUNS */
-struct thread_schedule thread_read_schedule(pid_t tid)
-{
-    auto_buffer struct buffer line = {0};
-    struct thread_schedule schedule = {0};
-    struct proc_activity activity;
-
-    proc_read(tid, "schedstat", &line);
-
-    const char *runs = strrchr(buffer_text(&line), ' ');
-    if (runs)
-        schedule =
-            (struct thread_schedule){strtoll(line.bytes, NULL, 10), strtoull(runs, NULL, 10)};
-    if (schedule.runs == 0 && proc_read_activity(tid, &activity))
-        schedule.cpu_time = activity.user_time + activity.system_time;
-    return schedule;
-}
-
-bool thread_read_switches(pid_t tid, char *state, struct thread_switches *switches)
-{
-    auto_buffer struct buffer status = {0};
-
-    if (!proc_read(tid, "status", &status))
-        return false;
-    *state = *file_field(buffer_text(&status), "State");
-    switches->voluntary = file_number(status.bytes, "voluntary_ctxt_switches", 10);
-    switches->forced = file_number(status.bytes, "nonvoluntary_ctxt_switches", 10);
-    return true;
-}
 
 static nanoseconds from_timeval(struct timeval time)
 {
@@ -69,10 +38,10 @@ void usage_add(struct usage *sum, struct usage more)
  * no memory. */
 static struct usage read_process(pid_t pid)
 {
-    auto_buffer struct buffer status = {0};
+    struct proc_status status;
     struct proc_stat stat;
 
-    if (!proc_read_stat(pid, &stat) || !proc_read(proc_live_thread(pid), "status", &status))
+    if (!proc_read_stat(pid, &stat) || !proc_read_status(proc_live_thread(pid), &status))
         return (struct usage){0};
 
     int64_t minor = stat.fields[STAT_MINOR_FAULTS] + stat.fields[STAT_CHILDREN_MINOR_FAULTS];
@@ -83,7 +52,7 @@ static struct usage read_process(pid_t pid)
                                          proc_stat_time(&stat, STAT_CHILDREN_SYSTEM_TIME),
                           .faults = (uint64_t)(minor + major),
                           .major_faults = (uint64_t)major,
-                          .peak_memory = file_number(buffer_text(&status), "VmHWM", 10) << 10};
+                          .peak_memory = status.peak_memory};
 }
 
 #define GROWTH(before, now) (MAX(before, now) - (before))
@@ -92,16 +61,16 @@ static struct usage read_process(pid_t pid)
 static uint64_t count_switches(pid_t pid, const struct map *earlier, struct map *counts)
 {
     pid_list tids = proc_threads(pid);
-    struct thread_switches switches;
+    struct proc_status status;
     uint64_t growth = 0;
 
     vector_each(tid, &tids) {
-        if (!thread_read_switches(*tid, &(char){0}, &switches))
+        if (!proc_read_status(*tid, &status))
             continue;
 
         const uint64_t *before = map_get(earlier, (uint64_t)*tid);
         uint64_t *count = NEW(uint64_t);
-        *count = switches.voluntary + switches.forced;
+        *count = status.sleeps + status.preemptions;
         growth += GROWTH(before ? *before : 0, *count);
         map_put(counts, (uint64_t)*tid, count);
     }

@@ -1,24 +1,10 @@
-/* What threads and processes have used, by the counts that the kernel keeps for rusage. */
+/* What processes have used, by the counts that the kernel keeps for rusage. */
 #ifndef SAMPLE_USAGE_H
 #define SAMPLE_USAGE_H
 
 #include "base/clock.h"
 #include "base/map.h"
 #include "proc/files.h"
-
-struct thread_schedule {
-    nanoseconds cpu_time;
-    uint64_t runs; /* how often it has been given a CPU; 0 where the kernel does not say */
-};
-
-struct thread_schedule thread_read_schedule(pid_t tid);
-
-struct thread_switches {
-    uint64_t voluntary, forced;
-};
-
-/* The state is a letter, as ps shows it. */
-bool thread_read_switches(pid_t tid, char *state, struct thread_switches *switches);
 
 struct usage {
     nanoseconds user_time, system_time;

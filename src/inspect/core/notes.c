@@ -41,12 +41,7 @@ static void put(char *at, uint64_t value, size_t size)
 /* Such a field lists an id for each pid namespace, and the process's own comes last. */
 static uint64_t inner_id(struct notes *notes, const char *key)
 {
-    char *next = (char *)file_field(buffer_text(&notes->status), key);
-    uint64_t id = strtoull(next, &next, 10);
-
-    while (*next == '\t')
-        id = strtoull(next, &next, 10);
-    return id;
+    return file_last_number(buffer_text(&notes->status), key);
 }
 
 static void put_ids(struct notes *notes, char *at, uint64_t own)

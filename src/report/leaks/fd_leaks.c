@@ -1,7 +1,7 @@
 /* --leaks=fd: the descriptors that were opened and not closed, by the stack that opened them. */
+#include "event/named_calls.h"
 #include "report/kinds.h"
 #include "report/leaks/holding.h"
-#include "report/named_calls.h"
 
 #include <inttypes.h>
 #include <sys/resource.h>

@@ -3,7 +3,7 @@
 #ifndef REPORT_NET_SOCKETS_H
 #define REPORT_NET_SOCKETS_H
 
-#include "report/named_calls.h"
+#include "event/named_calls.h"
 #include "report/net/lookups.h"
 
 struct tracked_socket {

@@ -3,7 +3,7 @@
 #ifndef REPORT_SLOW_WAITS_H
 #define REPORT_SLOW_WAITS_H
 
-#include "report/named_calls.h"
+#include "event/named_calls.h"
 #include "report/report.h"
 
 enum verdict {

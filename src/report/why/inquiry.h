@@ -2,7 +2,7 @@
 #ifndef REPORT_WHY_INQUIRY_H
 #define REPORT_WHY_INQUIRY_H
 
-#include "report/named_calls.h"
+#include "event/named_calls.h"
 #include "report/report.h"
 #include "report/why/failures.h"
 #include "report/why/path_cause.h"

@@ -1,4 +1,4 @@
-#include "report/named_calls.h"
+#include "event/named_calls.h"
 
 #include "desc/lookup.h"
 

@@ -1,6 +1,6 @@
 /* Picks out syscalls by name, in every ABI that has them. */
-#ifndef REPORT_NAMED_CALLS_H
-#define REPORT_NAMED_CALLS_H
+#ifndef EVENT_NAMED_CALLS_H
+#define EVENT_NAMED_CALLS_H
 
 #include "event/selection.h"
 
