@@ -106,42 +106,10 @@ assert 20 * 200 < max(sizes) < 21 * 340 + 200, sizes
 while shared() > 600: pass'
 }
 
-# cycle PID...: attaches and leaves 200 times, in every way.
-cycle() {
-    local ways=(-f "-f -c" "-f -e fsync" "--plt" "-f -y --json") signals=(INT TERM KILL) words
-    target=$1
-    for round in $(seq 200); do
-        read -ra words <<<"${ways[round % 5]}"
-        start "$TRACE" --fast -q "${words[@]}" -o /dev/null -p "$*"
-        eventually has_agent "$target"
-        sleep "0.00$((round % 10))"
-        kill "-${signals[round % 3]}" "$started"
-        finish "$started" 2>/dev/null
-        eventually is_untraced "$target"
-    done
-    refute has_agent "$target"
-}
-
-@test "200 cycles against redis-server under load fail no request" {
+@test "a few rounds of the soak do redis-server and nginx no harm" {
     need "$FAST/relay"
-    start_redis
-    start redis-benchmark -p "$port" -t incr -c 4 -l -q >benchmark 2>&1
-    load=$started
-    cycle "$target"
-    refute has_ended "$load"
-    refute grep -i error benchmark
-    [[ $(redis-cli -p "$port" ping) == PONG ]]
-}
-
-@test "200 cycles against nginx under load fail no request" {
-    need "$FAST/relay"
-    start_nginx
-    start curl --silent --show-error --fail-early --fail "http://127.0.0.1:$port/[1-999999999]" >answers 2>errors
-    load=$started
-    ignored=$(status_field "$nginx_worker" SigIgn)
-    cycle "$nginx_worker"
-    [[ $(status_field "$nginx_worker" SigIgn) == "$ignored" ]]
-    refute has_ended "$load"
-    refute has_ended "$nginx_worker"
-    [[ ! -s errors && $(head -n -1 answers | uniq) == "hello from nginx" ]]
+    need redis-server
+    need nginx
+    BUILD=$BUILD run -0 "$SOURCE/tests/soak/run" 8 1 --attached --mode='--fast -f( -c| --plt)?$' 3>&-
+    [[ $output == "8 rounds from seed 1 "*" no harm was done" ]]
 }
