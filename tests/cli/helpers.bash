@@ -27,13 +27,17 @@ read_birth() {
     birth=${fields[19]}
 }
 
-teardown() {
+kill_started() {
     local pid born birth
 
     while read -r pid born; do
         read_birth "$pid"
         [[ ${born:-$birth} != "$birth" ]] || kill -KILL "$pid" 2>/dev/null || true
     done <"$BATS_TEST_TMPDIR/started"
+}
+
+teardown() {
+    kill_started
     ! cat "$BATS_TEST_TMPDIR"/sanitizer.* 2>/dev/null | grep .
 }
 
