@@ -119,10 +119,14 @@ static void add_json_address(struct buffer *out, const char *key, remote_addr ad
 
 static void add_json(struct buffer *out, const struct heap_error *error)
 {
+    static const char *const keys[] = {[HEAP_DOUBLE_FREE] = "double_free",
+                                       [HEAP_INVALID_FREE] = "invalid_free",
+                                       [HEAP_USE_AFTER_FREE] = "use_after_free",
+                                       [HEAP_OVERFLOW] = "heap_overflow"};
     struct json_writer writer = {0};
 
     json_begin_object(out, "heap_error");
-    json_add_text_member(out, "error", kinds[error->kind]);
+    json_add_text_member(out, "kind", keys[error->kind]);
     json_add_text_member(out, "found_at", actions[error->action]);
     json_add_number_member(out, "pid", error->pid);
     json_add_bytes_member(&writer, out, "comm", error->process);

@@ -202,14 +202,14 @@ static void add_json(struct json_writer *writer, struct buffer *out, const struc
     json_begin_object(out, "process");
     json_add_time_member(out, "time", node->began);
     json_add_number_member(out, "pid", node->pid);
-    json_add_known_member(out, "parent", node->parent_pid, node->parent_pid != 0);
+    json_add_known_member(out, "ppid", node->parent_pid, node->parent_pid != 0);
     json_add_number_member(out, "depth", node->depth - 1);
     json_add_bytes_member(writer, out, "comm", node->name);
     json_add_command_member(writer, out, "argv", &node->command);
     if (node->last_command.length > 0)
         json_add_command_member(writer, out, "last_argv", &node->last_command);
     if (node->is_cut)
-        json_add_bool_member(out, "argv_cut", true);
+        json_add_bool_member(out, "argv_truncated", true);
     json_add_bool_member(out, "forked", node->is_fork);
     json_add_number_member(out, "count", (int64_t)node->count);
     json_add_number_member(out, "wall_ns", node->wall_time);

@@ -21,7 +21,7 @@ finds() {
         def offset: [.address, .block] | map(.[-6:] | explode | reduce .[] as $digit (0;
             16 * . + $digit - (if $digit > 57 then 87 else 48 end))) | (.[0] - .[1]) % 16777216;
         def own: [.[]? | select(.source // "" | test("(misuse.c|objects.cc)$")) | .function][:2] | join("<");
-        select(.type == "heap_error") | [.error, .found_at, .place // "\(offset)/\(.size)",
+        select(.type == "heap_error") | [(.kind | gsub("_"; " ")), .found_at, .place // "\(offset)/\(.size)",
             (.stack, .freed_stack, .allocated_stack | own)] | join(", ")' log)
     [[ $found == "$expected" ]] || { echo "for $*: $found" && false; }
 }

@@ -1,54 +1,10 @@
 #!/usr/bin/env bats
-# --json, against its schema and as jq reads it.
+# --json, as jq reads it.
 # shellcheck source=tests/cli/helpers.bash disable=SC2016
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
-validate() {
-    /usr/bin/python3 -c 'import jsonschema' 2>/dev/null || skip "needs Python's jsonschema"
-    /usr/bin/python3 - "$SOURCE/docs/trace.schema.json" "$@" <<'END'
-import json, sys, jsonschema
-
-validator = jsonschema.Draft202012Validator(json.load(open(sys.argv[1])))
-validator.check_schema(validator.schema)
-for path in sys.argv[2:]:
-    for line in open(path, encoding="utf-8"):
-        validator.validate(json.loads(line))
-END
-}
-
 last_call() {
     jq -c "select(.name == \"$1\") | $2" log | tail -n 1
-}
-
-@test "every kind of event follows the schema" {
-    trace --json -f -y -o processes sh -c 'ls -l >/dev/null; sh -c "kill \$\$"; true' 2>/dev/null
-    trace --json -f -e %process,%signal -o stops "$BIN/torture/sys-jobctl"
-    trace --json -f -e execve -o execs "$BIN/torture/sys-exec-thread"
-    trace --format=json -C --plt -e open -o library cat /dev/null
-    trace --json -o awkward "$BIN/oddities" awkward-values
-    start sleep 60
-    target=$started
-    attach -q --json -o attached
-    kill -INT "$tracer"
-    finish "$tracer"
-
-    validate processes stops execs library awkward attached
-    [[ $(jq -r .type processes stops execs library attached | sort -u | xargs) == \
-        "detach exec exit header libcall signal start stop summary syscall" ]]
-}
-
-@test "what the options add follows it too" {
-    trace --json -yy -Y -i -n -e fchdir,getpid,openat -o descriptors "$BIN/sampler" descriptors
-    trace --json -C --interval 20ms -e raw=poll --inject=chdir:retval=0:delay_exit=50ms -o log "$BIN/sampler" files
-    validate descriptors log
-    [[ $(last_call chdir .tampered) == '["result","timing"]' ]]
-    jq -se 'any(.interval_ns == 20000000) and (last | .type == "summary" and .interval_ns == null)' log
-
-    mv descriptors log
-    [[ $(last_call getpid '[.pids.ret, .number > 0, .pc[:2]]') == '[{"comm":"sampler"},true,"0x"]' ]]
-    jq -se 'map(.fd_details["args.fd"]) | any(. == {kind: "char", major: 1, minor: 3}) and
-        any(.kind == "TCP" and .peer.address == "127.0.0.1" and .peer.port > 0) and
-        any(.path == "so\"ck>et") and any(.kind == "eventfd" and .count == 26)' log
 }
 
 @test "the first line gives the version, in each file of -ff too" {

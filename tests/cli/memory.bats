@@ -107,7 +107,7 @@ END
     has_line "  anonymous memory at $(hex $((pooled + 768)))   <- (to 768 bytes before) server +24 (.bss)"
     ask --refs "$account" --depth 2 --json
     jq -se --arg session "$session" '.[1].referrers[0] | .start == $session and .offset == 16 and
-        (.path[0] | .symbol == "server" and .offset == 8 and .value == $session)' <<<"$output"
+        (.chain[0] | .symbol == "server" and .offset == 8 and .value == $session)' <<<"$output"
 }
 
 @test "--at-offset gives the objects, with any allocator" {

@@ -82,7 +82,7 @@ has_stall() {
     stalls --context 2 "$SPIKE" spike 600
     grep -A2 flush_log log | tail -n 1 | grep -E '^  [0-9:.]+  write\(3, "reply", 5\) = 5 <.*s>$'
     stalls --context 2 --json "$SPIKE" spike 600
-    jq -es 'map(select(.before.name == "write"))[0].context | map([.name, .ret]) == [["openat", 3], ["read", 1]]' log
+    jq -es 'map(select(.next_call.name == "write"))[0].context | map([.name, .ret]) == [["openat", 3], ["read", 1]]' log
 }
 
 cpu_ticks() {

@@ -61,7 +61,7 @@ END
     trace --tree -v -o log "${command[@]}" >/dev/null 2>&1
     [[ $(grep -c 'exit 0     /bin/echo' log) == 200 ]]
     trace --tree --json -o log "${command[@]}" >/dev/null 2>&1
-    jq -se '.[1].pid as $root | .[2:] | length == 202 and all(.parent == $root and .depth == 1)' log
+    jq -se '.[1].pid as $root | .[2:] | length == 202 and all(.ppid == $root and .depth == 1)' log
 }
 
 @test "past its room, it folds as it goes and loses no process from the count" {

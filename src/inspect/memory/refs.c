@@ -75,11 +75,11 @@ static void add_text(struct answering *answering, const struct referrer_query *q
                           MAX_REFERENCES);
 }
 
-static void add_json_path(struct answering *answering, const struct reference *step, unsigned most)
+static void add_json_chain(struct answering *answering, const struct reference *step, unsigned most)
 {
     struct buffer *out = answering->out;
 
-    json_add_key(out, "path");
+    json_add_key(out, "chain");
     buffer_add_char(out, '[');
     for (unsigned depth = 1; depth < most && reference_next(step); depth++) {
         bool is_guess = step->holder->is_guess;
@@ -103,8 +103,8 @@ static void add_json(struct answering *answering, const struct referrer_query *q
     json_begin_object(out, "refs");
     json_add_address_member(out, "address", query->target);
     json_add_number_member(out, "count", (int64_t)referrers->count);
-    json_add_bool_member(out, "truncated",
-                         referrers->is_incomplete || referrers->count > referrers->direct.count);
+    if (referrers->is_incomplete || referrers->count > referrers->direct.count)
+        buffer_add(out, ",\"truncated\":[\"referrers\"]");
     json_add_key(out, "referrers");
     buffer_add_char(out, '[');
     vector_each(reference, &referrers->direct) {
@@ -113,7 +113,7 @@ static void add_json(struct answering *answering, const struct referrer_query *q
         place_add_json(out, &answering->places, &reference->place);
         if (query->has_offset)
             json_add_address_member(out, "object", reference->place.address - query->offset);
-        add_json_path(answering, reference, query->depth);
+        add_json_chain(answering, reference, query->depth);
         buffer_add_char(out, '}');
     }
     buffer_add(out, "]}\n");

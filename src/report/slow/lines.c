@@ -126,8 +126,8 @@ void stall_write_json(struct buffer *out, const struct stall *stall)
     if (stall->kind == STALL_IN_CALL) {
         add_call_members(&writer, out, stall);
     } else {
-        add_sketch_member(out, "after", stall->call);
-        add_sketch_member(out, "before", stall->next_call);
+        add_sketch_member(out, "previous_call", stall->call);
+        add_sketch_member(out, "next_call", stall->next_call);
         json_add_number_member(out, "queued_percent", stall->queued_percent);
     }
     json_add_stack_member(&writer, out, stall->stack);
