@@ -9,6 +9,7 @@ BUILD=${BUILD:-$SOURCE/build}
 export TRACE=$BUILD/trace
 BIN=$BUILD/tests/bin
 export LC_ALL=C
+PATH=$PATH:/usr/sbin:/sbin # an ordinary user's lacks nginx and ldconfig
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
