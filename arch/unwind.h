@@ -37,6 +37,18 @@ struct innermost_frame {
     bool is_at_entry;        /* of a function, whatever has been written over its code */
 };
 
+/* These give 0 for a frame that has no ABI. */
+static inline remote_addr frame_pc(const struct innermost_frame *frame)
+{
+    return frame->abi ? frame->registers.values[arch_register_numbers(frame->abi).pc] : 0;
+}
+
+static inline remote_addr frame_stack_pointer(const struct innermost_frame *frame)
+{
+    return frame->abi ? frame->registers.values[arch_register_numbers(frame->abi).stack_pointer]
+                      : 0;
+}
+
 /* With just these two registers, as /proc gives them for a thread that sleeps. */
 static inline struct innermost_frame frame_at(const struct abi *abi, remote_addr pc,
                                               remote_addr stack_pointer)

@@ -1,6 +1,6 @@
 #include "arch/convention.h"
 
-const struct convention *arch_convention(const struct abi *abi)
+const struct convention *arch_convention(const struct abi *abi UNUSED)
 {
     static const struct convention convention = {
         .registers = {0, 1, 2, 3, 4, 5, 6, 7},
@@ -9,6 +9,5 @@ const struct convention *arch_convention(const struct abi *abi)
         .largest_register_result = 16,
     };
 
-    (void)abi;
     return &convention;
 }

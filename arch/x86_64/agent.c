@@ -1,6 +1,7 @@
 #include "arch/x86_64/agent.h"
 
 #include "arch/x86_64/registers.h"
+#include "base/text.h"
 #include "proc/files.h"
 
 #include <asm/hwcap2.h>
@@ -27,7 +28,7 @@ static bool has_steady_counter(void)
     unsigned a, b, c, d;
 
     if (file_read("/sys/devices/system/clocksource/clocksource0/available_clocksource", &sources))
-        return strncmp(buffer_text(&sources), "tsc", 3) == 0 || strstr(sources.bytes, " tsc");
+        return starts_with(buffer_text(&sources), "tsc") || strstr(sources.bytes, " tsc");
     return __get_cpuid(POWER_LEAF, &a, &b, &c, &d) && (d & INVARIANT_COUNTER);
 }
 

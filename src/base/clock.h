@@ -2,6 +2,7 @@
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H
 
+#include <errno.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -23,6 +24,26 @@ static inline nanoseconds clock_read(clockid_t clock)
 static inline nanoseconds clock_now(void)
 {
     return clock_read(CLOCK_MONOTONIC);
+}
+
+/* Of two deadlines, where 0 is none. */
+static inline nanoseconds sooner(nanoseconds a, nanoseconds b)
+{
+    return a != 0 && (b == 0 || a < b) ? a : b;
+}
+
+static inline struct timespec timespec_of(nanoseconds time)
+{
+    return (struct timespec){time / SECOND, time % SECOND};
+}
+
+/* For all of that time, whatever signals come. */
+static inline void clock_sleep(nanoseconds time)
+{
+    struct timespec left = timespec_of(time);
+
+    while (nanosleep(&left, &left) != 0 && errno == EINTR)
+        continue;
 }
 
 /* What the wall clock read at a moment of clock_now. The coarse clocks tick together, so between

@@ -54,6 +54,22 @@
                           : bsearch(key, (vector)->items, (vector)->count, \
                                     sizeof(typeof(*(vector)->items)), compare))
 
+/* How many items meet the condition, in a vector where those come first. item points to each that
+ * is tried. */
+#define vector_partition(item, vector, condition)             \
+    __extension__({                                           \
+        size_t low_ = 0;                                      \
+        for (size_t high_ = (vector)->count; low_ < high_;) { \
+            size_t middle_ = (low_ + high_) / 2;              \
+            __auto_type item = &(vector)->items[middle_];     \
+            if (condition)                                    \
+                low_ = middle_ + 1;                           \
+            else                                              \
+                high_ = middle_;                              \
+        }                                                     \
+        low_;                                                 \
+    })
+
 #define vector_free(vector) (free((vector)->items), (void)memset(vector, 0, sizeof *(vector)))
 
 /* For sorting: -1, 0 or 1. */

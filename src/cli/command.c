@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/text.h"
 #include "cli/user.h"
 
 #include <errno.h>
@@ -58,7 +59,7 @@ static struct error *inspect(struct program *program)
     ssize_t length = read(fd, head, HEAD_SIZE);
 
     program->is_text = length >= 0 && !memchr(head, '\0', (size_t)length);
-    return strncmp(head, "#!", 2) == 0 ? check_interpreter(program->path, head + 2) : NULL;
+    return starts_with(head, "#!") ? check_interpreter(program->path, head + 2) : NULL;
 }
 
 static struct error *find(const char *name, struct program *program)

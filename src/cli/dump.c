@@ -1,6 +1,8 @@
 #include "cli/dump.h"
 
+#include "base/text.h"
 #include "cli/answer.h"
+#include "output/json_syntax.h"
 #include "report/wording.h"
 
 #include <poll.h>

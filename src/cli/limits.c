@@ -34,7 +34,5 @@ nanoseconds limits_keep_time(struct limits *limits)
         limits->period_end += ((now - limits->period_end) / interval + 1) * interval;
     }
     limits->reached |= limits->end_time && now >= limits->end_time;
-    if (limits->end_time && limits->period_end)
-        return MIN(limits->end_time, limits->period_end);
-    return limits->end_time ?: limits->period_end;
+    return sooner(limits->end_time, limits->period_end);
 }

@@ -1,5 +1,6 @@
 #include "cli/memory.h"
 
+#include "base/text.h"
 #include "cli/answer.h"
 #include "cli/hang.h"
 #include "cli/message.h"
@@ -8,6 +9,7 @@
 #include "inspect/memory/describe.h"
 #include "inspect/memory/questions.h"
 #include "inspect/stacks.h"
+#include "output/json_syntax.h"
 #include "report/wording.h"
 
 #include <inttypes.h>

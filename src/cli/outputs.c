@@ -305,7 +305,7 @@ nanoseconds outputs_keep_time(struct outputs *outputs)
     nanoseconds trailers = outputs->options->stacks ? logs_show_trailers(&outputs->logs) : 0;
     nanoseconds reports = outputs->reports ? reports_keep_time(outputs->reports) : 0;
 
-    return trailers && reports ? MIN(trailers, reports) : trailers ?: reports;
+    return sooner(trailers, reports);
 }
 
 void outputs_set_suspended(struct outputs *outputs, bool suspended)

@@ -139,9 +139,8 @@ nanoseconds reports_keep_time(struct reports *reports)
     nanoseconds next = model_deadline(reports->model);
     for (size_t i = 0; i < reports->count; i++) {
         const struct report_kind *kind = kind_at(reports, i);
-        nanoseconds due = kind->keep_time ? kind->keep_time(reports->running[i], now) : 0;
-        if (due != 0)
-            next = MIN(next ?: due, due);
+        if (kind->keep_time)
+            next = sooner(next, kind->keep_time(reports->running[i], now));
     }
     return next;
 }

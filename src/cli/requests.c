@@ -7,12 +7,11 @@
 
 struct requests requests;
 
-static void on_request(int signal_number, siginfo_t *info, void *context)
+static void on_request(int signal_number, siginfo_t *info, void *context UNUSED)
 {
     bool value = info->si_code == SI_QUEUE && info->si_value.sival_int;
     int saved_errno = errno;
 
-    (void)context;
     if (signal_number == SIGNAL_FRONT_SUSPENDED) {
         requests.suspended = value;
     } else if (requests.ending_signal == 0) {

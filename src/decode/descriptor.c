@@ -4,6 +4,8 @@
  * `kind`, are for typed outputs. */
 #include "decode/decoder.h"
 
+#include "base/text.h"
+
 #include <fcntl.h>
 
 static struct value *decode_path(struct decoder *decoder, int64_t key, enum phase phase)
@@ -97,7 +99,7 @@ static struct value *find_details(struct decoder *decoder, int64_t key, const st
     struct fd_details details;
     struct socket_details socket;
 
-    if (strncmp(path->text, "socket:[", strlen("socket:[")) == 0) {
+    if (starts_with(path->text, "socket:[")) {
         *found = (wanted & SHOW_FD_SOCKET) &&
                  decode_typed_fact(decoder, phase, FACT_FD_SOCKET, key, &socket, sizeof socket);
         return *found ? decode_socket_details(decoder, &socket) : NULL;

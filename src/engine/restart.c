@@ -6,6 +6,7 @@
  * runs. A restarted call would wait its whole timeout again, so the engine ends it on time. */
 #include "engine/internal.h"
 
+#include "base/text.h"
 #include "proc/memory.h"
 
 #include <errno.h>
@@ -71,7 +72,7 @@ static bool is_socket(const struct task *task, int fd)
     struct source *source = task->thread.source;
 
     return source->fact(source, PHASE_EXIT, FACT_FD_PATH, fd, &path) &&
-           strncmp(buffer_text(&path), prefix, strlen(prefix)) == 0;
+           starts_with(buffer_text(&path), prefix);
 }
 
 static const struct wait_call *find_wait_call(const struct task *task)

@@ -8,9 +8,8 @@
 
 static volatile sig_atomic_t due;
 
-static void on_alarm(int signal)
+static void on_alarm(int signal UNUSED)
 {
-    (void)signal;
     due = true;
 }
 

@@ -2,10 +2,16 @@
 #ifndef EVENT_NAMED_CALLS_H
 #define EVENT_NAMED_CALLS_H
 
+#include "base/text.h"
 #include "event/selection.h"
 
 /* The names have spaces between them. */
 void syscall_set_add_names(struct syscall_set *set, const char *names);
+
+static inline bool call_is_one_of(const struct call *call, const char *names)
+{
+    return is_one_of(call->name, names);
+}
 
 /* A list of these ends with one that has no names. */
 struct named_calls {

@@ -33,4 +33,10 @@ struct stack {
 /* By file and offset, so that it is the same in every process. */
 uint64_t stack_hash(const struct stack *stack);
 
+/* A copy that outlasts its event, for free. Accepts NULL. */
+struct stack *stack_copy(const struct stack *stack);
+
+/* One that is broken, and has no frames. */
+struct stack *stack_unknown(void);
+
 #endif

@@ -1,6 +1,7 @@
 /* Finds where a function begins. Only from there can its instructions be told apart for certain. */
 #include "fast/state.h"
 
+#include "base/text.h"
 #include "proc/maps.h"
 #include "proc/memory.h"
 
@@ -114,7 +115,7 @@ struct function_bounds functions_find(const struct host *host, const struct task
     const struct mapping *code = maps_find(&maps, pc), *first = code;
 
     if (!code || code->inode == 0 || code->shared || code->writable ||
-        strncmp(code->path, "/memfd:", strlen("/memfd:")) == 0)
+        starts_with(code->path, "/memfd:"))
         return (struct function_bounds){0};
     while (first->offset != 0 && first > maps.mappings.items && first[-1].inode == code->inode)
         first--;

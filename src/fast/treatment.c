@@ -1,32 +1,22 @@
 /* Decides what the agent is to do with each call, and hands it the capture plans. */
 #include "fast/state.h"
 
+#include "base/text.h"
 #include "desc/lookup.h"
 
 /* They leave the code that made them, depend on its stack, or change what binding.c relies on. */
-static const char *const awkward_calls[] = {
-    "execve",     "execveat",  "exit",   "exit_group", "rt_sigreturn", "sigaltstack",
-    "arch_prctl", "uretprobe", "uprobe", "unshare",    "setns",        NULL,
-};
+static const char awkward_calls[] = "execve execveat exit exit_group rt_sigreturn sigaltstack "
+                                    "arch_prctl uretprobe uprobe unshare setns";
 
 /* They change what an fd or a path stands for. A stop reports all earlier calls first. */
-static const char *const renaming_calls[] = {
-    "close",      "close_range", "dup2",     "dup3",      "chdir",  "fchdir",   "chroot",
-    "pivot_root", "rename",      "renameat", "renameat2", "unlink", "unlinkat", "rmdir",
-    "connect",    "bind",        "signalfd", "signalfd4", NULL,
-};
+static const char renaming_calls[] =
+    "close close_range dup2 dup3 chdir fchdir chroot pivot_root rename renameat renameat2 "
+    "unlink unlinkat rmdir connect bind signalfd signalfd4";
 
 struct known_plan {
     struct plan plan;
     bool exists;
 };
-
-static bool is_among(const char *const *names, const char *name)
-{
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
-}
 
 control_offset control_add(struct host *host, const void *bytes, size_t size)
 {
@@ -85,8 +75,8 @@ static struct instructions decide_syscall(const struct runner *runner, const str
     const struct fast_options *options = &runner->fast->options;
 
     if (!desc || engine_must_see(runner->task->engine, abis, desc) ||
-        is_among(awkward_calls, desc->name) ||
-        (options->describes_fds && is_among(renaming_calls, desc->name)))
+        is_one_of(desc->name, awkward_calls) ||
+        (options->describes_fds && is_one_of(desc->name, renaming_calls)))
         return (struct instructions){.treatment = TREATMENT_STOP};
     if (!syscall_set_has(options->selected, abis, desc))
         return (struct instructions){.treatment = TREATMENT_PASS};

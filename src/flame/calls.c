@@ -16,9 +16,8 @@ struct open_calls {
     VECTOR(struct open_call) calls;
 };
 
-static void declare(struct report_needs *needs, const void *settings)
+static void declare(struct report_needs *needs, const void *settings UNUSED)
 {
-    (void)settings;
     needs->selection = needs->selection_stacks = true;
 }
 

@@ -2,8 +2,7 @@
  * function at one location, with the same id. */
 #include "base/dict.h"
 #include "flame/formats.h"
-
-#include <zlib.h>
+#include "output/gzip.h"
 
 /* The numbers of the fields. */
 enum {
@@ -147,26 +146,6 @@ static void add_sample(struct encoder *encoder, const struct flame_node *node)
     move_message(&encoder->profile, PROFILE_SAMPLE, &encoder->message);
 }
 
-static void add_compressed(struct buffer *out, const struct buffer *plain)
-{
-    enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8, STEP = 64 << 10 };
-    z_stream stream = {.next_in = (Bytef *)plain->bytes};
-
-    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        abort(); /* out of memory */
-    for (int status = Z_OK; status == Z_OK;) {
-        size_t left = plain->length - stream.total_in;
-
-        stream.avail_in = (uInt)MIN(left, STEP);
-        stream.next_out = (Bytef *)buffer_reserve(out, STEP);
-        stream.avail_out = STEP;
-        status = deflate(&stream, left <= STEP ? Z_FINISH : Z_NO_FLUSH);
-        out->length += STEP - stream.avail_out;
-    }
-    deflateEnd(&stream);
-}
-
 /* The first mapping is taken to be the program's. */
 void flame_write_pprof(const struct flame_graph *graph, struct buffer *out)
 {
@@ -184,7 +163,7 @@ void flame_write_pprof(const struct flame_graph *graph, struct buffer *out)
     vector_each(node, &graph->nodes)
         if ((*node)->self.now > 0 || (*node)->self.before > 0)
             add_sample(&encoder, *node);
-    add_compressed(out, &encoder.profile);
+    gzip_add(out, &encoder.profile);
     buffer_free(&encoder.profile);
     buffer_free(&encoder.message);
     buffer_free(&encoder.part);

@@ -1,6 +1,7 @@
 /* The weight of each function, wherever it was called from. */
 #include "flame/amounts.h"
 #include "flame/formats.h"
+#include "output/json_syntax.h"
 #include "report/wording.h"
 
 enum { TRUNK_ROWS = 6, TRUNK_PERCENT = 95, TABLE_ROWS = 15, NAME_WIDTH = 40 };

@@ -1,7 +1,9 @@
 #include "heap/names.h"
 
+#include "base/text.h"
 #include "inspect/stacks.h"
 #include "report/wording.h"
+#include "report/wording_stack.h"
 
 /* Generated code has no end of places. */
 enum { MAX_FRAMES = 1 << 18 };
@@ -46,7 +48,7 @@ static struct stack *look_up(struct unwinder *unwinder, struct snapshot *snapsho
     const struct mapping *mapping = maps_find(&snapshot->maps, plain->pc - 1);
 
     if (!mapping || !plain->module || frame_is_in_runtime(plain) ||
-        strncmp(mapping->path, plain->module, strlen(plain->module)) != 0)
+        !starts_with(mapping->path, plain->module))
         return NULL;
 
     struct snapshot_thread in_call = {.frame = frame_at(snapshot->abi, plain->pc - 1, 0)};

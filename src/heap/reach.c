@@ -1,6 +1,7 @@
 #include "heap/reach.h"
 
 #include "arch/core.h"
+#include "base/text.h"
 #include "inspect/memory/scan.h"
 #include "proc/memory.h"
 
@@ -199,7 +200,7 @@ static void scan_roots(struct reach *reach, struct extent rest, enum root_kind k
 static bool may_hold_pointers(const struct mapping *mapping)
 {
     if (mapping->shared)
-        return strncmp(mapping->path, "/dev/zero", strlen("/dev/zero")) == 0;
+        return starts_with(mapping->path, "/dev/zero");
     return mapping->writable ||
            (mapping->readable && mapping->path[0] == '\0' && !mapping->executable);
 }

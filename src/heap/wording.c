@@ -1,7 +1,10 @@
 /* Puts a verdict into text, into JSON, or into a flame graph. */
 #include "heap/verdict.h"
 
+#include "base/text.h"
+#include "output/json_event.h"
 #include "report/wording.h"
+#include "report/wording_stack.h"
 
 #include <inttypes.h>
 
@@ -75,7 +78,7 @@ static bool is_plumbing(const struct stack_frame *frame)
     static const char *const prefixes[] = {"operator new", "std::", "__gnu_cxx::"};
 
     for (size_t i = 0; i < COUNT_OF(prefixes) && frame->function; i++)
-        if (strncmp(frame->function, prefixes[i], strlen(prefixes[i])) == 0)
+        if (starts_with(frame->function, prefixes[i]))
             return true;
     return frame_is_in_runtime(frame) || (frame->source && strstr(frame->source, "/include/c++/"));
 }
@@ -153,8 +156,7 @@ static void add_json_process(struct json_writer *writer, struct buffer *out,
     json_add_number_member(out, "allocations", (int64_t)verdict->allocations);
     json_add_known_member(out, "sample_bytes", verdict->interval, verdict->interval != 0);
     for (enum fate fate = 0; fate < FATES; fate++) {
-        json_add_key(out, fates[fate].word);
-        buffer_add_char(out, '{');
+        json_open_object(out, fates[fate].word);
         add_json_amount(out, verdict->totals[fate]);
         buffer_add_char(out, '}');
     }

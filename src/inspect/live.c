@@ -137,17 +137,13 @@ static bool read_stopped(struct snapshot_thread *thread)
 
 static void read_sleeping(struct snapshot_thread *thread, const struct abi *abi)
 {
-    struct register_numbers numbers = arch_register_numbers(abi);
     struct frame_registers *registers = &thread->frame.registers;
     struct proc_syscall entry;
 
     thread->frame = (struct innermost_frame){.abi = abi};
     if (!proc_read_syscall(thread->tid, &entry))
         return;
-    registers->values[numbers.pc] = entry.pc;
-    registers->values[numbers.stack_pointer] = entry.stack_pointer;
-    set_known(registers, numbers.pc, true);
-    set_known(registers, numbers.stack_pointer, true);
+    thread->frame = frame_at(abi, entry.pc, entry.stack_pointer);
     if (entry.number < 0)
         return;
     thread->syscall = (struct snapshot_syscall){abi, (uint64_t)entry.number};

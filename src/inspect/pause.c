@@ -77,7 +77,7 @@ static void await_stopping(struct pausing *pausing)
 
     vector_each(tid, &pausing->stopping)
         while (proc_read_status(*tid, &status) && status.state == 'R' && glances++ < MAX_GLANCES)
-            nanosleep(&(struct timespec){.tv_nsec = GLANCE_INTERVAL}, NULL);
+            clock_sleep(GLANCE_INTERVAL);
     pausing->stopping.count = 0;
 }
 

@@ -15,13 +15,3 @@ struct call snapshot_call(const struct snapshot_syscall *syscall, struct source 
     arch_unwrap_syscall(&call, source);
     return call;
 }
-
-bool call_is_one_of(const struct call *call, const char *names)
-{
-    size_t length = strlen(call->name);
-
-    for (const char *at = names; (at = strstr(at, call->name)); at += length)
-        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
-            return true;
-    return false;
-}

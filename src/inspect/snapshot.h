@@ -26,15 +26,6 @@ struct snapshot_thread {
     remote_addr thread_pointer; /* 0 if unknown */
 };
 
-/* 0 if unknown. */
-static inline remote_addr thread_stack_pointer(const struct snapshot_thread *thread)
-{
-    const struct innermost_frame *frame = &thread->frame;
-
-    return frame->abi ? frame->registers.values[arch_register_numbers(frame->abi).stack_pointer]
-                      : 0;
-}
-
 struct snapshot {
     pid_t pid;
     pid_t live_tid; /* a thread by which /proc knows the process; 0 for a core */
@@ -59,9 +50,6 @@ struct snapshot {
 
 /* The call as the decoder takes it. The source is for the arguments that are in memory. */
 struct call snapshot_call(const struct snapshot_syscall *syscall, struct source *source);
-
-/* The names have spaces between them. */
-bool call_is_one_of(const struct call *call, const char *names);
 
 MUST_CHECK static inline bool snapshot_read(struct snapshot *snapshot, remote_addr address,
                                             void *bytes, size_t size)

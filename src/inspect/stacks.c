@@ -32,7 +32,5 @@ struct stack *snapshot_stack(struct unwinder *unwinder, struct snapshot *snapsho
     if (frame->abi && is_known(&frame->registers, arch_register_numbers(frame->abi).pc))
         return unwinder_walk(unwinder, &seen.view, frame);
 
-    struct stack *none = NEW(struct stack);
-    none->end = STACK_BROKEN;
-    return none;
+    return stack_unknown();
 }

@@ -85,7 +85,7 @@ pid_list find_streaming_threads(const pid_list *processes)
 
     nanoseconds began = clock_now(), watched = 0;
     while (watched < LONGEST_WATCH && has_doubts(&suspects, watched)) {
-        nanosleep(&(struct timespec){.tv_nsec = GLANCE_INTERVAL}, NULL);
+        clock_sleep(GLANCE_INTERVAL);
         watched = clock_now() - began;
         vector_each(suspect, &suspects)
             if (!suspect->streams)

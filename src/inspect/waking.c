@@ -1,5 +1,6 @@
 #include "inspect/waking.h"
 
+#include "event/named_calls.h"
 #include "inspect/snapshot.h"
 #include "proc/activity.h"
 #include "proc/descriptors.h"

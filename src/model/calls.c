@@ -4,6 +4,8 @@
  * however the events of two threads interleave, a number is free before it is used again. */
 #include "model/internal.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <linux/close_range.h>
 #include <sched.h>
@@ -149,7 +151,7 @@ static bool is_fd_new(const struct model_call *call, int number)
     const char *name = call->call->name;
 
     return !descriptor_find(call->thread->descriptors, number) ||
-           (strcmp(name, "bpf") != 0 && strncmp(name, "signalfd", strlen("signalfd")) != 0);
+           (strcmp(name, "bpf") != 0 && !starts_with(name, "signalfd"));
 }
 
 static void open_result(struct model *model, struct tracked_call *tracked)
@@ -176,10 +178,9 @@ struct byte_counter {
     uint64_t bytes;
 };
 
-static void count_buffer(struct transfer_visitor *visitor, ptrdiff_t index, remote_addr address,
-                         uint64_t size)
+static void count_buffer(struct transfer_visitor *visitor, ptrdiff_t index UNUSED,
+                         remote_addr address UNUSED, uint64_t size)
 {
-    (void)index, (void)address;
     CONTAINER_OF(visitor, struct byte_counter, visitor)->bytes += size;
 }
 
@@ -187,8 +188,7 @@ static bool only_peeks(const struct call *call)
 {
     size_t flags_at = strcmp(call->name, "recvmsg") == 0 ? 2 : 3;
 
-    return strncmp(call->name, "recv", strlen("recv")) == 0 &&
-           (call->registers[flags_at] & MSG_PEEK);
+    return starts_with(call->name, "recv") && (call->registers[flags_at] & MSG_PEEK);
 }
 
 static uint64_t bytes_moved(const struct tracked_call *tracked)

@@ -1,4 +1,5 @@
 /* Open files: what they are, and how long they last. */
+#include "base/text.h"
 #include "model/internal.h"
 #include "model/paths.h"
 
@@ -8,11 +9,6 @@
 #define PARCEL_LIFETIME (2 * SECOND)
 
 enum { MAX_PARCELS = 1024 };
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static enum file_kind kind_of(const char *name)
 {

@@ -1,11 +1,13 @@
 #include "model/paths.h"
 
+#include "base/text.h"
+
 #include <fcntl.h>
 
 struct call_paths call_paths(const struct model_call *call)
 {
     struct call_paths paths = {0};
-    bool is_link_text = strncmp(call->call->name, "symlink", strlen("symlink")) == 0;
+    bool is_link_text = starts_with(call->call->name, "symlink");
     int directory = AT_FDCWD;
 
     value_each(argument, call->decoded->arguments) {
@@ -58,7 +60,7 @@ int call_open_flags(const struct model_call *call)
 
     if (strcmp(name, "creat") == 0)
         return O_WRONLY | O_CREAT | O_TRUNC;
-    if (strncmp(name, "open", strlen("open")) != 0 || strstr(name, "tree"))
+    if (!starts_with(name, "open") || strstr(name, "tree"))
         return -1;
 
     const struct value *flags = value_child(value_child(arguments, "how") ?: arguments, "flags");

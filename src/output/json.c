@@ -29,8 +29,7 @@ static struct buffer *begin_event(struct json_sink *json, const struct event *ev
     json->comm.length = 0;
     bool named = thread->source->fact(thread->source, PHASE_EXIT, FACT_COMM, 0, &json->comm);
 
-    buffer_add_char(out, '{');
-    json_add_text_member(out, "type", type);
+    json_begin_object(out, type);
     json_add_key(out, "time");
     json_add_time_by(&json->clock, out, wall_clock_at(&json->clock, moment));
     json_add_number_member(out, "pid", thread->pid);
@@ -43,8 +42,7 @@ static void end_event(struct json_sink *json, const struct event *event)
 {
     struct stream *stream = logs_get(json->logs, event->thread->tid)->stream;
 
-    json_add_side_tables(&json->writer, &stream->buffer);
-    buffer_add(&stream->buffer, "}\n");
+    json_end_object(&json->writer, &stream->buffer);
     stream_commit(stream);
 }
 

@@ -58,8 +58,7 @@ static void add_tampering(struct buffer *out, unsigned tampered)
 {
     static const char *const names[] = {"result", "args", "timing"};
 
-    json_add_key(out, "tampered");
-    buffer_add_char(out, '[');
+    json_open_array(out, "tampered");
     for (size_t bit = 0; bit < COUNT_OF(names); bit++) {
         if (tampered & 1U << bit) {
             json_add_separator(out);
@@ -126,22 +125,41 @@ void json_add_call_members(struct json_writer *writer, struct buffer *out, const
     json_add_text_member(out, "status", status_of(call, decoded));
     if (call->tampered)
         add_tampering(out, call->tampered);
-    if (call->state == CALL_RETURNED)
-        json_add_number_member(out, "duration_ns", call->ended - call->began);
-    else
-        json_add_text_member(out, "duration_ns", NULL);
+    json_add_known_member(out, "duration_ns", call->ended - call->began,
+                          call->state == CALL_RETURNED);
     json_add_stack_member(writer, out, call->stack);
 }
 
 void json_add_exit_members(struct json_writer *writer, struct buffer *out, int status)
 {
-    if (WIFEXITED(status))
-        json_add_number_member(out, "code", WEXITSTATUS(status));
-    else
-        json_add_text_member(out, "code", NULL);
+    json_add_known_member(out, "code", WEXITSTATUS(status), WIFEXITED(status));
     add_signal_member(writer, out, "signal", WIFSIGNALED(status) ? WTERMSIG(status) : 0);
-    json_add_key(out, "core_dumped");
-    buffer_add(out, WIFSIGNALED(status) && WCOREDUMP(status) ? "true" : "false");
+    json_add_bool_member(out, "core_dumped", WIFSIGNALED(status) && WCOREDUMP(status));
+}
+
+void json_add_outcome_members(struct json_writer *writer, struct buffer *out, bool has_exited,
+                              int wait_status)
+{
+    json_add_bool_member(out, "running", !has_exited);
+    if (has_exited) {
+        json_add_exit_members(writer, out, wait_status);
+        return;
+    }
+    json_add_text_member(out, "code", NULL);
+    json_add_text_member(out, "signal", NULL);
+    json_add_bool_member(out, "core_dumped", false);
+}
+
+void json_add_command_member(struct json_writer *writer, struct buffer *out, const char *key,
+                             const struct buffer *arguments)
+{
+    struct value *list = value_new(&writer->scratch, VALUE_ARRAY);
+
+    for (size_t at = 0, length; at < arguments->length; at += length + 1) {
+        length = strlen(arguments->bytes + at);
+        value_add(list, NULL, value_bytes(&writer->scratch, arguments->bytes + at, length));
+    }
+    json_add_value_member(writer, out, key, list);
 }
 
 void json_add_event_members(struct json_writer *writer, struct buffer *out,

@@ -21,6 +21,14 @@ void json_add_call_members(struct json_writer *writer, struct buffer *out, const
                            const struct decoded_call *decoded);
 void json_add_exit_members(struct json_writer *writer, struct buffer *out, int status);
 
+/* An array of the arguments, which each end with a NUL. */
+void json_add_command_member(struct json_writer *writer, struct buffer *out, const char *key,
+                             const struct buffer *arguments);
+
+/* "running", and the members of an exit. */
+void json_add_outcome_members(struct json_writer *writer, struct buffer *out, bool has_exited,
+                              int wait_status);
+
 /* What is particular to an event that is not of a call. */
 void json_add_event_members(struct json_writer *writer, struct buffer *out,
                             const struct event *event, const struct decode_options *decoding);

@@ -1,26 +1,7 @@
 #include "output/json_syntax.h"
 
+#include "base/text.h"
 #include "output/quote.h"
-
-size_t utf8_sequence_length(const unsigned char *bytes, size_t available)
-{
-    unsigned char lead = bytes[0];
-    size_t length = lead < 0x80   ? 1
-                    : lead < 0xc2 ? 0
-                    : lead < 0xe0 ? 2
-                    : lead < 0xf0 ? 3
-                    : lead < 0xf5 ? 4
-                                  : 0;
-    unsigned char low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-    unsigned char high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-
-    if (length > available)
-        return 0;
-    for (size_t i = 1; i < length; i++, low = 0x80, high = 0xbf)
-        if (bytes[i] < low || bytes[i] > high)
-            return 0;
-    return length;
-}
 
 static void add_escape(struct buffer *out, unsigned char code)
 {
@@ -125,6 +106,24 @@ void json_add_key(struct buffer *out, const char *key)
     buffer_add_char(out, ':');
 }
 
+void json_open_array(struct buffer *out, const char *key)
+{
+    json_add_key(out, key);
+    buffer_add_char(out, '[');
+}
+
+void json_open_object(struct buffer *out, const char *key)
+{
+    json_add_key(out, key);
+    buffer_add_char(out, '{');
+}
+
+void json_open_element(struct buffer *out)
+{
+    json_add_separator(out);
+    buffer_add_char(out, '{');
+}
+
 void json_add_text_member(struct buffer *out, const char *key, const char *text)
 {
     json_add_key(out, key);
@@ -138,6 +137,38 @@ void json_add_number_member(struct buffer *out, const char *key, int64_t number)
 {
     json_add_key(out, key);
     buffer_add_signed(out, number);
+}
+
+void json_add_known_member(struct buffer *out, const char *key, int64_t number, bool is_known)
+{
+    if (is_known)
+        json_add_number_member(out, key, number);
+    else
+        json_add_text_member(out, key, NULL);
+}
+
+void json_add_bool_member(struct buffer *out, const char *key, bool value)
+{
+    json_add_key(out, key);
+    buffer_add(out, value ? "true" : "false");
+}
+
+void json_add_time_member(struct buffer *out, const char *key, nanoseconds moment)
+{
+    json_add_key(out, key);
+    json_add_time(out, clock_to_wall(moment));
+}
+
+void json_add_address_member(struct buffer *out, const char *key, uint64_t address)
+{
+    json_add_key(out, key);
+    json_add_address(out, address);
+}
+
+void json_begin_object(struct buffer *out, const char *type)
+{
+    buffer_add_char(out, '{');
+    json_add_text_member(out, "type", type);
 }
 
 void json_add_header(struct buffer *out)

@@ -6,9 +6,6 @@
 
 enum { JSON_FORMAT_VERSION = 1 };
 
-/* The length of the UTF-8 sequence at bytes, or 0 if it is not one (RFC 3629, section 4). */
-size_t utf8_sequence_length(const unsigned char *bytes, size_t available);
-
 /* Writes a string, with U+FFFD for each byte that is not UTF-8. Returns whether there was none.
  * Control characters are escaped, those of C1 too, so the text is safe on a terminal. */
 bool json_add_bytes(struct buffer *out, const char *bytes, size_t length);
@@ -31,9 +28,25 @@ static inline void json_add_separator(struct buffer *out)
 
 void json_add_key(struct buffer *out, const char *key);
 
+/* These begin a member, or an object in an array. The caller closes it. */
+void json_open_array(struct buffer *out, const char *key);
+void json_open_object(struct buffer *out, const char *key);
+void json_open_element(struct buffer *out);
+
 /* A key with its value. A NULL text is null. */
 void json_add_text_member(struct buffer *out, const char *key, const char *text);
 void json_add_number_member(struct buffer *out, const char *key, int64_t number);
+void json_add_bool_member(struct buffer *out, const char *key, bool value);
+void json_add_address_member(struct buffer *out, const char *key, uint64_t address);
+
+/* A moment of clock_now. */
+void json_add_time_member(struct buffer *out, const char *key, nanoseconds moment);
+
+/* The number, or null. */
+void json_add_known_member(struct buffer *out, const char *key, int64_t number, bool is_known);
+
+/* Begins a line: {"type":"TYPE" */
+void json_begin_object(struct buffer *out, const char *type);
 
 /* The line that starts every JSON log. */
 void json_add_header(struct buffer *out);

@@ -368,3 +368,9 @@ void json_writer_free(struct json_writer *writer)
     for (size_t i = 0; i < SIDE_TABLES; i++)
         buffer_free(&writer->sides[i]);
 }
+
+void json_end_object(struct json_writer *writer, struct buffer *out)
+{
+    json_add_side_tables(writer, out);
+    buffer_add(out, "}\n");
+}

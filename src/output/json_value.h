@@ -35,6 +35,9 @@ void json_add_value_member(struct json_writer *writer, struct buffer *out, const
 
 /* Adds the side tables that have entries, and empties them and the scratch arena. */
 void json_add_side_tables(struct json_writer *writer, struct buffer *out);
+/* The same, and ends the line. */
+void json_end_object(struct json_writer *writer, struct buffer *out);
+
 void json_writer_free(struct json_writer *writer);
 
 #endif

@@ -64,12 +64,6 @@ static struct buffer *begin_event(struct perfetto *perfetto, struct heading head
     return out;
 }
 
-static void begin_arguments(struct buffer *out)
-{
-    json_add_key(out, "args");
-    buffer_add_char(out, '{');
-}
-
 static void end_event(struct perfetto *perfetto)
 {
     json_add_side_tables(&perfetto->writer, &perfetto->stream->buffer);
@@ -82,7 +76,7 @@ static void write_name(struct perfetto *perfetto, struct track *track, const cha
     struct buffer *out =
         begin_event(perfetto, (struct heading){"M", "__metadata", of_what, track->pid, track->tid});
 
-    begin_arguments(out);
+    json_open_object(out, "args");
     json_add_text_member(out, "name", buffer_text(&track->name));
     end_event(perfetto);
 }
@@ -135,7 +129,7 @@ static void write_slice(struct perfetto *perfetto, const struct event *event)
                                    event->thread->pid, slice->tid, call->began});
 
     add_microseconds(out, "dur", MAX(call->ended - call->began, 0));
-    begin_arguments(out);
+    json_open_object(out, "args");
     if (call->library)
         json_add_bytes_member(&perfetto->writer, out, "lib", call->library);
     json_add_call_members(&perfetto->writer, out, call, slice->decoded);
@@ -161,7 +155,7 @@ static void write_instant(struct perfetto *perfetto, const struct event *event,
         perfetto, (struct heading){"I", category, name, thread->pid, thread->tid, event->time});
 
     json_add_text_member(out, "s", "t");
-    begin_arguments(out);
+    json_open_object(out, "args");
     json_add_event_members(&perfetto->writer, out, event, &perfetto->pool.options);
     end_event(perfetto);
 }

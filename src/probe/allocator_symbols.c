@@ -1,6 +1,7 @@
 /* Finds an object's allocator by the names of its functions. */
 #include "probe/state.h"
 
+#include "base/text.h"
 #include "image/symbols.h"
 
 #include <fnmatch.h>
@@ -38,7 +39,7 @@ static const char *without_prefix(const char *name)
     static const char *const prefixes[] = {"je_", "_rjem_", "tc_"};
 
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (name[0] == prefixes[i][0] && strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+        if (name[0] == prefixes[i][0] && starts_with(name, prefixes[i]))
             return name + strlen(prefixes[i]);
     return name;
 }
@@ -57,10 +58,9 @@ static enum allocator function_named(const char *symbol)
 static enum allocator operator_named(const char *symbol)
 {
 #define OPTIONS "?(St11align_val_t)?(RKSt9nothrow_t)"
-    if (strncmp(symbol, "_Zn", strlen("_Zn")) == 0 &&
-        fnmatch("_Zn[wa][mj]" OPTIONS, symbol, FNM_EXTMATCH) == 0)
+    if (starts_with(symbol, "_Zn") && fnmatch("_Zn[wa][mj]" OPTIONS, symbol, FNM_EXTMATCH) == 0)
         return ALLOCATOR_MALLOC;
-    if (strncmp(symbol, "_Zd", strlen("_Zd")) == 0 &&
+    if (starts_with(symbol, "_Zd") &&
         fnmatch("_Zd[la]Pv?([mj])" OPTIONS, symbol, FNM_EXTMATCH) == 0)
         return ALLOCATOR_FREE;
     return ALLOCATOR_NONE;

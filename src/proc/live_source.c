@@ -17,10 +17,9 @@ static struct live_source *live_of(struct source *source)
     return CONTAINER_OF(source, struct live_source, source);
 }
 
-static ssize_t read_memory(struct source *source, enum phase phase, remote_addr address,
+static ssize_t read_memory(struct source *source, enum phase phase UNUSED, remote_addr address,
                            void *bytes, size_t size)
 {
-    (void)phase;
     return (ssize_t)memory_read_some(live_of(source)->thread->tid, address, bytes, size);
 }
 
@@ -74,7 +73,7 @@ static bool add_interface_name(unsigned index, struct buffer *out)
     return true;
 }
 
-static bool find_fact(struct source *source, enum phase phase, enum fact fact, int64_t key,
+static bool find_fact(struct source *source, enum phase phase UNUSED, enum fact fact, int64_t key,
                       struct buffer *out)
 {
     struct live_source *live = live_of(source);
@@ -85,7 +84,6 @@ static bool find_fact(struct source *source, enum phase phase, enum fact fact, i
     struct fd_details details;
     struct socket_details socket;
 
-    (void)phase;
     switch (fact) {
     case FACT_FD_PATH:
         return descriptor_path(owner->tid, number, out);

@@ -1,5 +1,6 @@
 #include "proc/pages.h"
 
+#include "base/text.h"
 #include "proc/procfs.h"
 
 #include <errno.h>
@@ -38,16 +39,11 @@ struct pages {
     int shared_file;
 };
 
-static bool begins_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static void read_field(struct residence *residence, const char *line)
 {
-    if (begins_with(line, "Anonymous:") || begins_with(line, "Swap:")) {
+    if (starts_with(line, "Anonymous:") || starts_with(line, "Swap:")) {
         residence->has_own_pages |= strtoull(strchr(line, ':') + 1, NULL, 10) > 0;
-    } else if (begins_with(line, "VmFlags:")) {
+    } else if (starts_with(line, "VmFlags:")) {
         residence->is_withheld = strstr(line, " dd");
         residence->is_huge = strstr(line, " ht");
         if (strstr(line, " io") || strstr(line, " pf"))
@@ -119,7 +115,7 @@ struct residence pages_residence(const struct pages *pages, const struct mapping
     if (known)
         residence = *known;
     if (residence.backing == BACKING_DEVICE || strcmp(mapping->path, "[vsyscall]") == 0 ||
-        begins_with(mapping->path, "[vvar"))
+        starts_with(mapping->path, "[vvar"))
         residence.backing = BACKING_DEVICE;
     else if (mapping->shared)
         residence.backing = is_nameless ? BACKING_SHARED : BACKING_SHARED_FILE;

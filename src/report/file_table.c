@@ -1,5 +1,6 @@
 #include "report/file_table.h"
 
+#include "output/json_event.h"
 #include "report/report.h"
 #include "report/why/gravity.h"
 
@@ -221,8 +222,7 @@ static void add_json_row(struct json_writer *writer, struct buffer *out, const s
     json_add_bytes_member(writer, out, "path", row->path);
     if (row->is_group)
         json_add_bool_member(out, "group", true);
-    json_add_key(out, "uses");
-    buffer_add_char(out, '[');
+    json_open_array(out, "uses");
     for (size_t i = 0; i < COUNT_OF(use_names); i++) {
         if (row->uses & 1U << i) {
             json_add_separator(out);
@@ -234,8 +234,7 @@ static void add_json_row(struct json_writer *writer, struct buffer *out, const s
     json_add_number_member(out, "bytes_read", (int64_t)row->bytes_read);
     json_add_number_member(out, "bytes_written", (int64_t)row->bytes_written);
     json_add_number_member(out, "duration_ns", row->time);
-    json_add_key(out, "errors");
-    buffer_add_char(out, '{');
+    json_open_object(out, "errors");
     for (const struct error_count *at = row->errors; at <= row->errors + MAX_FILE_ERRORS; at++)
         if (at->count > 0)
             json_add_number_member(out, at->error ? phrase_errno(at->error).text : "others",

@@ -166,9 +166,8 @@ static void call_ended(struct observer *observer, struct model_call *call)
     }
 }
 
-static void declare(struct report_needs *needs, const void *settings)
+static void declare(struct report_needs *needs, const void *settings UNUSED)
 {
-    (void)settings;
     needs->model.transfers = true;
     syscall_set_add_listed(&needs->model.decoded, by_path);
     syscall_set_add_listed(&needs->model.calls, by_path);

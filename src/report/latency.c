@@ -1,5 +1,7 @@
 #include "report/latency.h"
 
+#include "base/text.h"
+#include "output/json_syntax.h"
 #include "report/wording.h"
 
 #include <inttypes.h>
@@ -19,12 +21,10 @@ struct file_latency {
 
 const char *file_operation_of(const struct call *call)
 {
-    static const char *const syncs[] = {"fsync", "fdatasync", "sync_file_range", "syncfs"};
     enum direction direction = transfer_direction(call);
 
-    for (size_t i = 0; i < COUNT_OF(syncs) && !call->library; i++)
-        if (strcmp(call->name, syncs[i]) == 0)
-            return "sync";
+    if (!call->library && is_one_of(call->name, "fsync fdatasync sync_file_range syncfs"))
+        return "sync";
     return direction == DIRECTION_READ ? "read" : direction == DIRECTION_WRITE ? "write" : NULL;
 }
 
@@ -66,9 +66,9 @@ void file_latencies_add(struct file_latencies *files, const struct event *event,
     if (!source->fact(source, PHASE_EXIT, FACT_FD_PATH, fact_key(0, (int)event->call->registers[0]),
                       key))
         return;
-    if (strncmp(buffer_text(key) + 1, "socket:", strlen("socket:")) == 0)
+    if (starts_with(buffer_text(key) + 1, "socket:"))
         rename_key(key, "(sockets)");
-    else if (strncmp(buffer_text(key) + 1, "pipe:", strlen("pipe:")) == 0)
+    else if (starts_with(buffer_text(key) + 1, "pipe:"))
         rename_key(key, "(pipes)");
     histogram_add(&find_file(files, operation, duration)->histogram, &files->arena, duration);
 }
@@ -165,18 +165,15 @@ void latencies_write_text(struct buffer *out, const table tables[TABLES],
 
 void latency_write_json(struct buffer *out, const struct histogram *histogram)
 {
-    json_add_key(out, "latency");
-    buffer_add_char(out, '{');
+    json_open_object(out, "latency");
     json_add_number_member(out, "p50_ns", histogram_percentile(histogram, 50));
     json_add_number_member(out, "p99_ns", histogram_percentile(histogram, 99));
     json_add_number_member(out, "max_ns", histogram->longest);
-    json_add_key(out, "histogram");
-    buffer_add_char(out, '[');
+    json_open_array(out, "histogram");
     for (unsigned octave = 0; octave < OCTAVES; octave++) {
         if (!histogram->octaves[octave])
             continue;
-        json_add_separator(out);
-        buffer_add_char(out, '{');
+        json_open_element(out);
         json_add_number_member(out, "from_ns", octave ? INT64_C(1) << octave : 0);
         json_add_number_member(out, "calls", (int64_t)histogram->octaves[octave]->count);
         buffer_add_char(out, '}');
@@ -187,12 +184,10 @@ void latency_write_json(struct buffer *out, const struct histogram *histogram)
 void file_latencies_write_json(struct buffer *out, struct file_latencies *files)
 {
     vector_sort(&files->rows, compare_files);
-    json_add_key(out, "files");
-    buffer_add_char(out, '[');
+    json_open_array(out, "files");
     vector_each(row, &files->rows) {
         const struct file_latency *file = *row;
-        json_add_separator(out);
-        buffer_add_char(out, '{');
+        json_open_element(out);
         json_add_text_member(out, "path", file->path);
         json_add_text_member(out, "operation", file->operation);
         json_add_number_member(out, "calls", (int64_t)file->histogram.count);

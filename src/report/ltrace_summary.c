@@ -81,8 +81,7 @@ static void finish(struct sink *sink)
 {
     struct ltrace_summary *summary = CONTAINER_OF(sink, struct ltrace_summary, sink);
 
-    if (summary->counts.count > 0)
-        qsort(summary->counts.items, summary->counts.count, sizeof(struct count *), compare_counts);
+    vector_sort(&summary->counts, compare_counts);
     write_table(&summary->log->stream->buffer, summary);
     stream_commit(summary->log->stream);
     vector_free(&summary->counts);

@@ -1,6 +1,7 @@
 #include "report/open_targets.h"
 
 #include "report/wording.h"
+#include "report/wording_socket.h"
 
 /* Inode numbers and the ports of clients would make every one different. */
 static char *name_of(const struct open_file *file)

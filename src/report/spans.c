@@ -2,11 +2,13 @@
  * "trace." where those have none. Nothing here reads a buffer. */
 #include "report/spans.h"
 
+#include "base/text.h"
 #include "output/otlp/exporter.h"
 #include "output/text_stack.h"
 #include "report/subject.h"
 #include "report/why/gravity.h"
 #include "report/wording.h"
+#include "report/wording_socket.h"
 
 #include <errno.h>
 #include <sys/wait.h>
@@ -56,7 +58,7 @@ static const char *program_name(struct spans *spans, struct process *process)
     const char *executable = executable_name(spans, process);
 
     if (executable && strlen(process->name) == sizeof process->name - 1 &&
-        strncmp(executable, process->name, strlen(process->name)) == 0)
+        starts_with(executable, process->name))
         return executable;
     return *process->name ? process->name : "process";
 }
@@ -177,13 +179,12 @@ static bool is_routine(const struct call *call)
     int error = call->error;
 
     return is_flow_control(error) || error == ECHILD || error == ENOTTY ||
-           (error == ETIMEDOUT && strncmp(call->name, "futex", strlen("futex")) == 0) ||
+           (error == ETIMEDOUT && starts_with(call->name, "futex")) ||
            (error == EINVAL && strstr(call->name, "readlink")) || strstr(call->name, "sigreturn");
 }
 
-static void on_call_began(struct observer *observer, struct model_call *call)
+static void on_call_began(struct observer *observer, struct model_call *call UNUSED)
 {
-    (void)call;
     spans_of(observer)->stalled = 0;
 }
 
@@ -287,9 +288,8 @@ static void on_connection(struct net_listener *listener, const struct connection
     end_span(spans);
 }
 
-static void declare(struct report_needs *needs, const void *settings)
+static void declare(struct report_needs *needs, const void *settings UNUSED)
 {
-    (void)settings;
     needs->selection = needs->model.sockets = true;
 }
 

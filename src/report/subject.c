@@ -1,13 +1,15 @@
 #include "report/subject.h"
 
+#include "base/text.h"
 #include "model/paths.h"
 #include "report/wording.h"
+#include "report/wording_socket.h"
 
 /* An exec that succeeds takes its arguments with it. */
 static bool still_has_paths(const struct call *call)
 {
     return call->desc && (call->desc->classes & CLASS_FILE) &&
-           (call->error != 0 || strncmp(call->name, "execve", strlen("execve")) != 0);
+           (call->error != 0 || !starts_with(call->name, "execve"));
 }
 
 static char *first_path(struct decode_pool *pool, struct model_call call)

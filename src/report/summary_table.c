@@ -208,8 +208,7 @@ static void write_json_counts(struct buffer *out, const struct tally *tally)
 
 static void write_json_row(struct buffer *out, const struct row *row)
 {
-    json_add_separator(out);
-    buffer_add_char(out, '{');
+    json_open_element(out);
     json_add_text_member(out, "name", row->name);
     if (row->library)
         json_add_text_member(out, "lib", row->library);
@@ -230,15 +229,12 @@ void tables_write_json(struct buffer *out, const table tables[TABLES], struct fi
 {
     struct tally total = {0};
 
-    buffer_add_char(out, '{');
-    json_add_text_member(out, "type", "summary");
-    json_add_key(out, "time");
-    json_add_time(out, clock_to_wall(clock_now()));
+    json_begin_object(out, "summary");
+    json_add_time_member(out, "time", clock_now());
     if (options->interval)
         json_add_number_member(out, "interval_ns", options->interval);
     json_add_text_member(out, "clock", options->wall_clock ? "wall" : "system");
-    json_add_key(out, "rows");
-    buffer_add_char(out, '[');
+    json_open_array(out, "rows");
     for (size_t i = 0; i < TABLES; i++) {
         add_rows(&total, &tables[i]);
         vector_each(row, &tables[i])

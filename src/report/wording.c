@@ -1,5 +1,6 @@
 #include "report/wording.h"
 
+#include "base/text.h"
 #include "desc/lookup.h"
 #include "output/quote.h"
 

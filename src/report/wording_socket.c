@@ -1,5 +1,4 @@
-/* Socket addresses, and what a file is open on. */
-#include "report/wording.h"
+#include "report/wording_socket.h"
 
 #include <arpa/inet.h>
 #include <sys/un.h>

@@ -1,21 +1,16 @@
-/* Stacks in a few words. */
+#include "report/wording_stack.h"
+
+#include "base/text.h"
 #include "report/wording.h"
 
 #include <inttypes.h>
-
-static const char *last_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    return slash ? slash + 1 : path;
-}
 
 bool frame_is_in_runtime(const struct stack_frame *frame)
 {
     static const char *const libraries[] = {"libc.so", "libc-2", "libpthread", "ld-", "[vdso]"};
 
     for (size_t i = 0; i < COUNT_OF(libraries) && frame->module; i++)
-        if (strncmp(last_name(frame->module), libraries[i], strlen(libraries[i])) == 0)
+        if (starts_with(basename(frame->module), libraries[i]))
             return true;
     return false;
 }
@@ -25,14 +20,14 @@ void wording_add_frame(struct buffer *out, const struct stack_frame *frame, bool
     if (frame->function) {
         wording_add_name(out, frame->function);
     } else if (frame->module) {
-        wording_add_name(out, last_name(frame->module));
+        wording_add_name(out, basename(frame->module));
         buffer_add_format(out, "+%#" PRIx64, frame->offset);
     } else {
         buffer_add_format(out, "%#" PRIx64, frame->pc);
     }
     if (frame->source && with_line) {
         buffer_add_char(out, ' ');
-        wording_add_name(out, last_name(frame->source));
+        wording_add_name(out, basename(frame->source));
         buffer_add_format(out, ":%u", frame->line);
     }
 }
@@ -65,36 +60,4 @@ void wording_add_stack(struct buffer *out, const struct stack *stack, size_t fra
         else
             wording_add_frame(out, &stack->frames[i], i == first);
     }
-}
-
-static size_t size_of_text(const char *text)
-{
-    return text ? strlen(text) + 1 : 0;
-}
-
-static const char *place_text(char **room, const char *text)
-{
-    const char *copy = text ? memcpy(*room, text, size_of_text(text)) : NULL;
-
-    *room += size_of_text(text);
-    return copy;
-}
-
-struct stack *stack_copy(const struct stack *stack)
-{
-    if (!stack)
-        return NULL;
-
-    size_t size = sizeof *stack + stack->count * sizeof *stack->frames, texts = 0;
-    for (const struct stack_frame *at = stack->frames; at < stack->frames + stack->count; at++)
-        texts += size_of_text(at->module) + size_of_text(at->function) + size_of_text(at->source);
-
-    struct stack *copy = memcpy(xcalloc(1, size + texts), stack, size);
-    char *room = (char *)copy + size;
-    for (struct stack_frame *at = copy->frames; at < copy->frames + copy->count; at++) {
-        at->module = place_text(&room, at->module);
-        at->function = place_text(&room, at->function);
-        at->source = place_text(&room, at->source);
-    }
-    return copy;
 }

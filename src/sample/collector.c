@@ -1,7 +1,6 @@
 #include "sample/collector.h"
 
-#include <pthread.h>
-#include <signal.h>
+#include "base/worker.h"
 
 /* Of samples that are waiting. Beyond it they are lost. */
 enum { MAX_BACKLOG = 64 << 20 };
@@ -87,17 +86,12 @@ static void *work(void *argument)
 struct error *collector_start(struct profile *profile, struct collector **started)
 {
     struct collector *collector = NEW(struct collector);
-    sigset_t all, former;
 
     collector->profile = profile;
     pthread_mutex_init(&collector->lock, NULL);
     pthread_cond_init(&collector->has_jobs, NULL);
 
-    /* Signals are meant to wake the sampler. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &former);
-    int failure = pthread_create(&collector->thread, NULL, work, collector);
-    pthread_sigmask(SIG_SETMASK, &former, NULL);
+    int failure = worker_start(&collector->thread, work, collector);
     if (failure != 0) {
         free(collector);
         return error_new("cannot start the unwinding thread: %s", strerror(failure));

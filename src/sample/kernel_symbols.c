@@ -51,10 +51,8 @@ void kernel_symbols_free(struct kernel_symbols *symbols)
 
 const char *kernel_symbols_find(const struct kernel_symbols *symbols, remote_addr address)
 {
-    const struct kernel_symbol *found = symbols->functions.items;
+    size_t count = vector_partition(function, &symbols->functions, function->address <= address);
+    const struct kernel_symbol *found = count > 0 ? &symbols->functions.items[count - 1] : NULL;
 
-    for (size_t count = symbols->functions.count; count > 1; count -= count / 2)
-        if (found[count / 2].address <= address)
-            found += count / 2;
     return found && address - found->address < LARGEST_FUNCTION ? found->name : NULL;
 }

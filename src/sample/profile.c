@@ -70,9 +70,7 @@ static struct stack *unwind(struct profile *profile, const struct sample *sample
     if (sample->frame.abi)
         return unwinder_walk(profile->unwinder, &view.view, &sample->frame);
 
-    struct stack *none = NEW(struct stack);
-    none->end = STACK_BROKEN;
-    return none;
+    return stack_unknown();
 }
 
 /* Compilers that run in the program write to anonymous or shared memory. */

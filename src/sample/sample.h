@@ -56,15 +56,4 @@ static inline struct sample *sample_new(size_t kernel_count, size_t stack_size)
     return sample;
 }
 
-static inline remote_addr frame_pc(const struct innermost_frame *frame)
-{
-    return frame->abi ? frame->registers.values[arch_register_numbers(frame->abi).pc] : 0;
-}
-
-static inline remote_addr frame_stack_pointer(const struct innermost_frame *frame)
-{
-    return frame->abi ? frame->registers.values[arch_register_numbers(frame->abi).stack_pointer]
-                      : 0;
-}
-
 #endif

@@ -1,5 +1,6 @@
 /* How --counters shows its totals. */
 #include "flame/amounts.h"
+#include "output/json_syntax.h"
 #include "report/wording.h"
 #include "sample/counters.h"
 
@@ -117,8 +118,7 @@ void totals_write_text(const struct totals *totals, const char *subject, struct 
 
 static void add_scaled_member(struct buffer *out, const struct totals *totals)
 {
-    json_add_key(out, "scaled");
-    buffer_add_char(out, '{');
+    json_open_object(out, "scaled");
     for (enum counter counter = 0; counter < COUNTERS; counter++)
         if (totals->counts[counter].state == COUNT_KNOWN && totals->counts[counter].share < 1) {
             json_add_key(out, rows[counter].key);
@@ -139,10 +139,8 @@ void totals_write_json(const struct totals *totals, struct buffer *out)
     json_add_number_member(out, "page_faults", (int64_t)totals->usage.faults);
     json_add_number_member(out, "major_faults", (int64_t)totals->usage.major_faults);
     for (enum counter counter = 0; counter < COUNTERS; counter++)
-        if (totals->counts[counter].state == COUNT_KNOWN)
-            json_add_number_member(out, rows[counter].key, (int64_t)totals->counts[counter].value);
-        else
-            json_add_text_member(out, rows[counter].key, NULL);
+        json_add_known_member(out, rows[counter].key, (int64_t)totals->counts[counter].value,
+                              totals->counts[counter].state == COUNT_KNOWN);
     json_add_key(out, "ipc");
     if (find_ratio(totals, COUNTER_INSTRUCTIONS, COUNTER_CYCLES, &ipc))
         amount_add_exact(out, ipc);

@@ -21,7 +21,7 @@ struct glimpse_view {
 static struct glimpse *copy_stack(pid_t tid, const struct innermost_frame *frame)
 {
     struct glimpse *glimpse = xreallocarray(NULL, sizeof *glimpse + MAX_COPIED, 1);
-    remote_addr top = frame->registers.values[arch_register_numbers(frame->abi).stack_pointer];
+    remote_addr top = frame_stack_pointer(frame);
 
     *glimpse = (struct glimpse){tid, *frame, top - RED_ZONE};
     glimpse->size = memory_read_some(tid, glimpse->start, glimpse->bytes, MAX_COPIED);
@@ -51,7 +51,7 @@ struct glimpse *glimpse_of_copy(pid_t tid, const struct innermost_frame *frame, 
                                 size_t size)
 {
     struct glimpse *glimpse = xreallocarray(NULL, sizeof *glimpse + size, 1);
-    remote_addr top = frame->registers.values[arch_register_numbers(frame->abi).stack_pointer];
+    remote_addr top = frame_stack_pointer(frame);
 
     *glimpse = (struct glimpse){tid, *frame, top, size};
     memcpy(glimpse->bytes, bytes, size);

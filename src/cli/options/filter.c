@@ -59,15 +59,13 @@ static struct error *want_outcome(struct options *options, enum call_status stat
     return NULL;
 }
 
-static struct error *want_successful(struct options *options, struct argument none)
+static struct error *want_successful(struct options *options, struct argument none UNUSED)
 {
-    (void)none;
     return want_outcome(options, STATUS_SUCCESSFUL);
 }
 
-static struct error *want_failed(struct options *options, struct argument none)
+static struct error *want_failed(struct options *options, struct argument none UNUSED)
 {
-    (void)none;
     return want_outcome(options, STATUS_FAILED);
 }
 

@@ -22,9 +22,8 @@ static struct error *add_library(struct options *options, struct argument patter
     return NULL;
 }
 
-static struct error *want_imports(struct options *options, struct argument none)
+static struct error *want_imports(struct options *options, struct argument none UNUSED)
 {
-    (void)none;
     add_rule(options, (struct rule){RULE_IMPORTS, .object = MAIN_OBJECT, .spelling = "--plt"});
     return NULL;
 }

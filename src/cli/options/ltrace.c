@@ -30,9 +30,8 @@ static struct error *add_library(struct options *options, struct argument patter
     return NULL;
 }
 
-static struct error *want_syscalls(struct options *options, struct argument none)
+static struct error *want_syscalls(struct options *options, struct argument none UNUSED)
 {
-    (void)none;
     return syscall_set_parse(&options->engine.syscalls, "all", false);
 }
 
@@ -82,9 +81,8 @@ static struct error *set_stacks(struct options *options, struct argument frames)
     return parse_size(frames, 1, INT_MAX, &options->unwinding.frame_limit);
 }
 
-static struct error *refuse(struct options *options, struct argument argument)
+static struct error *refuse(struct options *options UNUSED, struct argument argument)
 {
-    (void)options;
     return error_new("%s is an option of ltrace that trace does not have", argument.option);
 }
 

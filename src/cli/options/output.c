@@ -65,9 +65,8 @@ static struct error *set_column(struct options *options, struct argument column)
     return parse_size(column, 0, USHRT_MAX, &options->text.result_column);
 }
 
-static struct error *want_verbose(struct options *options, struct argument none)
+static struct error *want_verbose(struct options *options, struct argument none UNUSED)
 {
-    (void)none;
     options->decoding.verbose = true;
     options->decoding.abbreviated_calls = NULL;
     return NULL;

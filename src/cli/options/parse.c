@@ -1,6 +1,8 @@
 /* Reads the command line by the option table. */
 #include "cli/options/table.h"
 
+#include "base/text.h"
+
 #include <getopt.h>
 
 enum { FIRST_LONG_CODE = 256 };
@@ -75,7 +77,7 @@ static struct error *long_option_error(const struct syntax *syntax, int code, co
 
     for (const struct option *option = syntax->names.items; option->name; option++) {
         spelling_consider(&spelling, option->name);
-        if (strncmp(option->name, typed, strlen(typed)) != 0)
+        if (!starts_with(option->name, typed))
             continue;
         buffer_add_format(&candidates, " '--%s'", option->name);
         if (option->val == optopt && (!meant || strcmp(option->name, typed) == 0))

@@ -77,9 +77,8 @@ static bool is_locale_utf8(void)
     return false;
 }
 
-static struct error *want_histograms(struct options *options, struct argument none)
+static struct error *want_histograms(struct options *options, struct argument none UNUSED)
 {
-    (void)none;
     options->summary.histograms = true;
     options->summary.has_unicode = is_locale_utf8();
     return NULL;

@@ -7,15 +7,13 @@ SETTER(want_overview, action, ACTION_OVERVIEW)
 SETTER(want_help, action, ACTION_HELP)
 SETTER(want_version, action, ACTION_VERSION)
 
-static struct error *refuse(struct options *options, struct argument argument)
+static struct error *refuse(struct options *options UNUSED, struct argument argument)
 {
-    (void)options;
     return error_new("%s is an option of strace that trace does not have", argument.option);
 }
 
-static struct error *refuse_late(struct options *options, struct argument argument)
+static struct error *refuse_late(struct options *options UNUSED, struct argument argument)
 {
-    (void)options;
     return error_new("%s must be the first option, and spelled in full", argument.option);
 }
 

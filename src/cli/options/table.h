@@ -2,6 +2,7 @@
 #ifndef CLI_OPTIONS_TABLE_H
 #define CLI_OPTIONS_TABLE_H
 
+#include "base/text.h"
 #include "cli/options.h"
 #include "cli/options/words.h"
 
@@ -61,7 +62,7 @@ const struct option_row *option_row_at(const struct option_table *table, size_t 
 
 static inline bool option_argument_is_optional(const struct option_row *row)
 {
-    return row->argument && strncmp(row->argument, "[=", 2) == 0;
+    return row->argument && starts_with(row->argument, "[=");
 }
 
 /* Refuses any option that was given and is neither named nor about where output goes and its

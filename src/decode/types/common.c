@@ -79,9 +79,8 @@ struct value *decode_iovecs(struct decoder *decoder, struct place place, uint64_
 }
 
 static struct value *decode_plain_buffer(struct decoder *decoder, struct place place,
-                                         uint64_t length, int context)
+                                         uint64_t length, int context UNUSED)
 {
-    (void)context;
     return decode_bytes(decoder, place, length, 0);
 }
 

@@ -2,6 +2,7 @@
 #include "desc/parse/parser.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -51,7 +52,7 @@ static size_t symbol_length(const char *text)
         "...", "->", "=>", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
 
     for (size_t i = 0; i < COUNT_OF(compound); i++)
-        if (strncmp(text, compound[i], strlen(compound[i])) == 0)
+        if (starts_with(text, compound[i]))
             return strlen(compound[i]);
     return strchr("()[]{}<>,:=+-*/%&|^~!?@.", *text) ? 1 : 0;
 }

@@ -1,6 +1,8 @@
 /* Parses a file's top level: declarations of types, and the choice of the rest. */
 #include "desc/parse/parser.h"
 
+#include "base/text.h"
+
 static void parse_parameters(struct parser *parser)
 {
     if (!parser_accept(parser, "("))
@@ -237,7 +239,7 @@ struct error *schema_parse(struct schema *schema, struct source_file file)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-    if (strncmp(file.text, byte_order_mark, strlen(byte_order_mark)) == 0)
+    if (starts_with(file.text, byte_order_mark))
         file.text += strlen(byte_order_mark);
 
     struct parser parser = {

@@ -32,13 +32,12 @@ static struct run find_run(const struct recording *recording, uint64_t address, 
     return best;
 }
 
-static ssize_t read_captured(struct source *source, enum phase phase, remote_addr address,
+static ssize_t read_captured(struct source *source, enum phase phase UNUSED, remote_addr address,
                              void *bytes, size_t size)
 {
     struct recording *recording = CONTAINER_OF(source, struct recording, source);
     struct run run = address < PIECE_ERRNO ? find_run(recording, address, size) : (struct run){0};
 
-    (void)phase;
     if (size == 0)
         return 0;
     if (run.size == 0) {

@@ -6,16 +6,9 @@
 /* The first that ends after the address, or NULL. */
 static const struct core_segment *segment_from(const struct core *core, remote_addr address)
 {
-    size_t low = 0, high = core->segments.count;
+    size_t index = vector_partition(segment, &core->segments, segment->extent.end <= address);
 
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (core->segments.items[middle].extent.end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < core->segments.count ? &core->segments.items[low] : NULL;
+    return index < core->segments.count ? &core->segments.items[index] : NULL;
 }
 
 static bool stores(const struct core_segment *segment, remote_addr address)

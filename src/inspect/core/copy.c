@@ -2,10 +2,10 @@
  * each. More would only wait for the file's lock. */
 #include "inspect/core/copy.h"
 
+#include "base/worker.h"
 #include "proc/memory.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <sched.h>
 
 /* A block stays in the processor's cache between its read and its write. */
@@ -171,13 +171,9 @@ int core_copy_memory(const struct core_copy *copy)
     struct work work = {copy, PTHREAD_MUTEX_INITIALIZER};
     size_t workers = count_workers(copy->plan->to_copy), helpers = 0;
     pthread_t threads[MAX_WORKERS];
-    sigset_t all, before;
 
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    while (helpers + 1 < workers && pthread_create(&threads[helpers], NULL, help, &work) == 0)
+    while (helpers + 1 < workers && worker_start(&threads[helpers], help, &work) == 0)
         helpers++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     copy_blocks(&work, true);
     while (helpers > 0)
         pthread_join(threads[--helpers], NULL);

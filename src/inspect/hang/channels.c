@@ -1,10 +1,13 @@
 /* Pipes and sockets: how full they are, and who has the other end. */
 #include "inspect/hang/explain.h"
 
+#include "base/text.h"
+#include "event/named_calls.h"
 #include "proc/descriptors.h"
 #include "proc/procfs.h"
 #include "proc/sockets.h"
 #include "report/wording.h"
+#include "report/wording_socket.h"
 
 #include <fcntl.h>
 #include <netinet/tcp.h>
@@ -159,7 +162,7 @@ static void examine_socket(const struct probe *probe)
     free(channel->name);
     channel->name = xstrdup(details.protocol_name);
 
-    bool is_tcp = strncmp(channel->name, "TCP", strlen("TCP")) == 0;
+    bool is_tcp = starts_with(channel->name, "TCP");
     const tcp_table *table =
         is_tcp ? tcp_table_of(&inquiry->surroundings->tcp, inquiry->tid) : NULL;
     const struct tcp_socket *socket = table ? tcp_table_find(table, details.inode) : NULL;
@@ -173,7 +176,7 @@ static void examine_socket(const struct probe *probe)
     if (getpeername(probe->borrowed, (struct sockaddr *)&details.peer.storage,
                     &details.peer.length) == 0)
         channel->peer = address_text(details.peer);
-    if (strncmp(channel->name, "UNIX", strlen("UNIX")) == 0)
+    if (starts_with(channel->name, "UNIX"))
         examine_unix(probe);
 }
 

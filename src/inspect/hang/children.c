@@ -1,6 +1,7 @@
 /* Waits for child processes. */
 #include "inspect/hang/explain.h"
 
+#include "event/named_calls.h"
 #include "proc/descriptors.h"
 #include "proc/pids.h"
 #include "proc/procfs.h"

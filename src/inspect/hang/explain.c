@@ -1,6 +1,7 @@
 #include "inspect/hang/explain.h"
 
 #include "desc/lookup.h"
+#include "event/named_calls.h"
 #include "inspect/objects.h"
 #include "proc/live_source.h"
 

@@ -2,6 +2,7 @@
  * The lock is held by whoever has the descriptor, and so shows it in fdinfo. */
 #include "inspect/hang/explain.h"
 
+#include "event/named_calls.h"
 #include "proc/descriptors.h"
 #include "proc/pids.h"
 #include "proc/procfs.h"

@@ -1,6 +1,8 @@
 #include "inspect/hang/frames.h"
 
+#include "base/text.h"
 #include "report/wording.h"
+#include "report/wording_stack.h"
 
 void phrase_add_frame(struct buffer *out, const struct stack_frame *frame)
 {
@@ -14,7 +16,7 @@ void phrase_add_frame(struct buffer *out, const struct stack_frame *frame)
 static bool begins_with_any(const char *text, const char *const *prefixes)
 {
     for (; text && *prefixes; prefixes++)
-        if (strncmp(text, *prefixes, strlen(*prefixes)) == 0)
+        if (starts_with(text, *prefixes))
             return true;
     return false;
 }

@@ -3,6 +3,8 @@
  * the stack only fill in what those leave open. */
 #include "inspect/hang/explain.h"
 
+#include "base/text.h"
+#include "event/named_calls.h"
 #include "proc/pids.h"
 #include "proc/procfs.h"
 
@@ -70,7 +72,7 @@ static void take_hint(struct futex *futex)
         const char *name = stack->frames[i].function ?: "";
         for (size_t j = 0; j < COUNT_OF(functions); j++) {
             if (!strstr(name, functions[j].part) ||
-                (name[0] != '_' && !strstr(name, "pthread_") && strncmp(name, "sem_", 4) != 0))
+                (name[0] != '_' && !strstr(name, "pthread_") && !starts_with(name, "sem_")))
                 continue;
             futex->hint = functions[j].kind;
             futex->wait->mode = functions[j].mode;
@@ -136,7 +138,8 @@ static void find_owner(const struct futex *futex, uint32_t inner_tid)
 static bool is_in_descriptor(const struct surveyed_thread *thread, remote_addr address)
 {
     const struct snapshot *snapshot = thread->process->snapshot;
-    remote_addr pointer = thread->shot->thread_pointer, stack = thread_stack_pointer(thread->shot);
+    remote_addr pointer = thread->shot->thread_pointer,
+                stack = frame_stack_pointer(&thread->shot->frame);
 
     if (pointer != 0)
         return MAX(pointer, address) - MIN(pointer, address) < MAX_DESCRIPTOR_SIZE;
@@ -345,7 +348,7 @@ static bool is_waiters_own(const struct futex *futex)
     return (futex->wait->kind == WAIT_CONDITION || futex->wait->kind == WAIT_BARRIER) &&
            futex->wait->is_inside_object &&
            maps_find(maps, futex->address) ==
-               maps_find(maps, thread_stack_pointer(futex->inquiry->thread->shot));
+               maps_find(maps, frame_stack_pointer(&futex->inquiry->thread->shot->frame));
 }
 
 bool explain_futex(const struct inquiry *inquiry)

@@ -1,6 +1,7 @@
 /* The survey as JSON: a line for each process and thread, and one for the verdict. */
 #include "inspect/hang/output.h"
 #include "inspect/hang/phrases.h"
+#include "output/json_event.h"
 #include "report/wording.h"
 
 struct writing {
@@ -8,15 +9,6 @@ struct writing {
     struct json_writer writer;
     const struct survey *survey;
 };
-
-static void open_member(struct buffer *out, const char *key, char bracket)
-{
-    if (key)
-        json_add_key(out, key);
-    else
-        json_add_separator(out);
-    buffer_add_char(out, bracket);
-}
 
 static void add_known_number(struct buffer *out, const char *key, int64_t number)
 {
@@ -30,9 +22,13 @@ static void add_known_text(struct buffer *out, const char *key, const char *text
         json_add_text_member(out, key, text);
 }
 
+/* key is NULL in an array. */
 static void add_party(struct buffer *out, const char *key, const struct party *party)
 {
-    open_member(out, key, '{');
+    if (key)
+        json_open_object(out, key);
+    else
+        json_open_element(out);
     json_add_number_member(out, "pid", party->pid);
     add_known_number(out, "tid", party->tid ?: -1);
     json_add_text_member(out, "comm", party->name);
@@ -45,7 +41,7 @@ static void add_party(struct buffer *out, const char *key, const struct party *p
 
 static void add_parties(struct buffer *out, const char *key, const party_list *parties)
 {
-    open_member(out, key, '[');
+    json_open_array(out, key);
     vector_each(party, parties)
         add_party(out, NULL, party);
     buffer_add_char(out, ']');
@@ -59,7 +55,7 @@ static void add_channel(struct buffer *out, const struct channel *channel)
                                         [CHANNEL_UNIX] = "unix",
                                         [CHANNEL_TCP] = "tcp"};
 
-    open_member(out, NULL, '{');
+    json_open_element(out);
     json_add_number_member(out, "fd", channel->fd);
     json_add_text_member(out, "kind", kinds[channel->kind]);
     add_known_text(out, "name", channel->name);
@@ -83,8 +79,7 @@ static void add_channel(struct buffer *out, const struct channel *channel)
 static void add_object(struct buffer *out, const struct wait *wait)
 {
     if (wait_is_in_memory(wait->kind) && wait->address != 0) {
-        json_add_key(out, "address");
-        json_add_address(out, wait->address);
+        json_add_address_member(out, "address", wait->address);
         add_known_text(out, "symbol", wait->name);
         add_known_number(out, "readers", wait->readers ? (int64_t)wait->readers : -1);
         add_known_number(out, "lost_owner", wait->lost_owner ?: -1);
@@ -104,12 +99,12 @@ static void add_wait(struct buffer *out, const struct wait *wait)
         json_add_text_member(out, "wait", NULL);
         return;
     }
-    open_member(out, "wait", '{');
+    json_open_object(out, "wait");
     json_add_text_member(out, "kind", wait_kind_name(wait->kind));
     json_add_bool_member(out, "timeout", wait->has_timeout);
     add_object(out, wait);
     add_parties(out, "on", &wait->parties);
-    open_member(out, "fds", '[');
+    json_open_array(out, "fds");
     vector_each(channel, &wait->channels)
         add_channel(out, channel);
     buffer_add_char(out, ']');
@@ -174,7 +169,7 @@ static void add_process(struct writing *writing, const struct surveyed_process *
 
 static void add_tids(struct buffer *out, const char *key, const thread_list *threads)
 {
-    open_member(out, key, '[');
+    json_open_array(out, key);
     vector_each(thread, threads) {
         json_add_separator(out);
         buffer_add_signed(out, (*thread)->shot->tid);
@@ -192,7 +187,7 @@ static void add_finding(struct buffer *out, const struct finding *finding)
                                         [FINDING_SPINNING] = "spinning",
                                         [FINDING_WAITING] = "waiting"};
 
-    open_member(out, NULL, '{');
+    json_open_element(out);
     json_add_text_member(out, "kind", kinds[finding->kind]);
     add_tids(out, "tids", &finding->members);
     add_tids(out, "waiting_on_them", &finding->dependents);
@@ -216,7 +211,7 @@ static void add_verdict(struct writing *writing)
     json_add_bool_member(out, "deadlock",
                          survey->findings.count > 0 &&
                              survey->findings.items[0]->kind == FINDING_DEADLOCK);
-    open_member(out, "findings", '[');
+    json_open_array(out, "findings");
     vector_each(finding, &survey->findings)
         add_finding(out, *finding);
     buffer_add_char(out, ']');

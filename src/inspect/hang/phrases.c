@@ -1,5 +1,6 @@
 #include "inspect/hang/phrases.h"
 
+#include "base/text.h"
 #include "report/wording.h"
 
 #include <inttypes.h>

@@ -1,6 +1,8 @@
 /* The descriptors that poll, select and epoll wait on. */
 #include "inspect/hang/explain.h"
 
+#include "base/text.h"
+#include "event/named_calls.h"
 #include "proc/descriptors.h"
 
 #include <limits.h>
@@ -67,7 +69,7 @@ static void add_epoll_set(const struct inquiry *inquiry)
 
     for (char *line; (line = strsep(&rest, "\n"));) {
         const char *events = strstr(line, "events:");
-        if (events && strncmp(line, "tfd:", strlen("tfd:")) == 0)
+        if (events && starts_with(line, "tfd:"))
             vector_push(&members,
                         (struct pollfd){(int)strtol(line + strlen("tfd:"), NULL, 10),
                                         (short)strtoul(events + strlen("events:"), NULL, 16)});

@@ -88,7 +88,7 @@ static void add_outsiders(struct survey *survey, struct surroundings *surroundin
 /* The first argument is the futex, for a thread that waits on one. */
 static void keep_memory(struct snapshot *snapshot, const struct snapshot_thread *thread)
 {
-    remote_addr top = thread_stack_pointer(thread), argument = thread->syscall.arguments[0];
+    remote_addr top = frame_stack_pointer(&thread->frame), argument = thread->syscall.arguments[0];
     const struct mapping *stack = maps_find(&snapshot->maps, top);
 
     if (!thread->has_registers)

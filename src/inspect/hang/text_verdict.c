@@ -1,4 +1,5 @@
 /* The last part of the text: the findings, and who is left. */
+#include "base/text.h"
 #include "inspect/hang/folds.h"
 #include "inspect/hang/frames.h"
 #include "inspect/hang/output.h"

@@ -30,10 +30,8 @@ static void touch_process(pid_t pid)
         (void)!read(file, &byte, 1);
     }
     vector_each(thread, &snapshot->threads) {
-        snapshot->read(snapshot, thread_stack_pointer(thread), &byte, 1);
-        snapshot->read(snapshot,
-                       thread->frame.registers.values[arch_register_numbers(snapshot->abi).pc],
-                       &byte, 1);
+        snapshot->read(snapshot, frame_stack_pointer(&thread->frame), &byte, 1);
+        snapshot->read(snapshot, frame_pc(&thread->frame), &byte, 1);
     }
     snapshot->close(snapshot);
 }

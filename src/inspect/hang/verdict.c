@@ -1,5 +1,6 @@
 #include "inspect/hang/verdict.h"
 
+#include "event/named_calls.h"
 #include "inspect/hang/cycles.h"
 #include "inspect/hang/stuck.h"
 

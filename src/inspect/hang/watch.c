@@ -3,8 +3,6 @@
 #include "proc/activity.h"
 #include "proc/procfs.h"
 
-#include <errno.h>
-
 struct watched {
     pid_t tid;
     struct proc_activity before, after; /* no state after, if it has gone */
@@ -37,7 +35,6 @@ static void end_watching(struct watched *watched)
 
 struct watch watch_processes(const struct survey *survey)
 {
-    struct timespec left = {WATCH_TIME / SECOND, WATCH_TIME % SECOND};
     struct watch watch = {0};
 
     vector_each(process, &survey->processes) {
@@ -46,8 +43,7 @@ struct watch watch_processes(const struct survey *survey)
             begin_watching(&watch, *tid);
         vector_free(&threads);
     }
-    while (nanosleep(&left, &left) != 0 && errno == EINTR)
-        continue;
+    clock_sleep(WATCH_TIME);
     map_each(struct watched, watched, &watch.threads)
         end_watching(watched);
     return watch;

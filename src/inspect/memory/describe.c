@@ -1,6 +1,7 @@
 #include "inspect/memory/describe.h"
 
 #include "inspect/memory/meaning.h"
+#include "output/json_syntax.h"
 #include "report/wording.h"
 
 #include <inttypes.h>
@@ -107,12 +108,6 @@ void place_add_located_text(struct buffer *out, struct places *places, const str
     if (place->kind != PLACE_HEAP_BLOCK && place->kind != PLACE_REGISTER &&
         (place->kind != PLACE_GLOBAL || !place->global.symbol))
         buffer_add_format(out, " at %#" PRIx64, place->address);
-}
-
-void json_add_address_member(struct buffer *out, const char *key, uint64_t address)
-{
-    json_add_key(out, key);
-    buffer_add_format(out, "\"0x%" PRIx64 "\"", address);
 }
 
 static void add_json_owner(struct buffer *out, const struct place *place)

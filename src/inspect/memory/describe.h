@@ -13,6 +13,4 @@ void place_add_located_text(struct buffer *out, struct places *places, const str
 /* Members of the object that is open. */
 void place_add_json(struct buffer *out, struct places *places, const struct place *place);
 
-void json_add_address_member(struct buffer *out, const char *key, uint64_t address);
-
 #endif

@@ -109,13 +109,9 @@ void heap_free(struct heap *heap)
 
 static remote_addr landmark_before(const struct heap *heap, remote_addr address)
 {
-    size_t low = 0, high = heap->landmarks.count;
+    size_t count = vector_partition(landmark, &heap->landmarks, *landmark <= address);
 
-    while (high - low > 1) {
-        size_t middle = (low + high) / 2;
-        *(heap->landmarks.items[middle] <= address ? &low : &high) = middle;
-    }
-    return heap->landmarks.items[low];
+    return heap->landmarks.items[MAX(count, 1) - 1];
 }
 
 /* Searches mostly come in order of address, so each may go on from the last. */

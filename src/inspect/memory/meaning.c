@@ -1,5 +1,6 @@
 #include "inspect/memory/meaning.h"
 
+#include "base/text.h"
 #include "image/demangle.h"
 
 enum { MAX_TYPE_NAME = 1024, MAX_OBJECT_SIZE = 1 << 24, MAX_STRING = 1 << 20 };
@@ -9,8 +10,7 @@ enum { MIN_STRING = 3, MIN_UNTERMINATED_STRING = 12 };
 
 static char *after_prefix(const char *text, const char *prefix)
 {
-    return text && strncmp(text, prefix, strlen(prefix)) == 0 ? xstrdup(text + strlen(prefix))
-                                                              : NULL;
+    return text && starts_with(text, prefix) ? xstrdup(text + strlen(prefix)) : NULL;
 }
 
 static bool is_global(struct places *places, remote_addr address)
@@ -61,22 +61,19 @@ char *class_of_object(struct places *places, remote_addr address)
     return class_of_vtable(places, snapshot_word(snapshot, address, snapshot->abi->word_size));
 }
 
+static bool is_printable(unsigned char c)
+{
+    return c >= ' ' ? c != 0x7f : c != '\0' && strchr("\t\n\r\033", c);
+}
+
 size_t text_length(const char *bytes, size_t size)
 {
-    size_t length = 0;
+    const unsigned char *text = (const unsigned char *)bytes;
+    size_t length = 0, more;
 
-    while (length < size) {
-        uint8_t first = (uint8_t)bytes[length];
-        size_t more = first >= 0xf0 ? 3 : first >= 0xe0 ? 2 : first >= 0xc2;
-        bool is_plain =
-            (first >= ' ' && first < 0x7f) || (first != 0 && strchr("\t\n\r\033", first));
-        if ((more == 0 && !is_plain) || first > 0xf4 || more >= size - length)
-            break;
-        for (size_t i = 1; i <= more; i++)
-            if ((bytes[length + i] & 0xc0) != 0x80)
-                return length;
-        length += 1 + more;
-    }
+    while (length < size && is_printable(text[length]) &&
+           (more = utf8_sequence_length(text + length, size - length)) > 0)
+        length += more;
     return length;
 }
 

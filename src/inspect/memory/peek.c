@@ -2,6 +2,7 @@
 #include "inspect/memory/describe.h"
 #include "inspect/memory/meaning.h"
 #include "inspect/memory/questions.h"
+#include "output/json_syntax.h"
 #include "output/quote.h"
 #include "report/wording.h"
 
@@ -138,8 +139,7 @@ static void add_json_word(struct answering *answering, struct word *word, size_t
 {
     struct buffer *out = answering->out;
 
-    json_add_separator(out);
-    buffer_add_char(out, '{');
+    json_open_element(out);
     json_add_number_member(out, "offset", (int64_t)offset);
     json_add_address_member(out, "address", word->address);
     if (word->gap) {
@@ -165,8 +165,7 @@ static void add_heading(struct answering *answering, remote_addr address)
         json_begin_object(out, "peek");
         json_add_address_member(out, "address", address);
         add_json_pointee(answering, "place", &pointee);
-        json_add_key(out, "words");
-        buffer_add_char(out, '[');
+        json_open_array(out, "words");
     } else {
         buffer_add_format(out, "%#" PRIx64 ": ", address);
         add_pointee(answering, &pointee);

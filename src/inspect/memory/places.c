@@ -33,11 +33,6 @@ static bool holds(const struct mapping *mapping, remote_addr address)
     return address >= mapping->start && address < mapping->end;
 }
 
-static remote_addr stack_pointer_of(const struct snapshot_thread *thread)
-{
-    return thread->frame.registers.values[arch_register_numbers(thread->frame.abi).stack_pointer];
-}
-
 static const struct stack *stack_of(struct places *places, const struct snapshot_thread *thread)
 {
     uint64_t index = (uint64_t)(thread - places->snapshot->threads.items);
@@ -83,7 +78,7 @@ static bool is_own_stack(const struct snapshot *snapshot, const struct snapshot_
     if (strcmp(mapping->path, "[stack]") == 0)
         return thread->tid == snapshot->pid;
     if (thread->thread_pointer == 0)
-        return holds(mapping, stack_pointer_of(thread)) && below && !below->writable &&
+        return holds(mapping, frame_stack_pointer(&thread->frame)) && below && !below->writable &&
                below->inode == 0;
     return thread->tid != snapshot->pid && holds(mapping, thread->thread_pointer);
 }
@@ -91,7 +86,7 @@ static bool is_own_stack(const struct snapshot *snapshot, const struct snapshot_
 static bool find_in_frames(struct places *places, struct place *place)
 {
     vector_each(thread, &places->snapshot->threads)
-        if ((holds(place->mapping, stack_pointer_of(thread)) ||
+        if ((holds(place->mapping, frame_stack_pointer(&thread->frame)) ||
              is_own_stack(places->snapshot, thread, place->mapping)) &&
             find_frame(places, thread, place))
             return true;
@@ -135,8 +130,8 @@ static bool find_in_stacks(struct places *places, struct place *place)
         return false;
     place->kind = PLACE_STACK;
     place->thread = owner;
-    place->is_stale = holds(place->mapping, stack_pointer_of(owner)) &&
-                      place->address < stack_pointer_of(owner) - arch_red_zone;
+    place->is_stale = holds(place->mapping, frame_stack_pointer(&owner->frame)) &&
+                      place->address < frame_stack_pointer(&owner->frame) - arch_red_zone;
     return true;
 }
 

@@ -1,10 +1,11 @@
 #include "output/otlp/collector.h"
 
+#include "output/gzip.h"
+
 #include <curl/curl.h>
 #include <dlfcn.h>
-#include <zlib.h>
 
-enum { MAX_RESPONSE = 4096, GZIP_WINDOW_BITS = MAX_WBITS + 16, GZIP_MEMORY_LEVEL = 8 };
+enum { MAX_RESPONSE = 4096 };
 
 /* clang-format off */
 #define FUNCTIONS(F) \
@@ -95,10 +96,9 @@ static size_t on_response(char *bytes, size_t size, size_t count, void *context)
 }
 
 /* libcurl calls this at least once a second, and gives up if it returns true. */
-static int is_overdue(void *deadline, curl_off_t to_get, curl_off_t got, curl_off_t to_send,
-                      curl_off_t sent)
+static int is_overdue(void *deadline, curl_off_t to_get UNUSED, curl_off_t got UNUSED,
+                      curl_off_t to_send UNUSED, curl_off_t sent UNUSED)
 {
-    (void)to_get, (void)got, (void)to_send, (void)sent;
     return clock_now() >= *(const _Atomic nanoseconds *)deadline;
 }
 
@@ -166,22 +166,6 @@ const char *collector_name(const struct collector *collector)
     return collector->name;
 }
 
-static const struct buffer *gzip(struct buffer *out, const struct buffer *in)
-{
-    z_stream stream = {.next_in = (Bytef *)in->bytes, .avail_in = (uInt)in->length};
-
-    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, GZIP_MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        abort(); /* out of memory */
-    out->length = 0;
-    stream.avail_out = (uInt)deflateBound(&stream, in->length);
-    stream.next_out = (Bytef *)buffer_reserve(out, stream.avail_out);
-    deflate(&stream, Z_FINISH);
-    out->length = stream.total_out;
-    deflateEnd(&stream);
-    return out;
-}
-
 /* Where the value of a member begins, after any quote; "" if there is none. The two kinds of
  * response have a few members, all with different names, so this needs no parser. */
 static const char *find_member(const char *json, const char *quoted_key)
@@ -241,8 +225,11 @@ struct delivery collector_post(struct collector *collector, const struct buffer 
 {
     nanoseconds timeout = MIN(collector->settings->timeout, *deadline - clock_now());
 
-    if (collector->settings->compresses)
-        request = gzip(&collector->compressed, request);
+    if (collector->settings->compresses) {
+        collector->compressed.length = 0;
+        gzip_add(&collector->compressed, request);
+        request = &collector->compressed;
+    }
     collector->response.length = 0;
     SET(POSTFIELDS, request->bytes);
     SET(POSTFIELDSIZE, (long)request->length);

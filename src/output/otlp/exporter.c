@@ -62,8 +62,7 @@ void exporter_name_service(struct exporter *exporter, const char *program)
 
 static void begin_attribute(struct buffer *out, const char *key)
 {
-    json_add_separator(out);
-    buffer_add_char(out, '{');
+    json_open_element(out);
     json_add_text_member(out, "key", key);
     buffer_add(out, ",\"value\":{");
 }
@@ -96,8 +95,7 @@ void otlp_add_texts(struct buffer *out, const char *key, const char *texts, size
     begin_attribute(out, key);
     buffer_add(out, "\"arrayValue\":{\"values\":[");
     for (const char *text = texts; text < texts + size; text += strlen(text) + 1) {
-        json_add_separator(out);
-        buffer_add_char(out, '{');
+        json_open_element(out);
         json_add_text_member(out, "stringValue", text);
         buffer_add_char(out, '}');
     }
@@ -174,8 +172,7 @@ struct buffer *exporter_begin_span(struct exporter *exporter, const struct span 
     struct buffer *out = &exporter->batch;
     nanoseconds began = clock_to_wall(span->began);
 
-    json_add_separator(out);
-    buffer_add_char(out, '{');
+    json_open_element(out);
     add_context(exporter, out, span);
     json_add_text_member(out, "name", span->name);
     json_add_number_member(out, "kind", span->kind);

@@ -1,8 +1,8 @@
 #include "output/otlp/sender.h"
 
+#include "base/worker.h"
+
 #include <inttypes.h>
-#include <pthread.h>
-#include <signal.h>
 
 enum { MAX_QUEUED_BYTES = 16 << 20 };
 
@@ -65,7 +65,7 @@ static nanoseconds last_chance(const struct sender *sender, const struct deliver
 /* Returns whether to try again. When the trace ends, a delay of our own choice is cut short. */
 static bool await_retry(struct sender *sender, const struct delivery *delivery, nanoseconds due)
 {
-    struct timespec until = {due / SECOND, due % SECOND};
+    struct timespec until = timespec_of(due);
     bool was_tracing = sender->deadline == NEVER;
 
     while (clock_now() < due) {
@@ -128,23 +128,12 @@ static void *run(void *argument)
     return NULL;
 }
 
-/* Signals are for the engine's thread. */
-static bool start_thread(struct sender *sender)
-{
-    sigset_t all, usual;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &usual);
-    sender->has_thread = pthread_create(&sender->thread, NULL, run, sender) == 0;
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
-    return sender->has_thread;
-}
-
 void sender_queue(struct sender *sender, struct buffer *request, size_t spans)
 {
     pthread_mutex_lock(&sender->lock);
     sender->spans += spans;
-    if (sender->queued_bytes < MAX_QUEUED_BYTES && (sender->has_thread || start_thread(sender))) {
+    sender->has_thread = sender->has_thread || worker_start(&sender->thread, run, sender) == 0;
+    if (sender->has_thread && sender->queued_bytes < MAX_QUEUED_BYTES) {
         vector_push(&sender->queue, (struct request){*request, spans});
         sender->queued_bytes += request->length;
         pthread_cond_signal(&sender->changed);

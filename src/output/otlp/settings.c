@@ -1,5 +1,7 @@
 #include "output/otlp/settings.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 
 enum { DEFAULT_BATCH_SIZE = 512, DEFAULT_DELAY_MS = 1000, DEFAULT_TIMEOUT_MS = 10000 };
@@ -52,13 +54,13 @@ static const char *read_id(const char *text, char *id, size_t digits)
 /* W3C Trace Context. Later versions may add fields. */
 static bool parse_parent(struct otlp_settings *settings, const char *text)
 {
-    if (!is_hex_field(text, 2) || text[2] != '-' || strncmp(text, "ff", 2) == 0)
+    if (!is_hex_field(text, 2) || text[2] != '-' || starts_with(text, "ff"))
         return false;
 
     const char *parent = read_id(text + 3, settings->trace_id, TRACE_ID_DIGITS);
     const char *flags = read_id(parent, settings->parent_id, SPAN_ID_DIGITS);
     return flags && is_hex_field(flags, 2) &&
-           (flags[2] == '\0' || (flags[2] == '-' && strncmp(text, "00", 2) != 0));
+           (flags[2] == '\0' || (flags[2] == '-' && !starts_with(text, "00")));
 }
 
 static char *trim(char *text)

@@ -2,6 +2,7 @@
 #include "prototype/ltrace/reader.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -99,7 +100,7 @@ uint64_t reader_expect_number(struct reader *reader)
 
 bool reader_accept_numbered(struct reader *reader, const char *prefix, uint64_t *number)
 {
-    if (strncmp(reader->cursor, prefix, strlen(prefix)) != 0)
+    if (!starts_with(reader->cursor, prefix))
         return false;
 
     const char *suffix = reader->cursor + strlen(prefix);

@@ -108,9 +108,8 @@ static void add_text(struct buffer *out, const struct fd_leaks *leaks)
                           whole ? "" : "; -v lists those processes");
 }
 
-static void declare(struct report_needs *needs, const void *settings)
+static void declare(struct report_needs *needs, const void *settings UNUSED)
 {
-    (void)settings;
     needs->model.sockets = true;
     model_add_opening_calls(&needs->stacks);
     syscall_set_add_names(&needs->model.calls, "setrlimit prlimit64");

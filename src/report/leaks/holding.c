@@ -1,5 +1,9 @@
 #include "report/leaks/holding.h"
 
+#include "base/text.h"
+#include "output/json_event.h"
+#include "report/wording_stack.h"
+
 #include <inttypes.h>
 
 enum { FEWEST_GROWING = 3, FRAMES_SHOWN = 6 };
@@ -179,11 +183,9 @@ void holding_add_text(struct buffer *out, const struct holding *holding, size_t 
 static void add_json_targets(struct buffer *out, const struct open_targets *targets)
 {
     json_add_number_member(out, "count", (int64_t)targets->total);
-    json_add_key(out, "targets");
-    buffer_add_char(out, '[');
+    json_open_array(out, "targets");
     for (size_t i = 0; i < targets->count; i++) {
-        json_add_separator(out);
-        buffer_add_char(out, '{');
+        json_open_element(out);
         json_add_text_member(out, "name", targets->top[i].name);
         json_add_number_member(out, "count", (int64_t)targets->top[i].count);
         buffer_add_char(out, '}');
@@ -208,8 +210,7 @@ static void add_json_process(struct json_writer *writer, struct buffer *out,
     json_add_known_member(out, "limit", (int64_t)holding->limit, holding->limit != 0);
     add_json_rate(out, holding->rate);
     json_add_known_member(out, "time_left_ns", time_left(holding), time_left(holding) >= 0);
-    json_add_key(out, "before_attach");
-    buffer_add_char(out, '{');
+    json_open_object(out, "before_attach");
     add_json_targets(out, &holding->older);
     buffer_add_char(out, '}');
     json_end_object(writer, out);

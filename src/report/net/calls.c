@@ -1,6 +1,7 @@
 /* What each syscall means for a socket. */
 #include "report/net/sockets.h"
 #include "report/wording.h"
+#include "report/wording_socket.h"
 
 #include <errno.h>
 
@@ -251,11 +252,10 @@ static void on_call_ended(struct observer *observer, struct model_call *call)
 }
 
 static void on_descriptor_opened(struct observer *observer, struct model_thread *thread,
-                                 struct descriptor *descriptor, struct model_call *call)
+                                 struct descriptor *descriptor, struct model_call *call UNUSED)
 {
     struct open_file *file = descriptor->file;
 
-    (void)call;
     if (file->was_open && file->socket && file->socket->is_listening && !NOTE(observer, file))
         net_tell(net_of(observer),
                  &socket_track(net_of(observer), thread, file, SOCKET_LISTENER, descriptor->since)

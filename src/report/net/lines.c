@@ -1,6 +1,8 @@
 /* Writes connections and lookups. */
+#include "output/json_event.h"
 #include "report/net/net.h"
 #include "report/wording.h"
+#include "report/wording_socket.h"
 
 #include <ctype.h>
 
@@ -144,10 +146,8 @@ static void write_connection_json(struct buffer *out, const struct connection *c
         json_add_text_member(out, "origin", role_name(connection));
         add_address_member(&writer, out, "peer", &connection->socket.peer);
         json_add_text_member(out, "host", connection->host);
-        if (connection->connect_time == UNKNOWN_TIME)
-            json_add_text_member(out, "connect_ns", NULL);
-        else
-            json_add_number_member(out, "connect_ns", connection->connect_time);
+        json_add_known_member(out, "connect_ns", connection->connect_time,
+                              connection->connect_time != UNKNOWN_TIME);
         json_add_number_member(out, "duration_ns", connection->ended - connection->began);
         json_add_number_member(out, "bytes_sent", (int64_t)connection->sent);
         json_add_number_member(out, "bytes_received", (int64_t)connection->received);
@@ -212,8 +212,7 @@ static void write_lookup_json(struct buffer *out, const struct lookup *lookup)
     json_add_text_member(out, "rcode", lookup->response ? buffer_text(&code) : NULL);
     add_error_member(out, lookup->error);
     json_add_number_member(out, "duration_ns", lookup->ended - lookup->began);
-    json_add_key(out, "answers");
-    buffer_add_char(out, '[');
+    json_open_array(out, "answers");
     for (; dns_next_answer(&response, &answer); answer.length = 0) {
         json_add_separator(out);
         json_add_string(out, buffer_text(&answer));

@@ -1,6 +1,7 @@
 #include "report/net/lookups.h"
 
 #include "report/wording.h"
+#include "report/wording_socket.h"
 
 enum { MAX_PENDING = 256, MAX_MESSAGE = NS_INT16SZ + UINT16_MAX };
 
@@ -89,19 +90,18 @@ static void take_messages(const struct reader *reader)
     }
 }
 
-static void on_next_message(struct transfer_visitor *visitor, size_t index, uint64_t buffers)
+static void on_next_message(struct transfer_visitor *visitor, size_t index UNUSED,
+                            uint64_t buffers UNUSED)
 {
-    (void)index, (void)buffers;
     take_messages(CONTAINER_OF(visitor, struct reader, visitor));
 }
 
-static void on_buffer(struct transfer_visitor *visitor, ptrdiff_t index, remote_addr address,
+static void on_buffer(struct transfer_visitor *visitor, ptrdiff_t index UNUSED, remote_addr address,
                       uint64_t size)
 {
     struct reader *reader = CONTAINER_OF(visitor, struct reader, visitor);
     struct source *source = reader->call->thread->source;
 
-    (void)index;
     size = MIN(size, 2 * (size_t)MAX_MESSAGE - reader->bytes->length);
 
     ssize_t count = source->read(source, reader->sends ? PHASE_ENTRY : PHASE_EXIT, address,

@@ -1,6 +1,8 @@
 #include "report/net/sockets.h"
 
+#include "base/text.h"
 #include "report/wording.h"
+#include "report/wording_socket.h"
 
 #include <errno.h>
 
@@ -70,16 +72,6 @@ void socket_conclude(struct net *net, struct open_file *file, nanoseconds time)
     NOTE(&net->report.observer, file) = NULL;
 }
 
-static bool is_of_interest(const struct socket_details *socket)
-{
-    static const char *const others[] = {"NETLINK", "PACKET", "ALG"};
-
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (strcmp(socket->protocol_name, others[i]) == 0)
-            return false;
-    return true;
-}
-
 struct tracked_socket *socket_track(struct net *net, struct model_thread *thread,
                                     struct open_file *file, enum socket_role role, nanoseconds time)
 {
@@ -102,7 +94,7 @@ struct tracked_socket *socket_track(struct net *net, struct model_thread *thread
         connection->socket = *file->socket;
     connection->is_datagram =
         connection->socket.type == SOCK_DGRAM || connection->socket.type == SOCK_RAW;
-    if (!is_of_interest(&connection->socket))
+    if (is_one_of(connection->socket.protocol_name, "NETLINK PACKET ALG"))
         connection->role = SOCKET_UNUSED;
     tracked->lookups = (struct lookups){&net->lookup_listener, connection};
     tracked->written_before = file->bytes_written;

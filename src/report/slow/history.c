@@ -1,5 +1,6 @@
 #include "report/slow/history.h"
 
+#include "output/json_event.h"
 #include "output/text_value.h"
 #include "report/wording.h"
 
@@ -64,8 +65,7 @@ static void add_json_result(struct buffer *out, const struct model_call *call, i
     else if (!decoded->returns_address && decoded->result->kind == VALUE_INTEGER)
         json_add_number_member(out, "ret", (int64_t)decoded->result->number);
     else {
-        json_add_key(out, "ret");
-        json_add_address(out, call->call->result);
+        json_add_address_member(out, "ret", call->call->result);
     }
     json_add_text_member(out, "errno", error ? phrase_errno(error).text : NULL);
 }
@@ -112,8 +112,7 @@ static void write_entry(struct buffer *out, const struct entry *entry, bool json
         buffer_add_format(out, " <%s>\n", phrase_duration(entry->duration).text);
         return;
     }
-    json_add_separator(out);
-    buffer_add_char(out, '{');
+    json_open_element(out);
     buffer_add_bytes(out, entry->text.bytes, entry->text.length);
     json_add_time_member(out, "time", entry->began);
     json_add_number_member(out, "duration_ns", entry->duration);
@@ -125,8 +124,7 @@ void history_write(const struct history *history, struct buffer *out)
     uint64_t count = MIN(history->committed, history->capacity - 1);
 
     if (history->json) {
-        json_add_key(out, "context");
-        buffer_add_char(out, '[');
+        json_open_array(out, "context");
     }
     for (uint64_t i = history->committed - count; i < history->committed; i++)
         write_entry(out, &history->entries[i % history->capacity], history->json);

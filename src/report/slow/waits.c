@@ -3,6 +3,7 @@
 #include "report/slow/waits.h"
 
 #include "report/wording.h"
+#include "report/wording_socket.h"
 
 #include <fcntl.h>
 #include <linux/futex.h>

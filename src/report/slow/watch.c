@@ -1,6 +1,7 @@
 /* Follows each thread from call to gap to call. One that is quick costs a few comparisons. */
 #include "report/slow/watch.h"
 
+#include "base/text.h"
 #include "report/subject.h"
 
 #include <errno.h>
@@ -123,7 +124,7 @@ static void begin_syscall(struct watch *watch, struct watched_thread *watched,
     }
     watch_arm(watch, time + watch->first_look);
     begin_stretch(watch, &call->stretch, time, call->is_wanted && !call->is_incidental);
-    if (began->desc && (began->desc->classes & CLASS_PROCESS) && strncmp(began->name, "ex", 2) == 0)
+    if (began->desc && (began->desc->classes & CLASS_PROCESS) && starts_with(began->name, "ex"))
         watch_unwind_process(watch, watched->thread->process); /* exec or exit */
 }
 
@@ -270,10 +271,9 @@ static void on_signal(struct observer *observer, struct model_thread *thread,
         watch_unwind_process(watch_of(observer), thread->process);
 }
 
-static void on_process_began(struct observer *observer, struct model_thread *thread,
+static void on_process_began(struct observer *observer, struct model_thread *thread UNUSED,
                              struct model_thread *creator)
 {
-    (void)thread;
     if (creator)
         ((struct watched_thread *)NOTE(observer, creator))->expectations.has_forked = true;
 }

@@ -1,7 +1,9 @@
 /* Chooses the failures to show, and writes them. */
+#include "output/json_event.h"
 #include "report/why/gravity.h"
 #include "report/why/inquiry.h"
 #include "report/wording.h"
+#include "report/wording_stack.h"
 
 #include <inttypes.h>
 #include <sys/wait.h>

@@ -1,4 +1,5 @@
 /* Why a program that is there could not be run. */
+#include "base/text.h"
 #include "desc/lookup.h"
 #include "report/why/path_cause.h"
 
@@ -68,14 +69,14 @@ bool explain_program(struct buffer *cause, const struct attempt *attempt,
 
     if (read(file, head, HEAD_SIZE) < 0)
         return false;
-    if (strncmp(head, "#!", 2) == 0) {
+    if (starts_with(head, "#!")) {
         char *interpreter = head + 2 + strspn(head + 2, " \t");
         interpreter[strcspn(interpreter, " \t\n")] = '\0';
         return explain_helper(cause, attempt, "interpreter", interpreter);
     }
     if (memcmp(head, ELFMAG, SELFMAG) != 0) {
         if (attempt->error == ENOEXEC)
-            buffer_add(cause, strncmp(head, "\xef\xbb\xbf#!", 5) == 0
+            buffer_add(cause, starts_with(head, "\xef\xbb\xbf#!")
                                   ? "a byte order mark comes before its #!"
                                   : "it is neither an ELF file nor a script that begins with #!");
         return attempt->error == ENOEXEC;

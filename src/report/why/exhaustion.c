@@ -1,4 +1,5 @@
 /* Limits that were reached. A later success does not resolve these: it only found room. */
+#include "base/text.h"
 #include "report/open_targets.h"
 #include "report/why/inquiry.h"
 #include "report/wording.h"
@@ -21,8 +22,7 @@ static void explain_descriptors(struct buffer *cause, const struct model_call *c
     uint64_t limit = limit_of(call, RLIMIT_NOFILE);
     descriptor_list all = {0};
 
-    if (strncmp(call->call->name, "inotify_init", strlen("inotify_init")) == 0 &&
-        table->count < limit) {
+    if (starts_with(call->call->name, "inotify_init") && table->count < limit) {
         buffer_add(cause,
                    "the user has all the instances that fs.inotify.max_user_instances allows");
         return;

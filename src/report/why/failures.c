@@ -67,9 +67,8 @@ static bool is_same_place(const struct failure *failure, const struct deed *deed
            (failure->intent & INTENT_PROBES) <= (deed->intent & INTENT_PROBES);
 }
 
-static bool is_empty_search(const struct failure *failure, const struct deed *deed)
+static bool is_empty_search(const struct failure *failure, const struct deed *deed UNUSED)
 {
-    (void)deed;
     return failure->is_absent && failure->is_search;
 }
 

@@ -1,6 +1,8 @@
 /* Open files that could not be used or locked, and what needed a privilege. */
+#include "base/text.h"
 #include "report/why/inquiry.h"
 #include "report/wording.h"
+#include "report/wording_socket.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,7 +37,7 @@ static void explain_storage(struct buffer *cause, struct inquiry *inquiry,
 
 static enum gravity storage_gravity(const struct open_file *file, int error)
 {
-    bool is_disk = file->kind == FILE_NAMED && strncmp(file->name, "/dev/", strlen("/dev/")) != 0;
+    bool is_disk = file->kind == FILE_NAMED && !starts_with(file->name, "/dev/");
 
     if (error == ENOSPC || error == EDQUOT || error == EFBIG || (error == EIO && is_disk))
         return GRAVITY_REAL;

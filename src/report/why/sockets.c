@@ -4,6 +4,7 @@
  * SO_ERROR, or from the first transfer. */
 #include "report/why/inquiry.h"
 #include "report/wording.h"
+#include "report/wording_socket.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

@@ -1,5 +1,7 @@
 #include "report/why/viewpoint.h"
 
+#include "base/text.h"
+
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <sys/sysmacros.h>
@@ -114,7 +116,7 @@ bool viewpoint_can_enter(const struct viewpoint *view, const struct statx *direc
     if (!map_get(view->device_kinds, key))
         map_put(view->device_kinds, key,
                 viewpoint_mount(view, directory, &mount) &&
-                        (strcmp(mount.type, "proc") == 0 || strncmp(mount.type, "fuse", 4) == 0)
+                        (strcmp(mount.type, "proc") == 0 || starts_with(mount.type, "fuse"))
                     ? &unsafe
                     : &safe);
     return map_get(view->device_kinds, key) == &safe;

@@ -1,6 +1,7 @@
 /* --why: the failures that were never resolved, each with its cause.
  *
  * A cause is worked out as the call fails, while things still are as the program found them. */
+#include "base/text.h"
 #include "report/kinds.h"
 #include "report/why/gravity.h"
 #include "report/why/inquiry.h"
@@ -35,7 +36,7 @@ static bool is_complaint(const struct model_call *call)
     const struct open_file *file = call->files[0];
 
     return (int)call->call->registers[0] == STDERR_FILENO &&
-           strncmp(call->call->name, "write", strlen("write")) == 0 &&
+           starts_with(call->call->name, "write") &&
            (file->was_open || strcmp(file->name, "/dev/null") != 0);
 }
 
@@ -116,11 +117,10 @@ static void call_ended(struct observer *observer, struct model_call *call)
 }
 
 static void process_began(struct observer *observer, struct model_thread *thread,
-                          struct model_thread *creator)
+                          struct model_thread *creator UNUSED)
 {
     struct inquiry *inquiry = REPORT_OF(struct inquiry, observer);
 
-    (void)creator;
     if (!inquiry->has_first || thread->process->cause == START_LAUNCHED)
         inquiry->first = thread->process;
     inquiry->has_first = true;
@@ -140,9 +140,8 @@ static void process_ended(struct observer *observer, struct process *process)
     memcpy(inquiry->first_name, process->name, sizeof inquiry->first_name);
 }
 
-static void declare(struct report_needs *needs, const void *settings)
+static void declare(struct report_needs *needs, const void *settings UNUSED)
 {
-    (void)settings;
     needs->model.transfers = needs->model.sockets = true;
     needs->signal_stacks = true;
     needs->string_limit = MAX(needs->string_limit, MAX_COMPLAINT);

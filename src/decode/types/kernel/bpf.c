@@ -1,6 +1,8 @@
 /* union bpf_attr: picks a command's view of it, and joins what it held before and after. */
 #include "decode/decoder.h"
 
+#include "base/text.h"
+
 enum { BPF_F_BEFORE = 1 << 3, BPF_F_AFTER = 1 << 4 };
 
 struct attributes {
@@ -188,7 +190,7 @@ static struct value *decode_program_info(struct decoder *decoder, struct place b
                     place_field(before, type, "nr_map_ids"));
 
     value_each(field, info)
-        if (strncmp(field->name, "nr_", strlen("nr_")) == 0 || strstr(field->name, "_prog_len") ||
+        if (starts_with(field->name, "nr_") || strstr(field->name, "_prog_len") ||
             strstr(field->name, "_rec_size"))
             show_change(decoder, field, place_field(before, type, field->name));
     return info;
