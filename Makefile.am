@@ -11,8 +11,9 @@ trace_LDFLAGS = -no-pie
 
 if STATIC_BINARY
 trace_SOURCES += src/cli/static_libc.c
-# The linker warns of each function of glibc that would load a library.
-trace_LDFLAGS += -static $(WERROR:-Werror=-Wl,--fatal-warnings)
+trace_LDFLAGS += -static -Wl,--wrap=dlopen,--wrap=getgrouplist,--wrap=getpwnam,--wrap=getpwuid
+# The linker warns of any other function of glibc that would load a library.
+trace_LDFLAGS += $(WERROR:-Werror=-Wl,--fatal-warnings)
 endif
 
 # No other object depends on how trace is linked.
