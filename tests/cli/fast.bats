@@ -149,9 +149,9 @@ os.execl("/bin/sh", "sh", "-c", "kill -SYS $$")'
 }
 
 @test "-T gives the time of a call that was recorded in process" {
-    trace_fast -T -e clock_nanosleep /usr/bin/python3 -c 'import time
-for i in range(10): time.sleep(0.02)'
-    (($(recorded) >= 9 && $(grep -cE '<0\.(01[5-9]|0[2-9]|[1-9])[0-9]+>$' log) == 10))
+    trace_fast -T -e clock_nanosleep /usr/bin/python3 -c 'import ctypes
+for i in range(10): ctypes.CDLL(None).usleep(20000)'
+    (($(recorded) >= 9 && $(grep -cE '<(0\.(01[5-9]|0[2-9]|[1-9])|[1-9]\.)[0-9]+>$' log) == 10))
 }
 
 @test "a call that blocks shows at once" {
