@@ -1,3 +1,4 @@
+#include "cli/complete.h"
 #include "cli/dump.h"
 #include "cli/flame.h"
 #include "cli/hang.h"
@@ -32,6 +33,9 @@ static struct error *act(const struct options *options)
         return profile_run(options);
     case ACTION_FLAME:
         return flame_run(options);
+    case ACTION_COMPLETE:
+        complete_print(options->command ?: (char *[]){"", NULL});
+        break;
     case ACTION_OVERVIEW:
         options_print_overview(stdout);
         break;

@@ -12,11 +12,9 @@ static struct error *set_syscalls(struct options *options, struct argument list)
 static struct error *apply_expression(struct options *options, struct argument expression)
 {
     size_t length = strcspn(expression.text, "=");
-    const struct option_row *row;
+    const struct option_row *row = option_row_of_expression(expression.text);
 
-    for (size_t i = 0; expression.text[length] && (row = option_row_at(&own_table, i)); i++) {
-        if (!row->qualifiers || !is_among(expression.text, length, row->qualifiers))
-            continue;
+    if (row) {
         auto_free char *spelled = xasprintf("-e %.*s=", (int)length, expression.text);
         return row->apply(options, (struct argument){spelled, expression.text + length + 1});
     }
@@ -41,14 +39,14 @@ static struct error *set_signals(struct options *options, struct argument set)
     return parse_signal_set(set.text, &options->signals);
 }
 
+static const struct choice statuses[] = {
+    {"successful", STATUS_SUCCESSFUL},   {"failed", STATUS_FAILED},
+    {"unfinished", STATUS_UNFINISHED},   {"detached", STATUS_DETACHED},
+    {"unavailable", STATUS_UNAVAILABLE}, {0},
+};
+
 static struct error *set_statuses(struct options *options, struct argument set)
 {
-    static const struct choice statuses[] = {
-        {"successful", STATUS_SUCCESSFUL},   {"failed", STATUS_FAILED},
-        {"unfinished", STATUS_UNFINISHED},   {"detached", STATUS_DETACHED},
-        {"unavailable", STATUS_UNAVAILABLE}, {0},
-    };
-
     return parse_mask(set.text, "status", statuses, &options->statuses);
 }
 
@@ -77,7 +75,7 @@ static const struct option_row rows[] = {
     {0, "trace-fds", "FDS", "only syscalls on these descriptors", .apply = set_fds, .qualifiers = "trace-fds trace-fd fds fd"},
     {'z', "successful-only", NULL, "only calls that succeed", .apply = want_successful},
     {'Z', "failed-only failing-only", NULL, "only calls that fail", .apply = want_failed},
-    {0, "status", "SET", "only calls that end as successful, failed, unfinished or detached", .apply = set_statuses, .qualifiers = "status"},
+    {0, "status", "SET", "only calls that end as successful, failed, unfinished or detached", .apply = set_statuses, .choices = statuses, .qualifiers = "status"},
     {0, "signal signals", "SIGNALS", "only these signals", .apply = set_signals, .qualifiers = "signal signals s"},
 };
 /* clang-format on */

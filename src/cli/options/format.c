@@ -3,7 +3,7 @@
 #include "cli/options.h"
 
 /* clang-format off */
-static const struct choice formats[] = {
+const struct choice format_choices[] = {
     {"text", FORMAT_TEXT},
     {"json", FORMAT_JSON},
     {"perfetto", FORMAT_PERFETTO},
@@ -18,7 +18,7 @@ static const struct choice formats[] = {
 struct error *format_choose(struct options *options, struct argument name)
 {
     int format;
-    struct error *error = parse_own_choice(name, formats, &format);
+    struct error *error = parse_own_choice(name, format_choices, &format);
 
     options->format = (enum format)format;
     options->given.format = true;
@@ -28,7 +28,7 @@ struct error *format_choose(struct options *options, struct argument name)
 
 const char *format_name(enum format format)
 {
-    const struct choice *choice = formats;
+    const struct choice *choice = format_choices;
 
     while (choice->value != (int)format)
         choice++;

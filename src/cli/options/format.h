@@ -16,6 +16,8 @@ enum format {
 
 #define FORMAT_HELP "text, json, perfetto, otlp, svg, folded or pprof"
 
+extern const struct choice format_choices[];
+
 struct options;
 
 struct error *format_choose(struct options *options, struct argument name) MUST_CHECK;

@@ -40,15 +40,16 @@ static struct error *set_constant_style(struct options *options, struct argument
     return error;
 }
 
-static struct error *set_hex_style(struct options *options, struct argument name)
-{
-    static const struct choice styles[] = {{"none", HEX_NEVER},
+static const struct choice hex_styles[] = {{"none", HEX_NEVER},
                                            {"non-ascii-chars", HEX_ESCAPES},
                                            {"non-ascii", HEX_IF_BINARY},
                                            {"all", HEX_ALWAYS},
                                            {0}};
+
+static struct error *set_hex_style(struct options *options, struct argument name)
+{
     int style = HEX_ALWAYS;
-    struct error *error = name.text ? parse_choice(name, styles, &style) : NULL;
+    struct error *error = name.text ? parse_choice(name, hex_styles, &style) : NULL;
 
     options->given.hex.named = true;
     options->text.style.hex = (enum hex_style)style;
@@ -101,25 +102,25 @@ static struct error *set_dump_writes(struct options *options, struct argument se
     return parse_fd_set(set.text, &options->text.dump_writes);
 }
 
+static const struct choice fd_details[] = {{"path", SHOW_FD_PATH},
+                                           {"dev", SHOW_FD_DEVICE},
+                                           {"socket", SHOW_FD_SOCKET},
+                                           {"eventfd", SHOW_FD_EVENTFD},
+                                           {"pidfd", SHOW_FD_PIDFD},
+                                           {"signalfd", SHOW_FD_SIGNALFD},
+                                           {0}};
+
 static struct error *set_fd_details(struct options *options, struct argument set)
 {
-    static const struct choice details[] = {{"path", SHOW_FD_PATH},
-                                            {"dev", SHOW_FD_DEVICE},
-                                            {"socket", SHOW_FD_SOCKET},
-                                            {"eventfd", SHOW_FD_EVENTFD},
-                                            {"pidfd", SHOW_FD_PIDFD},
-                                            {"signalfd", SHOW_FD_SIGNALFD},
-                                            {0}};
-
     options->given.fds.named = true;
-    return parse_mask(set.text ?: "path", "decode-fds", details, &options->decoding.fds);
+    return parse_mask(set.text ?: "path", "decode-fds", fd_details, &options->decoding.fds);
 }
+
+static const struct choice pid_details[] = {{"comm", SHOW_PID_COMM}, {"pidns", SHOW_PID_OURS}, {0}};
 
 static struct error *set_pid_details(struct options *options, struct argument set)
 {
-    static const struct choice details[] = {{"comm", SHOW_PID_COMM}, {"pidns", SHOW_PID_OURS}, {0}};
-
-    return parse_mask(set.text, "decode-pids", details, &options->decoding.pids);
+    return parse_mask(set.text, "decode-pids", pid_details, &options->decoding.pids);
 }
 
 static struct error *set_namespaces(struct options *options, struct argument which)
@@ -130,15 +131,15 @@ static struct error *set_namespaces(struct options *options, struct argument whi
                : error_new("invalid -e namespace= argument: '%s'", which.text);
 }
 
+static const struct choice messages[] = {{"attach", QUIET_ATTACH},
+                                         {"exit exits", QUIET_EXIT},
+                                         {"path-resolution", QUIET_PATH_RESOLUTION},
+                                         {"personality", QUIET_PERSONALITY},
+                                         {"thread-execve superseded", QUIET_THREAD_EXEC},
+                                         {0}};
+
 static struct error *set_quiet(struct options *options, struct argument set)
 {
-    static const struct choice messages[] = {{"attach", QUIET_ATTACH},
-                                             {"exit exits", QUIET_EXIT},
-                                             {"path-resolution", QUIET_PATH_RESOLUTION},
-                                             {"personality", QUIET_PERSONALITY},
-                                             {"thread-execve superseded", QUIET_THREAD_EXEC},
-                                             {0}};
-
     options->given.quiet.named = true;
     return parse_mask(set.text ?: "attach,personality", "quiet", messages, &options->quiet);
 }
@@ -169,7 +170,7 @@ static const struct option_row rows[] = {
     {'A', "output-append-mode", NULL, "add to the file, instead of emptying it", FLAG(append)},
     {0, "output-separately", NULL, "a file for each thread, FILE.TID", FLAG(separate_files)},
     {0, "json", NULL, "one JSON object a line", .apply = want_json},
-    {0, "format", "NAME", FORMAT_HELP, .apply = format_choose},
+    {0, "format", "NAME", FORMAT_HELP, .apply = format_choose, .choices = format_choices},
     {0, "color", "[=auto|always|never]", "color the log; by default, on a terminal", .apply = set_color},
     {'s', "string-limit", "N", "bytes to show of a string (32)", .apply = set_string_limit},
     {'v', "no-abbrev", NULL, "whole structures, arrays, environments and reports", .apply = want_verbose},
@@ -179,13 +180,13 @@ static const struct option_row rows[] = {
     {0, "read", "FDS", "dump all that is read from these descriptors", .apply = set_dump_reads, .qualifiers = "read reads r"},
     {0, "write", "FDS", "dump all that is written to these descriptors", .apply = set_dump_writes, .qualifiers = "write writes w"},
     {'y', NULL, NULL, "the path of each descriptor; -yy: sockets' ends and more", COUNT(given.fds.letters)},
-    {0, "decode-fds", "[=SET]", "what to show of descriptors: path, socket, dev, eventfd, pidfd, signalfd", .apply = set_fd_details, .qualifiers = "decode-fds decode-fd"},
+    {0, "decode-fds", "[=SET]", "what to show of descriptors: path, socket, dev, eventfd, pidfd, signalfd", .apply = set_fd_details, .choices = fd_details, .qualifiers = "decode-fds decode-fd"},
     {'Y', NULL, NULL, "the name of each process", .apply = want_comm},
-    {0, "decode-pids", "SET", "comm: as -Y; pidns: each id in trace's own pid namespace too", .apply = set_pid_details, .qualifiers = "decode-pids decode-pid"},
+    {0, "decode-pids", "SET", "comm: as -Y; pidns: each id in trace's own pid namespace too", .apply = set_pid_details, .choices = pid_details, .qualifiers = "decode-pids decode-pid"},
     {0, "pidns-translation", NULL, "as --decode-pids pidns", .apply = want_our_ids},
     {0, "namespace", "new", "the namespaces that a call enters", .apply = set_namespaces, .qualifiers = "namespace"},
     {'x', NULL, NULL, "binary strings in hex; -xx: all strings", COUNT(given.hex.letters)},
-    {0, "strings-in-hex", "[=WHICH]", "strings to show in hex: all, non-ascii, non-ascii-chars or none", .apply = set_hex_style},
+    {0, "strings-in-hex", "[=WHICH]", "strings to show in hex: all, non-ascii, non-ascii-chars or none", .apply = set_hex_style, .choices = hex_styles},
     {'X', "const-print-style", "abbrev|raw|verbose", "constants as names, as numbers or as both", .apply = set_constant_style},
     {'N', "arg-names", NULL, "the name of each argument", FLAG(text.style.argument_names)},
     {'n', "syscall-number", NULL, "the number of each syscall", FLAG(text.syscall_numbers)},
@@ -195,7 +196,7 @@ static const struct option_row rows[] = {
     {0, "always-show-pid", NULL, "the thread's id, even if it is the only one", FLAG(given.always_show_pid)},
     {'a', "columns", "N", "the column of results (40)", .apply = set_column},
     {'q', NULL, NULL, "no attach messages; -qq: no exit lines; -qqq: none at all", COUNT(given.quiet.letters)},
-    {0, "quiet silent silence", "[=SET]", "messages to leave out: attach, exit, path-resolution, personality, thread-execve", .apply = set_quiet, .qualifiers = "quiet silent silence q"},
+    {0, "quiet silent silence", "[=SET]", "messages to leave out: attach, exit, path-resolution, personality, thread-execve", .apply = set_quiet, .choices = messages, .qualifiers = "quiet silent silence q"},
 };
 /* clang-format on */
 

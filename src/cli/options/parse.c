@@ -43,13 +43,8 @@ static void build_syntax(struct syntax *syntax)
 
 static const struct option_row *row_of(const struct syntax *syntax, int code)
 {
-    const struct option_row *row = NULL;
-
-    if (code >= FIRST_LONG_CODE)
-        return option_row_at(syntax->table, (size_t)(code - FIRST_LONG_CODE));
-    for (size_t i = 0; (row = option_row_at(syntax->table, i)) && row->letter != code; i++)
-        continue;
-    return row;
+    return code >= FIRST_LONG_CODE ? option_row_at(syntax->table, (size_t)(code - FIRST_LONG_CODE))
+                                   : option_row_by_letter(syntax->table, code);
 }
 
 static struct error *apply(struct options *options, const struct option_row *row,

@@ -59,7 +59,7 @@ static struct error *add_folded(struct options *options, struct argument path)
 
 /* clang-format off */
 static const struct option_row rows[] = {
-    {0, "profile", "[=KIND]", "sample stacks: cpu, wall, off-cpu, page-faults, context-switches or cache-misses", .apply = set_kind},
+    {0, "profile", "[=KIND]", "sample stacks: cpu, wall, off-cpu, page-faults, context-switches or cache-misses", .apply = set_kind, .choices = kinds},
     {0, "frequency", "HZ", "samples a second (99)", .apply = set_frequency},
     {0, "counters", NULL, "total the time, memory, faults, switches and CPU counters", FLAG(profile.counters)},
     {0, "flame", "FILE", "draw folded stacks; with a second FILE, the difference", .apply = add_folded},

@@ -2,6 +2,7 @@
 #include "cli/options/table.h"
 
 static const struct choice measures[] = {
+    {"nothing none", MEASURE_NUMBER}, /* the rest are columns too */
     {"time-percent time_percent time", MEASURE_SHARE},
     {"total-time total_time time-total time_total", MEASURE_TOTAL},
     {"self-time self_time self", MEASURE_SELF},
@@ -15,7 +16,6 @@ static const struct choice measures[] = {
     {"calls count", MEASURE_CALLS},
     {"errors error", MEASURE_ERRORS},
     {"name syscall syscall-name syscall_name", MEASURE_NAME},
-    {"nothing none", MEASURE_NUMBER},
     {0},
 };
 
@@ -91,8 +91,8 @@ static const struct option_row rows[] = {
     {0, "hist", NULL, "add p50, p99 and a histogram of elapsed time, by call and file", .apply = want_histograms},
     {0, "interval", "DURATION", "also count each period of this length, as it ends", .apply = set_interval},
     {'w', "summary-wall-clock", NULL, "count elapsed time, not system time", FLAG(summary.wall_clock)},
-    {'S', "summary-sort-by", "KEY", "sort by a column, or by nothing", .apply = set_order},
-    {'U', "summary-columns", "KEYS", "the columns, in order: time-percent, total-time, self-time, min-time, max-time, avg-time, wall-total, wall-min, wall-max, wall-avg, calls, errors, name", .apply = set_columns},
+    {'S', "summary-sort-by", "KEY", "sort by a column, or by nothing", .apply = set_order, .choices = measures},
+    {'U', "summary-columns", "KEYS", "the columns, in order: time-percent, total-time, self-time, min-time, max-time, avg-time, wall-total, wall-min, wall-max, wall-avg, calls, errors, name", .apply = set_columns, .choices = &measures[1]},
     {'O', "summary-syscall-overhead", "TIME", "take this off each call's time", .apply = set_overhead},
 };
 /* clang-format on */

@@ -225,3 +225,27 @@ struct error *syscall_set_parse(struct syscall_set *set, const char *list, bool 
         invert(set);
     return error;
 }
+
+static bool is_in_abi_before(const struct abi *end, const char *name)
+{
+    for (const struct abi *abi = abis; abi < end; abi++)
+        if (abi_syscall_by_name(abi, name))
+            return true;
+    return false;
+}
+
+void syscall_names_visit(bool with_families, void (*visit)(void *context, const char *name),
+                         void *context)
+{
+    for (size_t i = 0; i < COUNT_OF(classes); i++) {
+        auto_free char *name = xasprintf("%%%s", classes[i].name);
+        visit(context, name);
+    }
+    for (size_t i = 0; with_families && i < COUNT_OF(families); i++)
+        if (!is_in_abi_before(abis + abi_count, families[i][0]))
+            visit(context, families[i][0]);
+    for (const struct abi *abi = abis; abi < abis + abi_count; abi++)
+        for (size_t i = 0; i < abi->syscall_count; i++)
+            if (!is_in_abi_before(abi, abi->syscalls[i]->name))
+                visit(context, abi->syscalls[i]->name);
+}

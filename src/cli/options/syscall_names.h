@@ -10,4 +10,8 @@
 struct error *syscall_set_parse(struct syscall_set *set, const char *list,
                                 bool with_families) MUST_CHECK;
 
+/* Calls back with each name that a list can have, once. */
+void syscall_names_visit(bool with_families, void (*visit)(void *context, const char *name),
+                         void *context);
+
 #endif

@@ -5,6 +5,7 @@ SETTER(want_filter, engine.filter, FILTER_REQUESTED)
 SETTER(want_no_filter, engine.filter, FILTER_NEVER)
 SETTER(want_overview, action, ACTION_OVERVIEW)
 SETTER(want_help, action, ACTION_HELP)
+SETTER(want_completion, action, ACTION_COMPLETE)
 SETTER(want_version, action, ACTION_VERSION)
 
 static struct error *refuse(struct options *options UNUSED, struct argument argument)
@@ -27,6 +28,7 @@ static const struct option_row other_rows[] = {
     {'h', NULL, NULL, "show the common questions, on one screen", .apply = want_overview},
     {0, "help", NULL, "show this list", .apply = want_help},
     {'V', "version", NULL, "show the version", .apply = want_version},
+    {0, "complete", NULL, "for shells: complete the words that follow", .apply = want_completion},
     {0, "tips", "[=TIP]", .apply = refuse},
     {0, "kvm", "WHAT", .apply = refuse, .qualifiers = "kvm"},
     {0, "secontext", "[=FORMAT]", .apply = refuse, .qualifiers = "secontext"},
@@ -69,6 +71,26 @@ const struct option_row *option_row_at(const struct option_table *table, size_t 
          index -= (*group++)->count)
         if (index < (*group)->count)
             return &(*group)->rows[index];
+    return NULL;
+}
+
+const struct option_row *option_row_by_letter(const struct option_table *table, int letter)
+{
+    const struct option_row *row;
+
+    for (size_t i = 0; (row = option_row_at(table, i)) && row->letter != letter; i++)
+        continue;
+    return row;
+}
+
+const struct option_row *option_row_of_expression(const char *expression)
+{
+    size_t length = strcspn(expression, "=");
+    const struct option_row *row;
+
+    for (size_t i = 0; expression[length] && (row = option_row_at(&own_table, i)); i++)
+        if (row->qualifiers && is_among(expression, length, row->qualifiers))
+            return row;
     return NULL;
 }
 

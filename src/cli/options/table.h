@@ -22,7 +22,8 @@ struct option_row {
     size_t flag, count;
     const struct report_kind *report; /* to run, in place of those */
 
-    const char *qualifiers; /* the names under which `-e NAME=` reaches it */
+    const char *qualifiers;       /* the names under which `-e NAME=` reaches it */
+    const struct choice *choices; /* to complete the argument from, unless help spells it a|b */
 };
 
 #define FLAG(field) .flag = offsetof(struct options, field)
@@ -59,6 +60,10 @@ extern const struct option_table own_table, ltrace_table;
 
 /* Each row in turn, from 0; NULL after the last. */
 const struct option_row *option_row_at(const struct option_table *table, size_t index);
+
+/* These give NULL if there is none. */
+const struct option_row *option_row_by_letter(const struct option_table *table, int letter);
+const struct option_row *option_row_of_expression(const char *expression); /* such as signal=INT */
 
 static inline bool option_argument_is_optional(const struct option_row *row)
 {

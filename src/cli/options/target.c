@@ -54,15 +54,16 @@ static struct error *set_daemon(struct options *options, struct argument mode)
     return error;
 }
 
+static const struct choice interruptions[] = {{"anywhere always 1", INTERRUPTION_KILLS},
+                                              {"waiting 2", INTERRUPTION_ENDS_TRACE},
+                                              {"never 3", INTERRUPTION_IGNORED},
+                                              {"never_tstp 4", INTERRUPTION_IGNORED_WITH_STOP},
+                                              {0}};
+
 static struct error *set_interruption(struct options *options, struct argument level)
 {
-    static const struct choice levels[] = {{"anywhere always 1", INTERRUPTION_KILLS},
-                                           {"waiting 2", INTERRUPTION_ENDS_TRACE},
-                                           {"never 3", INTERRUPTION_IGNORED},
-                                           {"never_tstp 4", INTERRUPTION_IGNORED_WITH_STOP},
-                                           {0}};
     int chosen;
-    struct error *error = parse_choice(level, levels, &chosen);
+    struct error *error = parse_choice(level, interruptions, &chosen);
 
     options->interruption = (enum interruption)chosen;
     return error;
@@ -96,7 +97,7 @@ static const struct option_row rows[] = {
     {0, "argv0", "NAME", "run the command under this name", .apply = set_argv0},
     {'D', NULL, NULL, "trace from a grandchild, so that the command keeps this pid; -DD: in its own process group; -DDD: session", COUNT(given.daemon.letters)},
     {0, "daemonize daemonized daemonised", "[=grandchild|pgroup|session]", "as -D, -DD and -DDD", .apply = set_daemon},
-    {'I', "interruptible", "WHEN", "when signals end the trace: anywhere, waiting, never or never_tstp", .apply = set_interruption},
+    {'I', "interruptible", "WHEN", "when signals end the trace: anywhere, waiting, never or never_tstp", .apply = set_interruption, .choices = interruptions},
     {0, "kill-on-exit", NULL, "kill the command if trace is killed", FLAG(engine.kill_on_exit)},
 };
 /* clang-format on */

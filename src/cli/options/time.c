@@ -59,8 +59,8 @@ static struct error *set_timestamps(struct options *options, struct argument lis
 static const struct option_row rows[] = {
     {'t', NULL, NULL, "time of day; -tt: microseconds; -ttt: since 1970", COUNT(given.time.letters)},
     {0, "absolute-timestamps timestamps", "[=HOW]", "time or unix, and a UNIT: s, ms, us or ns", .apply = set_timestamps},
-    {'r', "relative-timestamps", "[=UNIT]", "time since the previous line", .apply = set_relative_time},
-    {'T', "syscall-times", "[=UNIT]", "time spent in each call", .apply = set_durations},
+    {'r', "relative-timestamps", "[=UNIT]", "time since the previous line", .apply = set_relative_time, .choices = precisions},
+    {'T', "syscall-times", "[=UNIT]", "time spent in each call", .apply = set_durations, .choices = precisions},
 };
 /* clang-format on */
 
