@@ -2,7 +2,6 @@
 #ifndef FAST_AGENT_FORMATTED_H
 #define FAST_AGENT_FORMATTED_H
 
-#include "base/text.h"
 #include "fast/agent/pieces.h"
 
 enum { MAX_FORMAT_SIZE = 4096 };
