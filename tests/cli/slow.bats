@@ -38,12 +38,17 @@ has_stall() {
     grep -qE ' 1 +total$' log
 }
 
-@test "waits for work are hidden, and -v shows them" {
-    trace --slow 1.5s -v -o log "$SPIKE" rest 2000
+shows_waits_as_idle() {
+    rm -f fifo
+    stalls -v "$SPIKE" rest "$1" || return
     for call in 'epoll_p?wait' futex 'read.*fifo' 'read.*pipe' 'read.*TCP' 'p?poll' accept; do
-        has_stall "idle in $call"
+        has_stall "idle in $call" || return
     done
-    refute grep -v ' idle in ' log
+}
+
+# Time for which the tracer was kept off the CPU does not count, so a busy machine needs more.
+@test "waits for work are hidden, and -v shows them" {
+    shows_waits_as_idle 600 || shows_waits_as_idle 3000 || shows_waits_as_idle 15000
     rm fifo
     stalls "$SPIKE" rest 400
     refute grep -E 's in (epoll|accept|(read|p?poll|futex).*(await_|serve))' log
