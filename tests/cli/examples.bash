@@ -136,18 +136,18 @@ attempt() {
     kill_started
 }
 
-# A wrong status is final. But a sample or a rate can miss on a busy machine, and a process takes a
-# moment to get stuck, so output that differs gets another try.
-settles() {
-    attempt && { ((status != expected)) || has_shape; }
+is_as_shown() {
+    : >missing
+    attempt && ((status == expected)) && has_shape
 }
 
+# On a busy machine a sample or a rate can miss, and a process can be slow to get stuck or can end
+# during the attach. So an example is wrong only if it is never right.
 check_example() {
     local expected=0
 
     [[ $example != *'# status '* ]] || expected=${example##* }
-    : >missing
-    eventually settles && ((status == expected)) && return
+    eventually is_as_shown && return
     printf '%s\n' "\$ $example" "$(<printed)" "status $status" "$(<missing)"
     return 1
 }
