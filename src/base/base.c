@@ -1,41 +1,47 @@
 #include "base/base.h"
 
+#include "base/exhaustion.h"
+
 #include <stdarg.h>
 #include <string.h>
 
-static void *checked(void *memory)
-{
-    if (!memory) {
-        fputs("trace: out of memory\n", stderr);
-        abort();
-    }
-    return memory;
-}
-
 void *xcalloc(size_t count, size_t size)
 {
-    return checked(calloc(MAX(count, 1), size));
+    void *memory;
+
+    while (!(memory = calloc(MAX(count, 1), size)))
+        exhaustion_meet();
+    return memory;
 }
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
-    return checked(reallocarray(old, MAX(count, 1), size));
+    void *memory;
+
+    while (!(memory = reallocarray(old, MAX(count, 1), size)))
+        exhaustion_meet();
+    return memory;
 }
 
 char *xstrdup(const char *text)
 {
-    return checked(strdup(text));
+    size_t size = strlen(text) + 1;
+
+    return memcpy(xreallocarray(NULL, size, 1), text, size);
 }
 
 char *xasprintf(const char *format, ...)
 {
-    va_list args;
-    char *text;
+    for (;; exhaustion_meet()) {
+        va_list args;
+        char *text;
 
-    va_start(args, format);
-    int length = vasprintf(&text, format, args);
-    va_end(args);
-    return checked(length < 0 ? NULL : text);
+        va_start(args, format);
+        int length = vasprintf(&text, format, args);
+        va_end(args);
+        if (length >= 0)
+            return text;
+    }
 }
 
 void clear_memory(void *memory, size_t size)

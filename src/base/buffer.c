@@ -4,8 +4,10 @@
 
 void buffer_grow(struct buffer *buffer, size_t extra)
 {
-    buffer->capacity = MAX(2 * buffer->capacity, buffer->length + extra + 64);
-    buffer->bytes = xreallocarray(buffer->bytes, buffer->capacity, 1);
+    size_t capacity = MAX(2 * buffer->capacity, buffer->length + extra + 64);
+
+    buffer->bytes = xreallocarray(buffer->bytes, capacity, 1);
+    buffer->capacity = capacity;
 }
 
 void buffer_free(struct buffer *buffer)

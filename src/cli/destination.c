@@ -1,8 +1,8 @@
 #include "cli/destination.h"
 
+#include "base/untrusted.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <paths.h>
 #include <spawn.h>
 #include <sys/stat.h>
@@ -29,12 +29,13 @@ static void choose_buffering(struct outputs *outputs, int fd)
     outputs->may_mute = !S_ISREG(file.st_mode) && outputs->options->pids.count > 0;
 }
 
-static struct error *check_prefix(const char *prefix)
+static struct error *use_prefix(struct logs *logs, const char *prefix)
 {
-    auto_free char *copy = xstrdup(prefix);
-    auto_free char *directory = xasprintf("%s/.", dirname(copy));
-
-    return eaccess(directory, W_OK) == 0 ? NULL : error_from_errno("Can't fopen '%s.PID'", prefix);
+    logs->prefix = prefix;
+    logs->directory = untrusted_hold_directory(prefix);
+    if (logs->directory < 0 || faccessat(logs->directory, ".", W_OK, AT_EACCESS) != 0)
+        return error_from_errno("Can't fopen '%s.PID'", prefix);
+    return NULL;
 }
 
 /* Returns the fd to write to, or -1 with errno set. */
@@ -82,10 +83,8 @@ struct error *destination_open(struct outputs *outputs)
         return path ? error_from_errno("Can't fopen '%s'", path)
                     : error_from_errno("cannot write to %s",
                                        options->output_command ?: "standard error");
-    if (options->separate_files) {
-        logs->prefix = options->output_path;
-        return check_prefix(logs->prefix);
-    }
+    if (options->separate_files)
+        return use_prefix(logs, options->output_path);
     choose_buffering(outputs, logs->shared.stream->fd);
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "cli/dump_on.h"
 
+#include "base/untrusted.h"
 #include "cli/dump.h"
 #include "cli/message.h"
 #include "cli/requests.h"
@@ -10,6 +11,7 @@ struct dump_watch {
     struct outputs *outputs;
     struct extension *probes;
     struct stall_listener stalls;
+    int directory; /* where the core is to go */
 
     /* Once the moment has come. */
     char *cause;
@@ -66,6 +68,7 @@ struct dump_watch *dump_watch_new(struct outputs *outputs, struct extension *pro
 
     struct dump_watch *watch = NEW(struct dump_watch);
     *watch = (struct dump_watch){outputs, probes, {.reached = on_stall}};
+    watch->directory = untrusted_hold_directory(options->cores.dump_path ?: "");
     vector_each(trigger, &options->cores.triggers)
         awaits_stall |= trigger->kind == TRIGGER_SLOW;
     if (awaits_stall)
@@ -75,8 +78,10 @@ struct dump_watch *dump_watch_new(struct outputs *outputs, struct extension *pro
 
 void dump_watch_free(struct dump_watch *watch)
 {
-    if (watch)
-        free(watch->cause);
+    if (!watch)
+        return;
+    cleanup_close(&watch->directory);
+    free(watch->cause);
     free(watch);
 }
 
@@ -189,7 +194,7 @@ static struct error *write_core(const struct dump_watch *watch, struct dump *dum
                          watch->pid);
     arrange_threads(watch, snapshot);
 
-    struct error *error = draft_open(&dump->file, path) ?: dump_write(dump, snapshot) ?: draft_publish(&dump->file);
+    struct error *error = draft_open_in(&dump->file, watch->directory, path) ?: dump_write(dump, snapshot) ?: draft_publish(&dump->file);
     snapshot->close(snapshot);
     return error;
 }

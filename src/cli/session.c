@@ -2,6 +2,7 @@
  * which may block, is written. The two threads never use the outputs at the same time. */
 #include "cli/session.h"
 
+#include "base/exhaustion.h"
 #include "cli/command.h"
 #include "cli/daemon.h"
 #include "cli/dump_on.h"
@@ -11,6 +12,7 @@
 #include "cli/limits.h"
 #include "cli/message.h"
 #include "cli/requests.h"
+#include "engine/wakeup.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -69,7 +71,7 @@ static void end_trace(struct session *session)
 
 static inline void check_outputs(struct session *session)
 {
-    if (session->outputs.streams.failure != 0 || session->limits.reached) {
+    if (session->outputs.streams.failure != 0 || session->limits.reached || is_exhausted) {
         end_trace(session);
     } else if (session->outputs.streams.dirty && !session->will_flush) {
         session->will_flush = true;
@@ -77,10 +79,8 @@ static inline void check_outputs(struct session *session)
     }
 }
 
-static void on_event(struct engine_client *client, const struct event *event)
+static inline void pass_on(struct session *session, const struct event *event)
 {
-    struct session *session = session_of(client);
-
     outputs_handle(&session->outputs, event);
     if (session->dump_watch)
         dump_watch_handle(session->dump_watch, event);
@@ -91,7 +91,12 @@ static void on_event(struct engine_client *client, const struct event *event)
         limits_count_call(&session->limits, event->call);
     if (event->kind == EVENT_EXEC && event->thread->pid == session->program_pid)
         session->program_execs++;
-    check_outputs(session);
+}
+
+static void on_event(struct engine_client *client, const struct event *event)
+{
+    UNLESS_EXHAUSTED(pass_on(session_of(client), event));
+    check_outputs(session_of(client));
 }
 
 static bool on_wants(struct engine_client *client, const struct thread *thread,
@@ -102,7 +107,7 @@ static bool on_wants(struct engine_client *client, const struct thread *thread,
 
 static void on_notice(struct engine_client *client, const char *text)
 {
-    outputs_notice(&session_of(client)->outputs, text);
+    UNLESS_EXHAUSTED(outputs_notice(&session_of(client)->outputs, text));
     check_outputs(session_of(client));
 }
 
@@ -130,7 +135,7 @@ static void on_wake(struct engine_client *client)
         engine_kill(session->engine);
     if (requests.ending_signal)
         end_trace(session);
-    keep_time(session);
+    UNLESS_EXHAUSTED(keep_time(session));
     stream_set_flush(&session->outputs.streams);
     session->will_flush = false;
     check_outputs(session);
@@ -142,7 +147,7 @@ static void on_frozen(struct engine_client *client, const struct thread *const *
     struct session *session = session_of(client);
 
     if (session->dump_watch)
-        dump_watch_frozen(session->dump_watch);
+        UNLESS_EXHAUSTED(dump_watch_frozen(session->dump_watch));
     if (session->is_ending && session->options->heap.settings.link &&
         session->outputs.streams.failure == 0 && requests.ending_signal != SIGNAL_FRONT_DIED)
         probes_halt_heaps(threads, count);
@@ -227,20 +232,33 @@ static void await_program(struct session *session)
     }
 }
 
+static void close_outputs(struct outputs *outputs)
+{
+    UNLESS_EXHAUSTED({
+        struct error *error = outputs_close(outputs);
+        if (outputs->streams.failure == EPIPE)
+            error_free(error); /* `| head` has had enough */
+        else
+            report_error(error);
+    });
+    if (is_exhausted) {
+        stream_set_drop_partial_lines(&outputs->streams);
+        error_free(stream_set_close(&outputs->streams));
+        message("out of memory, so the trace ends here with no report; the program is unharmed");
+    }
+}
+
 /* Returns the wait status for the front to end with. */
 static int conclude(struct session *session)
 {
     const struct options *options = session->options;
-    struct error *output_error = outputs_close(&session->outputs);
-    int failure = session->outputs.streams.failure;
 
-    if (failure == EPIPE)
-        error_free(output_error); /* `| head` has had enough */
-    else
-        report_error(output_error);
+    close_outputs(&session->outputs);
+
+    int failure = session->outputs.streams.failure;
     if (report_error(session->start_error))
         return FAILURE_STATUS;
-    if (session->probes && failure == 0)
+    if (session->probes && failure == 0 && !is_exhausted)
         for (struct error *error; (error = probes_next_unmatched(session->probes));)
             report_error(error);
 
@@ -297,10 +315,12 @@ static void trace(struct session *session, struct front *front)
     if (!session->lingers)
         pthread_join(thread, NULL);
 
-    if (session->heap_check && !session->start_error)
+    if (session->heap_check && !session->start_error && !is_exhausted)
         heap_check_conclude(session->heap_check);
 
-    int status = conclude(session) ?: has_found_faults(session) ? FAILURE_STATUS : 0;
+    int status = conclude(session)
+                     ?: has_found_faults(session) || is_exhausted ? FAILURE_STATUS
+                                                                  : 0;
     if (session->lingers)
         become_daemon(front_group);
     if (front)
@@ -378,6 +398,7 @@ struct error *session_run(const struct options *options)
         command_free(&session.program);
         return error;
     }
+    exhaustion_prepare(wakeup_now);
     sem_init(&session.trace_ended, 0, 0);
     sem_init(&session.program_settled, 0, 0);
     session.outputs.streams.impatient = &requests.impatient;

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <grp.h>
+#include <linux/capability.h>
 #include <linux/seccomp.h>
 #include <paths.h>
 #include <sys/prctl.h>
@@ -30,11 +31,21 @@ static void install_filter(const struct sock_fprog *filter)
         load_filter(filter);
 }
 
+/* A change of user leaves the inheritable ones, and under SECBIT_NO_SETUID_FIXUP all of them. */
+static bool drop_capabilities(void)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+
+    return syscall(SYS_capset, &header, none) == 0;
+}
+
 static bool become_user(const struct credentials *user)
 {
     return setgroups(user->group_count, user->groups) == 0 &&
            setresgid(user->gid, user->gid, user->gid) == 0 &&
-           setresuid(user->uid, user->uid, user->uid) == 0;
+           setresuid(user->uid, user->uid, user->uid) == 0 &&
+           (user->uid == 0 || drop_capabilities());
 }
 
 /* A script with no #! line is run by the shell, as the shell itself would have it. */

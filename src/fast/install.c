@@ -1,6 +1,7 @@
 /* Puts the agent, and the memory that it shares with us, into a process. */
 #include "fast/state.h"
 
+#include "base/untrusted.h"
 #include "proc/memory.h"
 
 #include <errno.h>
@@ -39,14 +40,12 @@ static int open_shared(pid_t tid, int64_t fd)
 {
     auto_free char *path = proc_path(tid, "fd/%d", (int)fd);
     auto_close int handle = open(path, O_PATH | O_CLOEXEC);
-    auto_free char *own_path = xasprintf("/proc/self/fd/%d", handle);
     struct stat status;
 
-    if (fstat(handle, &status) != 0 || !S_ISREG(status.st_mode) || status.st_nlink != 0 ||
-        status.st_size != 0)
+    if (fstat(handle, &status) != 0 || status.st_nlink != 0 || status.st_size != 0)
         return -1;
 
-    int file = open(own_path, O_RDWR | O_CLOEXEC);
+    int file = untrusted_reopen(handle, O_RDWR);
     if (file >= 0 && fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) != 0) {
         close(file);
         return -1;

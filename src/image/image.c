@@ -1,5 +1,6 @@
 #include "image/image.h"
 
+#include "base/exhaustion.h"
 #include "desc/lookup.h"
 #include "image/elf_file.h"
 
@@ -25,12 +26,12 @@ static uint64_t locate(const struct reader *reader, uint64_t address, uint64_t *
     return 0;
 }
 
-/* NULL unless all of it is in the file. */
+/* NULL unless all of it is in the file, and within the limit. */
 static Elf_Data *chunk(const struct reader *reader, uint64_t address, uint64_t size, Elf_Type type)
 {
     uint64_t offset = 0;
 
-    if (size == 0 || locate(reader, address, &offset) < size)
+    if (size == 0 || size > MAX_ELF_TABLE_SIZE || locate(reader, address, &offset) < size)
         return NULL;
     return elf_getdata_rawchunk(reader->elf, (int64_t)offset, size, type);
 }
@@ -223,6 +224,13 @@ static void read_static_relocations(struct reader *reader)
                              header.sh_type == SHT_RELA ? ELF_T_RELA : ELF_T_REL);
 }
 
+static struct error *read_tables(struct reader *reader, uint64_t dynamic_size)
+{
+    UNLESS_EXHAUSTED(reader->image->dynamic ? read_dynamic(reader, dynamic_size)
+                                            : read_static_relocations(reader));
+    return is_exhausted ? error_new("out of memory") : NULL;
+}
+
 static struct error *read_elf(struct reader *reader)
 {
     struct image *image = reader->image;
@@ -251,11 +259,7 @@ static struct error *read_elf(struct reader *reader)
             dynamic_size = segment.p_filesz;
         }
     }
-    if (image->dynamic)
-        read_dynamic(reader, dynamic_size);
-    else
-        read_static_relocations(reader);
-    return NULL;
+    return read_tables(reader, dynamic_size);
 }
 
 struct error *image_read(int fd, struct image **image)

@@ -1,5 +1,6 @@
 #include "image/symbols.h"
 
+#include "base/exhaustion.h"
 #include "image/debug_file.h"
 #include "image/elf_file.h"
 
@@ -58,20 +59,31 @@ static bool read_table(struct symbols *symbols, Elf *elf, Elf_Scn *section, size
     return whole;
 }
 
-enum outcome { TABLE_ABSENT, TABLE_READ, TABLE_DAMAGED };
+static Elf_Scn *find_full_table(Elf *elf, GElf_Shdr *header)
+{
+    Elf_Scn *section = NULL;
 
-static enum outcome read_full_table(struct symbols *symbols, int fd)
+    while ((section = elf_nextscn(elf, section)))
+        if (!gelf_getshdr(section, header) || header->sh_type == SHT_SYMTAB)
+            break;
+    return section;
+}
+
+/* Returns whether the file has one. */
+static bool read_full_table(struct symbols *symbols, int fd, const char *path, struct error **error)
 {
     auto_elf Elf *elf = elf_file_begin(fd);
-    GElf_Shdr header;
+    GElf_Shdr header = {0}, strings = {0};
+    Elf_Scn *table = find_full_table(elf, &header);
 
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (!gelf_getshdr(section, &header))
-            return TABLE_DAMAGED;
-        if (header.sh_type == SHT_SYMTAB)
-            return read_table(symbols, elf, section, header.sh_link) ? TABLE_READ : TABLE_DAMAGED;
+    if (table && !read_table(symbols, elf, table, header.sh_link)) {
+        gelf_getshdr(elf_getscn(elf, header.sh_link), &strings);
+        *error = error_new("the symbol table of %s is damaged%s, so names are missing", path,
+                           MAX(header.sh_size, strings.sh_size) > MAX_ELF_TABLE_SIZE
+                               ? " or larger than 2 GiB"
+                               : "");
     }
-    return TABLE_ABSENT;
+    return table;
 }
 
 static int compare_symbols(const void *left, const void *right)
@@ -97,22 +109,28 @@ static void sort_and_merge(symbol_list *list)
     list->count = kept;
 }
 
-struct error *symbols_read(struct symbols *symbols, const struct image *image, int fd, pid_t tid,
-                           const char *path)
+static void read_all(struct symbols *symbols, const struct image *image, int fd, pid_t tid,
+                     const char *path, struct error **error)
 {
-    enum outcome outcome = read_full_table(symbols, fd);
-
-    if (outcome == TABLE_ABSENT) {
+    if (!read_full_table(symbols, fd, path, error)) {
         auto_close int debug = debug_file_open(tid, fd, path);
-        outcome = debug < 0 ? TABLE_ABSENT : read_full_table(symbols, debug);
+        read_full_table(symbols, debug, path, error);
     }
     vector_each(symbol, &image->exports)
         keep(symbols, symbol);
     sort_and_merge(&symbols->functions);
     sort_and_merge(&symbols->variables);
-    return outcome == TABLE_DAMAGED
-               ? error_new("the symbol table of %s is damaged, so names are missing", path)
-               : NULL;
+}
+
+struct error *symbols_read(struct symbols *symbols, const struct image *image, int fd, pid_t tid,
+                           const char *path)
+{
+    struct error *error = NULL;
+
+    UNLESS_EXHAUSTED(read_all(symbols, image, fd, tid, path, &error));
+    if (is_exhausted)
+        symbols->functions.count = symbols->variables.count = 0;
+    return error;
 }
 
 void symbols_free(struct symbols *symbols)

@@ -1,5 +1,7 @@
 #include "output/logs.h"
 
+#include "base/untrusted.h"
+
 #include <errno.h>
 
 void log_break_line(struct log *log)
@@ -48,13 +50,13 @@ struct log *logs_get_separate(struct logs *logs, pid_t tid)
         return log;
 
     auto_free char *path = xasprintf("%s.%d", logs->prefix, tid);
-    struct stream *stream = stream_open(logs->streams, path);
-    if (!stream) {
+    int fd = untrusted_create(logs->directory, basename(path), logs->streams->appends);
+    if (fd < 0) {
         stream_set_fail(logs->streams, path, errno);
         return &logs->shared;
     }
     log = NEW(struct log);
-    *log = (struct log){.stream = stream, .fresh = true};
+    *log = (struct log){.stream = stream_adopt(logs->streams, fd, path), .fresh = true};
     map_put(&logs->by_tid, (uint64_t)tid, log);
     return log;
 }
@@ -76,4 +78,6 @@ void logs_free(struct logs *logs)
         log_free(log);
     buffer_free(&logs->shared.trailer);
     map_free(&logs->by_tid);
+    if (logs->prefix)
+        cleanup_close(&logs->directory);
 }

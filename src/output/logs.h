@@ -36,6 +36,7 @@ void log_break_line(struct log *log);
 struct logs {
     struct stream_set *streams;
     const char *prefix; /* of the files PREFIX.TID; NULL to use shared */
+    int directory;      /* a handle on theirs */
     struct log shared;
     struct map by_tid;
 };

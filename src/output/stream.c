@@ -57,6 +57,15 @@ void stream_set_flush(struct stream_set *set)
         stream_flush(*stream);
 }
 
+void stream_set_drop_partial_lines(struct stream_set *set)
+{
+    vector_each(stream, &set->streams) {
+        struct buffer *text = &(*stream)->buffer;
+        while (text->length > 0 && text->bytes[text->length - 1] != '\n')
+            text->length--;
+    }
+}
+
 void stream_close(struct stream *stream)
 {
     struct stream_set *set = stream->set;

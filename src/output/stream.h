@@ -50,6 +50,7 @@ static inline void stream_commit(struct stream *stream)
 void stream_close(struct stream *stream);
 
 void stream_set_flush(struct stream_set *set);
+void stream_set_drop_partial_lines(struct stream_set *set);
 void stream_set_fail(struct stream_set *set, const char *name, int error);
 
 /* Flushes and closes every stream, and returns the first error that any had. */

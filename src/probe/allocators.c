@@ -1,6 +1,7 @@
 /* Matches the allocator's calls with their returns, whether they stopped or were recorded. */
 #include "probe/state.h"
 
+#include "base/exhaustion.h"
 #include "proc/memory.h"
 #include "stack/unwinder.h"
 
@@ -97,6 +98,25 @@ static bool comes_from_allocator_library(const struct space *space,
     return caller && caller->has_allocator && caller != space->objects.items;
 }
 
+static void tell_release(struct probed *probed, const struct allocator_call *call)
+{
+    pid_t tid = probed->task->thread.tid;
+
+    UNLESS_EXHAUSTED({
+        if (listener_of(probed)->released(heap_of(probed)->tracked, call, tid))
+            count_sample(probed, call->old, -1);
+    });
+}
+
+static void tell_allocation(struct probed *probed, const struct allocation *allocation)
+{
+    UNLESS_EXHAUSTED({
+        remote_addr block = listener_of(probed)->allocated(heap_of(probed)->tracked, allocation);
+        if (block != 0)
+            count_sample(probed, block, 1);
+    });
+}
+
 static void on_call(struct probed *probed, const struct allocator_call *call)
 {
     struct heap_thread *thread = thread_of(probed);
@@ -111,9 +131,8 @@ static void on_call(struct probed *probed, const struct allocator_call *call)
         thread->last_free.stack_pointer = call->stack_pointer;
         thread->last_free.address = call->allocator == ALLOCATOR_FREE ? call->old : 0;
     }
-    if (call->old != 0 &&
-        listener_of(probed)->released(heap->tracked, call, probed->task->thread.tid))
-        count_sample(probed, call->old, -1);
+    if (call->old != 0)
+        tell_release(probed, call);
     if (allocator_only_releases(call->allocator))
         return;
     awaited->is_active = true;
@@ -123,16 +142,13 @@ static void on_call(struct probed *probed, const struct allocator_call *call)
 
 static void on_result(struct probed *probed, struct awaited_allocation *awaited, uint64_t result)
 {
-    struct heap_space *heap = heap_of(probed);
     bool has_failed = allocator_maps(awaited->call.allocator) && result % MIN_PAGE_SIZE != 0;
     struct allocation allocation = {&awaited->call, has_failed ? 0 : result, task_now(probed->task),
                                     awaited->is_internal};
-    remote_addr block =
-        heap->has_halted ? 0 : listener_of(probed)->allocated(heap->tracked, &allocation);
 
     awaited->is_active = false;
-    if (block != 0)
-        count_sample(probed, block, 1);
+    if (!heap_of(probed)->has_halted)
+        tell_allocation(probed, &allocation);
 }
 
 static void note_recipe(void *context, remote_addr pc, const struct recipe *recipe)
@@ -156,7 +172,8 @@ static void unwind(struct probed *probed, struct allocator_call *call, unsigned 
     if (stack->end == STACK_BROKEN && probes->lessons.count > 0 &&
         vector_last(&probes->lessons)->stride.is_guess)
         vector_last(&probes->lessons)->stride.kind = STRIDE_END;
-    probes->listener->unwound(heap_of(probed)->tracked, stack);
+    if (!is_exhausted)
+        probes->listener->unwound(heap_of(probed)->tracked, stack);
 }
 
 static bool watch_return(struct space *space, remote_addr address)
@@ -290,8 +307,8 @@ static void halt_thread(const struct probed *probed)
 static void halt_heap(const struct probed *probed)
 {
     probed->space->heap->has_halted = true;
-    listener_of(probed)->halted(probed->space->heap->tracked, probed->task->thread.tid,
-                                probed->task->exiting);
+    UNLESS_EXHAUSTED(listener_of(probed)->halted(probed->space->heap->tracked,
+                                                 probed->task->thread.tid, probed->task->exiting));
 }
 
 void allocators_on_exit(struct probed *probed)

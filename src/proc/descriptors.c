@@ -1,5 +1,6 @@
 #include "proc/descriptors.h"
 
+#include "base/untrusted.h"
 #include "proc/pids.h"
 #include "proc/procfs.h"
 
@@ -27,8 +28,11 @@ bool descriptor_is_unlinked(pid_t tid, int fd)
     auto_buffer struct buffer path = {0};
     struct stat opened, named;
 
-    return !file_read_link(link, &path) || stat(link, &opened) != 0 ||
-           lstat(buffer_text(&path), &named) != 0 || opened.st_ino != named.st_ino ||
+    if (!file_read_link(link, &path) || stat(link, &opened) != 0)
+        return true;
+
+    auto_close int handle = untrusted_find(OUR_ROOT, buffer_text(&path), LINKS_REFUSED);
+    return handle < 0 || fstat(handle, &named) != 0 || opened.st_ino != named.st_ino ||
            opened.st_dev != named.st_dev;
 }
 

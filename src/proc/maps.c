@@ -1,13 +1,10 @@
 #include "proc/maps.h"
 
+#include "base/untrusted.h"
 #include "proc/procfs.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <linux/openat2.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 /* start-end rwxp offset major:minor inode path */
 static struct mapping parse_mapping(char *line)
@@ -65,59 +62,49 @@ bool mapping_is_deleted(const struct mapping *mapping)
     return length > mark && strcmp(mapping->path + length - mark, DELETED_MARK) == 0;
 }
 
-/* Opening anything else could block, or act on a device. inode: what it must be, unless 0. */
-static int reopen_regular(int handle, uint64_t inode)
+int thread_root(pid_t tid)
+{
+    auto_free char *link = proc_path(tid, "root");
+
+    return open(link, O_PATH | O_CLOEXEC);
+}
+
+/* Takes over the handle. The device is not compared: on btrfs and overlays, maps gives another. */
+static int keep_if_mapped(int handle, const struct mapping *mapping)
 {
     struct stat status;
 
-    if (handle < 0 || fstat(handle, &status) != 0)
-        return -1;
-    if (!S_ISREG(status.st_mode) || (inode != 0 && status.st_ino != inode)) {
-        errno = ESTALE;
-        return -1;
-    }
-    auto_free char *again = xasprintf("/proc/self/fd/%d", handle);
-    return open(again, O_RDONLY | O_CLOEXEC);
+    if (handle >= 0 && fstat(handle, &status) == 0 && status.st_ino == mapping->inode)
+        return handle;
+    cleanup_close(&handle);
+    return -1;
 }
 
-/* The program controls the path, so nothing is opened until it is known to be the same file. */
-static int open_if_mapped(const char *path, const struct mapping *mapping, bool trusted)
+/* The path is from our root if the file is among our mounts. The kernel gives it free of links, so
+ * one that is there now was put in the file's place. */
+int mapping_find_file(pid_t tid, const struct mapping *mapping)
 {
-    auto_close int handle = open(path, O_PATH | O_CLOEXEC);
+    auto_free char *direct =
+        proc_path(tid, "map_files/%" PRIx64 "-%" PRIx64, mapping->start, mapping->end);
+    int handle = open(direct, O_PATH | O_CLOEXEC);
 
-    return reopen_regular(handle, trusted ? 0 : mapping->inode ?: UINT64_MAX);
-}
+    if (handle >= 0)
+        return handle;
 
-int open_in_root(pid_t tid, const char *path)
-{
-    auto_free char *root_link = proc_path(tid, "root");
-    auto_close int root = open(root_link, O_PATH | O_CLOEXEC);
+    auto_free char *executable = proc_path(tid, "exe");
+    if ((handle = keep_if_mapped(open(executable, O_PATH | O_CLOEXEC), mapping)) >= 0)
+        return handle;
 
-    return open_under_root(root, path);
-}
-
-int open_under_root(int root, const char *path)
-{
-    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
-    auto_close int handle = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
-
-    /* Before Linux 5.6, a link can lead out of the root. */
-    if (handle < 0 && errno == ENOSYS)
-        handle = openat(root, path + strspn(path, "/"), O_PATH | O_CLOEXEC);
-    return reopen_regular(handle, 0);
+    auto_close int root = thread_root(tid);
+    handle = keep_if_mapped(untrusted_find(root, mapping->path, LINKS_REFUSED), mapping);
+    if (handle >= 0)
+        return handle;
+    return keep_if_mapped(untrusted_find(OUR_ROOT, mapping->path, LINKS_REFUSED), mapping);
 }
 
 int mapping_open(pid_t tid, const struct mapping *mapping)
 {
-    auto_free char *direct =
-        proc_path(tid, "map_files/%" PRIx64 "-%" PRIx64, mapping->start, mapping->end);
-    auto_free char *in_root = proc_path(tid, "root%s", mapping->path);
-    auto_free char *executable = proc_path(tid, "exe");
-    int fd = open_if_mapped(direct, mapping, true);
+    auto_close int handle = mapping_find_file(tid, mapping);
 
-    if (fd < 0)
-        fd = open_if_mapped(executable, mapping, false);
-    if (fd < 0)
-        fd = open_if_mapped(mapping->path, mapping, false);
-    return fd >= 0 ? fd : open_if_mapped(in_root, mapping, false);
+    return untrusted_reopen(handle, O_RDONLY);
 }

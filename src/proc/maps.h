@@ -41,14 +41,14 @@ const struct mapping *maps_find(const struct maps *maps, remote_addr address);
 
 bool mapping_is_deleted(const struct mapping *mapping);
 
-/* Opens the very file that is mapped, even in a container or, given the privilege, after it has
- * been deleted. Returns -1 with errno set otherwise. */
+/* A handle (O_PATH) on the very file that is mapped, even in a container or, given the privilege,
+ * after it has been deleted; otherwise -1. */
+int mapping_find_file(pid_t tid, const struct mapping *mapping);
+
+/* Opens that for reading, if it is a regular file; otherwise -1. */
 int mapping_open(pid_t tid, const struct mapping *mapping);
 
-/* Opens a regular file for reading, by its path inside the thread's root; otherwise -1. */
-int open_in_root(pid_t tid, const char *path);
-
-/* The same in a root that is open already. */
-int open_under_root(int root, const char *path);
+/* A handle on the thread's root directory, or -1. */
+int thread_root(pid_t tid);
 
 #endif

@@ -1,5 +1,6 @@
 #include "prototype/prototypes.h"
 
+#include "base/exhaustion.h"
 #include "desc/lookup.h"
 #include "prototype/dwarf/objects.h"
 #include "prototype/text_file.h"
@@ -40,6 +41,17 @@ struct error *prototypes_load(struct prototypes *prototypes, const char *path)
                           (struct source_file){.name = path, .text = buffer_text(&text)});
 }
 
+static void find_in_dwarf(struct prototypes *prototypes, const struct function_identity *function,
+                          const struct call_desc **found)
+{
+    UNLESS_EXHAUSTED({
+        struct error *error = dwarf_objects_find(&prototypes->objects, function, found);
+        if (error)
+            prototypes->warn(prototypes->context, error->message);
+        error_free(error);
+    });
+}
+
 const struct call_desc *prototypes_find(struct prototypes *prototypes,
                                         const struct function_identity *function)
 {
@@ -49,12 +61,7 @@ const struct call_desc *prototypes_find(struct prototypes *prototypes,
         found = abi_function(function->abi, function->library, function->name);
     if (!found && function->family)
         found = abi_function(function->abi, function->family, function->name);
-    if (found || function->address == 0)
-        return found;
-
-    struct error *error = dwarf_objects_find(&prototypes->objects, function, &found);
-    if (error)
-        prototypes->warn(prototypes->context, error->message);
-    error_free(error);
+    if (!found && function->address != 0)
+        find_in_dwarf(prototypes, function, &found);
     return found;
 }

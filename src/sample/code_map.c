@@ -161,9 +161,10 @@ void code_map_locate(struct code_map *code, pid_t tid)
                  proc_stat_time(&stat, STAT_START_TIME);
 }
 
-int code_map_open(const struct code_map *code, const char *path)
+int code_map_open(const struct code_map *code, const char *path, enum links links)
 {
-    auto_close int named = code->root < 0 ? open(code->root_path, O_PATH | O_CLOEXEC) : -1;
+    auto_close int named =
+        code->root < 0 ? untrusted_find(OUR_ROOT, code->root_path, LINKS_REFUSED) : -1;
 
-    return open_under_root(MAX(code->root, named), path);
+    return untrusted_open(MAX(code->root, named), path, links);
 }

@@ -4,6 +4,7 @@
 #define SAMPLE_CODE_MAP_H
 
 #include "base/clock.h"
+#include "base/untrusted.h"
 #include "proc/maps.h"
 
 struct code_map {
@@ -44,6 +45,6 @@ void code_map_add(struct code_map *code, struct mapping mapping);
 void code_map_locate(struct code_map *code, pid_t tid);
 
 /* Opens a regular file by its path inside the process's root; otherwise -1. */
-int code_map_open(const struct code_map *code, const char *path);
+int code_map_open(const struct code_map *code, const char *path, enum links links);
 
 #endif

@@ -127,7 +127,11 @@ static void advise(struct jit_names *names, const struct jit_process *process, u
     uint64_t tolerated = process->sightings * TOLERATED_PERCENT / 100;
     auto_free char *text = NULL;
 
-    if (nameless > tolerated)
+    if (process->map.is_cut)
+        text = xasprintf("/tmp/perf-%d.map is too large to be read whole, so names may be missing "
+                         "or out of date",
+                         process->code->inner_pid);
+    else if (nameless > tolerated)
         text = advice_for_names(process->code, runtime);
     else if (process->breaks > tolerated && runtime == RUNTIME_JAVA)
         text =

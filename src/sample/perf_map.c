@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 /* The program writes the file, so these bound what it can cost us. */
-enum { MAX_FILE_SIZE = 256 << 20, MAX_LINE_LENGTH = 64 << 10, MAX_LINKS = 1 << 23 };
+enum { MAX_LINE_LENGTH = 64 << 10, MAX_CODE_SIZE = 256 << 20, MAX_LINKS = 1 << 22 };
 
 enum { SPAN = 16 << 10 };
 
@@ -28,7 +28,7 @@ static void add_line(struct perf_map *map, char *line)
     struct entry entry = {.start = strtoull(line, &line, 16)};
 
     entry.size = strtoull(line, &line, 16);
-    if (entry.size == 0 || entry.size / SPAN + map->links >= MAX_LINKS || *line != ' ')
+    if (entry.size == 0 || entry.size > MAX_CODE_SIZE || *line != ' ')
         return;
     line += strspn(line, " ");
     entry.name = arena_copy(&map->arena, line, strcspn(line, "\r\n"));
@@ -40,17 +40,27 @@ static void add_line(struct perf_map *map, char *line)
     }
 }
 
-/* A last line with no end is still being written. */
+static bool is_full(const struct perf_map *map)
+{
+    return map->offset >= MAX_PERF_MAP_SIZE || map->links >= MAX_LINKS;
+}
+
+/* A last line with no end is still being written. One that is too long comes in pieces, of which
+ * the first counts. */
 static void read_lines(struct perf_map *map, FILE *file)
 {
+    struct buffer *last = &map->last_line;
     char line[MAX_LINE_LENGTH];
 
     fseeko(file, map->offset, SEEK_SET);
-    while (map->offset < MAX_FILE_SIZE && fgets(line, sizeof line, file) && !feof(file)) {
-        map->offset = ftello(file);
-        map->last_line.length = 0;
-        buffer_add(&map->last_line, line);
-        add_line(map, line);
+    while (!(map->is_cut = is_full(map)) && fgets(line, sizeof line, file) && !feof(file)) {
+        size_t length = (size_t)(ftello(file) - map->offset);
+
+        if (last->length == 0 || last->bytes[last->length - 1] == '\n')
+            add_line(map, line);
+        map->offset += (off_t)length;
+        last->length = 0;
+        buffer_add_bytes(last, line, length);
     }
 }
 
@@ -64,17 +74,18 @@ static bool was_added_to(const struct perf_map *map, int fd)
            memcmp(found, map->last_line.bytes, length) == 0;
 }
 
-/* Anyone can write to /tmp, and nobody removes the files of former processes with that pid. */
+/* Anyone can write to /tmp, and nobody removes the files of former processes with that pid. A
+ * file with a second name could be any of root's. */
 static bool is_its_own(const struct stat *status, const struct code_map *code)
 {
-    return (status->st_uid == code->uid || status->st_uid == 0) &&
+    return (status->st_uid == code->uid || status->st_uid == 0) && status->st_nlink <= 1 &&
            (status->st_mtim.tv_sec + 1) * SECOND >= code->born;
 }
 
 void perf_map_update(struct perf_map *map, const struct code_map *code)
 {
     auto_free char *path = xasprintf("/tmp/perf-%d.map", code->inner_pid);
-    int fd = code_map_open(code, path);
+    int fd = code_map_open(code, path, LINKS_ONLY_TO_DIRECTORIES);
     auto_fclose FILE *file = fd < 0 ? NULL : fdopen(fd, "r");
     struct stat status;
 

@@ -6,6 +6,8 @@
 #include "base/map.h"
 #include "sample/code_map.h"
 
+enum { MAX_PERF_MAP_SIZE = 256 << 20 };
+
 /* A zeroed one is empty. */
 struct perf_map {
     struct map spans; /* by address, the entries that touch each span, newest first */
@@ -16,6 +18,7 @@ struct perf_map {
     off_t offset;
     nanoseconds changed;
     struct buffer last_line;
+    bool is_cut; /* at a limit */
 };
 
 /* Reads what is new in the process's file, if it has one of its own. */

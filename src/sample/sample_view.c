@@ -56,7 +56,7 @@ static int open_file(const struct process_view *view, const struct mapping *mapp
         (has_inode(fd, mapping) || mapped_file_is_still_there((struct mapped_file){view, mapping})))
         return fd;
     cleanup_close(&fd);
-    fd = code_map_open(code, mapping->path);
+    fd = code_map_open(code, mapping->path, LINKS_REFUSED);
     if (has_inode(fd, mapping))
         return fd;
     cleanup_close(&fd);

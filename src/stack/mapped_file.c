@@ -37,33 +37,12 @@ bool mapped_file_is_still_there(struct mapped_file file)
     return file_read_link(link, &target) && strcmp(buffer_text(&target), file.mapping->path) == 0;
 }
 
-static bool has_inode(const char *path, const struct mapping *mapping, struct stat *status)
-{
-    return stat(path, status) == 0 && status->st_ino == mapping->inode;
-}
-
-/* Looks where mapping_open does, and opens nothing. */
-static bool read_live_status(struct mapped_file file, struct stat *status)
-{
-    auto_free char *link = link_path(file);
-
-    if (stat(link, status) == 0)
-        return true;
-
-    auto_free char *in_root = proc_path(file.view->tid, "root%s", file.mapping->path);
-    auto_free char *executable = proc_path(file.view->tid, "exe");
-    return has_inode(in_root, file.mapping, status) ||
-           has_inode(file.mapping->path, file.mapping, status) ||
-           has_inode(executable, file.mapping, status);
-}
-
 static bool read_status(struct mapped_file file, struct stat *status)
 {
-    if (!file.view->open)
-        return read_live_status(file, status);
+    auto_close int handle =
+        file.view->open ? mapped_file_open(file) : mapping_find_file(file.view->tid, file.mapping);
 
-    auto_close int fd = mapped_file_open(file);
-    return fd >= 0 && fstat(fd, status) == 0;
+    return handle >= 0 && fstat(handle, status) == 0;
 }
 
 static bool is_part_of(struct mapped_file file, const struct mapping *other)

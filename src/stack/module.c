@@ -8,6 +8,8 @@
 #include "image/unwind_index.h"
 #include "stack/inference.h"
 
+#include <sys/stat.h>
+
 /* How far the code that starts a process may run before it makes its last call. */
 enum { MAX_START_LENGTH = 128 };
 
@@ -79,6 +81,16 @@ static struct error *check_sections(Elf *elf, const char *path)
     return NULL;
 }
 
+/* With no section to say where the table ends, libdw reads the whole file. */
+static Dwarf_CFI *read_exception_table(Elf *elf, int fd)
+{
+    struct stat status;
+    bool is_bounded = elf_file_next_section(elf, NULL, ".eh_frame") ||
+                      (fstat(fd, &status) == 0 && (uint64_t)status.st_size <= MAX_ELF_TABLE_SIZE);
+
+    return is_bounded ? dwarf_getcfi_elf(elf) : NULL;
+}
+
 struct module *module_read(struct mapped_file file, struct site_details details)
 {
     const char *path = file.mapping->path;
@@ -98,7 +110,7 @@ struct module *module_read(struct mapped_file file, struct site_details details)
     if (real >= 0)
         note_damage(module, check_sections(module->elf, path));
     note_damage(module, symbols_read(&module->symbols, module->image, fd, file.view->tid, path));
-    module->exception_table = dwarf_getcfi_elf(module->elf);
+    module->exception_table = read_exception_table(module->elf, fd);
     module->exception_index = unwind_index_locate(module->elf);
     elf_cntl(module->elf, ELF_C_FDDONE);
     return module;

@@ -76,7 +76,7 @@ gdbs_view() {
     export ASAN_OPTIONS+=:detect_leaks=0 # which cannot be done under a tracer
     trace -f -o log -e ioctl --inject=ioctl:error=ENOTTY "$TRACE" --dump cores/older -p "$target"
     grep -q 'INJECTED' log
-    trace -f -o log -P cores --inject=openat:error=EOPNOTSUPP "$TRACE" --dump cores/named -p "$target"
+    trace -f -o log -P cores --inject=openat:error=EOPNOTSUPP:when=2 "$TRACE" --dump cores/named -p "$target"
     grep -q 'O_TMPFILE.*INJECTED' log
     [[ $(ls -A cores) == $'named\nolder' ]]
     for core in cores/*; do

@@ -1,9 +1,11 @@
 /* Finds the executable and libraries of a core. Another build would give wrong names and stacks, so
  * a file counts only if it matches the first page that the core has of it. */
+#include "base/untrusted.h"
 #include "image/debug_file.h"
 #include "image/elf_file.h"
 #include "inspect/core/core.h"
 
+#include <errno.h>
 #include <libgen.h>
 
 enum { MAX_NAMED = 8, MAX_BUILD_ID_SIZE = 64 };
@@ -31,7 +33,7 @@ static void identify(struct first_page *page)
 
 static int open_regular(const char *path)
 {
-    return open_in_root(getpid(), path);
+    return untrusted_open(OUR_ROOT, path, LINKS_FOLLOWED);
 }
 
 static bool read_first_page(const char *path, struct first_page *page)
@@ -81,7 +83,7 @@ static void report_loss(struct search *search, const struct first_page *wanted, 
     if (search->lost++ >= MAX_NAMED)
         return;
     if (!read_first_page(path, &found))
-        buffer_add(&cause, access(path, F_OK) == 0 ? "cannot be read" : "is missing");
+        buffer_add(&cause, errno == ENOENT || errno == ENOTDIR ? "is missing" : "cannot be read");
     else if (*wanted->build_id)
         buffer_add_format(&cause, "has another build id (%s)",
                           *found.build_id ? found.build_id : "none");

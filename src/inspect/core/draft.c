@@ -1,8 +1,9 @@
 #include "inspect/core/draft.h"
 
+#include "base/untrusted.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
+#include <string.h>
 #include <sys/stat.h>
 
 enum { PRIVATE_MODE = 0600 };
@@ -14,8 +15,7 @@ static struct error *failure(const struct draft *draft)
 
 static int make_temporary(struct draft *draft)
 {
-    auto_free char *copy = xstrdup(draft->path);
-    char *name = xasprintf("%s/.trace-XXXXXX", dirname(copy));
+    char *name = xasprintf("/proc/self/fd/%d/.trace-XXXXXX", draft->directory);
     int fd = mkostemp(name, O_CLOEXEC);
 
     if (fd >= 0)
@@ -30,8 +30,9 @@ static struct error *check_place(const struct draft *draft)
 {
     struct stat status;
 
-    if (lstat(draft->path, &status) != 0)
-        return errno == ENOENT && *draft->path ? NULL : failure(draft);
+    if (fstatat(draft->directory, basename(draft->path), &status,
+                AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH) != 0)
+        return errno == ENOENT ? NULL : failure(draft);
     if (S_ISREG(status.st_mode))
         return NULL;
     return error_new("cannot write %s: it is %s; name a regular file", draft->path,
@@ -42,14 +43,21 @@ static struct error *check_place(const struct draft *draft)
 
 struct error *draft_open(struct draft *draft, const char *path)
 {
-    auto_free char *copy = xstrdup(path);
+    auto_close int directory = untrusted_hold_directory(path);
 
-    *draft = (struct draft){xstrdup(path), -1};
+    *draft = (struct draft){0};
+    return directory < 0 ? error_from_errno("cannot write %s", path)
+                         : draft_open_in(draft, directory, path);
+}
+
+struct error *draft_open_in(struct draft *draft, int directory, const char *path)
+{
+    *draft = (struct draft){xstrdup(path), fcntl(directory, F_DUPFD_CLOEXEC, 0), -1};
 
     struct error *error = check_place(draft);
     if (error)
         return error;
-    draft->fd = open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, PRIVATE_MODE);
+    draft->fd = openat(directory, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, PRIVATE_MODE);
     if (draft->fd < 0 && (errno == EOPNOTSUPP || errno == EISDIR))
         draft->fd = make_temporary(draft);
     if (draft->fd < 0)
@@ -62,7 +70,7 @@ static bool link_as(const struct draft *draft, const char *path)
 {
     auto_free char *self = xasprintf("/proc/self/fd/%d", draft->fd);
 
-    return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+    return linkat(AT_FDCWD, self, draft->directory, basename(path), AT_SYMLINK_FOLLOW) == 0;
 }
 
 /* A link cannot replace a file, so it takes a name that has just been found free. */
@@ -83,7 +91,8 @@ struct error *draft_publish(struct draft *draft)
     /* NFS may not report a full disk until now. */
     int closed = close(draft->fd);
     draft->fd = -1;
-    if (closed != 0 || rename(draft->temporary, draft->path) != 0)
+    if (closed != 0 ||
+        renameat(AT_FDCWD, draft->temporary, draft->directory, basename(draft->path)) != 0)
         return failure(draft);
     free(draft->temporary);
     draft->temporary = NULL;
@@ -97,6 +106,7 @@ void draft_discard(struct draft *draft)
     if (draft->temporary)
         unlink(draft->temporary);
     cleanup_close(&draft->fd);
+    cleanup_close(&draft->directory);
     free(draft->temporary);
     free(draft->path);
     *draft = (struct draft){0};

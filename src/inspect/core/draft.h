@@ -6,12 +6,15 @@
 
 struct draft {
     char *path;
-    int fd;
+    int directory, fd;
     char *temporary; /* its name meanwhile; NULL where the file system needs none */
 };
 
 /* Discard it whether or not this succeeds. */
 struct error *draft_open(struct draft *draft, const char *path) MUST_CHECK;
+
+/* The same, given a handle on the directory that the path had earlier. */
+struct error *draft_open_in(struct draft *draft, int directory, const char *path) MUST_CHECK;
 
 /* Replaces any file of that name. */
 struct error *draft_publish(struct draft *draft) MUST_CHECK;

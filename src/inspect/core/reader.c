@@ -1,13 +1,13 @@
 #include "inspect/core/core.h"
 
+#include "base/untrusted.h"
 #include "desc/lookup.h"
 #include "image/elf_file.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 
-enum { MAX_SEGMENTS = 1 << 20, MAX_NOTES_SIZE = 256 << 20 };
+enum { MAX_NOTES_SIZE = 256 << 20 };
 
 /* What the program headers have shown so far. */
 struct survey {
@@ -68,7 +68,8 @@ static struct error *explain_foreign_format(const struct core *core)
             return error_new("%s is %s; unpack it with %s", core->path, formats[i].what,
                              formats[i].remedy);
     if (memcmp(start, ELFMAG, SELFMAG) == 0)
-        return error_new("the ELF header of %s is truncated or damaged", core->path);
+        return error_new("the ELF header of %s is truncated or damaged, or counts over %d segments",
+                         core->path, MAX_ELF_HEADERS);
     return error_new("%s is not a core file", core->path);
 }
 
@@ -168,7 +169,7 @@ static struct error *read_segments(struct core *core, Elf *elf)
     GElf_Phdr header;
     int count = 0;
 
-    for (; count < MAX_SEGMENTS && gelf_getphdr(elf, count, &header); count++) {
+    for (; gelf_getphdr(elf, count, &header); count++) {
         if (header.p_offset > INT64_MAX / 2 || header.p_filesz > INT64_MAX / 2 ||
             (header.p_type > PT_NOTE && header.p_type < PT_LOPROC)) {
             survey.damaged++;
@@ -184,8 +185,6 @@ static struct error *read_segments(struct core *core, Elf *elf)
     if (count == 0)
         return error_new("%s is truncated or damaged: its list of segments cannot be read",
                          core->path);
-    if (count == MAX_SEGMENTS)
-        core_add_problem(core, "only the first %d segments of %s are read", count, core->path);
     separate_segments(core, &survey);
     report_survey(core, &survey);
     return NULL;
@@ -193,13 +192,15 @@ static struct error *read_segments(struct core *core, Elf *elf)
 
 static struct error *read_core(struct core *core)
 {
+    auto_close int handle = open(core->path, O_PATH | O_CLOEXEC);
     struct stat status;
 
-    core->fd = open(core->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (core->fd < 0 || fstat(core->fd, &status) != 0)
+    if (handle < 0 || fstat(handle, &status) != 0)
         return error_from_errno("cannot open %s", core->path);
     if (!S_ISREG(status.st_mode))
         return error_new("%s is not a regular file", core->path);
+    if ((core->fd = untrusted_reopen(handle, O_RDONLY)) < 0)
+        return error_from_errno("cannot open %s", core->path);
     core->size = (uint64_t)status.st_size;
 
     auto_elf Elf *elf = elf_file_begin(core->fd);
@@ -223,6 +224,7 @@ struct error *core_open(const char *path, struct snapshot **snapshot)
                                        .open_file = core_open_binary,
                                        .close = close_core};
     core->path = dict_intern(&core->strings, path);
+    core->fd = -1;
     core->facts.command = "";
 
     struct error *error = read_core(core);

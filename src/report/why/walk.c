@@ -1,7 +1,8 @@
 #include "report/why/walk.h"
 
+#include "base/untrusted.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 
 enum { MAX_LINKS = 40, MAX_DATABASE = 1 << 20 };
@@ -164,11 +165,9 @@ void walk_free(struct walk *walk)
 
 int walk_step_open(const struct walk_step *step)
 {
-    auto_free char *link = xasprintf("/proc/self/fd/%d", step->handle);
-
-    if (step->handle < 0 || !(S_ISREG(step->status.stx_mode) || S_ISDIR(step->status.stx_mode)))
-        return -1;
-    return open(link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (step->handle >= 0 && S_ISDIR(step->status.stx_mode))
+        return openat(step->handle, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return untrusted_reopen(step->handle, O_RDONLY);
 }
 
 /* NAME:PASSWORD:ID:... */

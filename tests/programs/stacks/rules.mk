@@ -1,4 +1,4 @@
-# The programs of tests/cli/stacks.bats.
+# The programs of tests/cli/stacks.bats, which trust.bats and limits.bats use too.
 
 stacks_in = $(srcdir)/tests/programs/stacks
 stacks_out = $(tracee_out)/stacks
@@ -26,7 +26,11 @@ $(stacks_out)/first.so $(stacks_out)/other.so: $(stacks_out)/%.so: $(stacks_in)/
 $(stacks_out)/loader $(stacks_out)/corrupt: $(stacks_out)/%: $(stacks_in)/%.c
 	$(tracee_build) $(tracee_pie) $< -ldl
 
+$(stacks_out)/generated-static: $(stacks_in)/generated.c $(torture_headers)
+	$(tracee_build) -fno-PIE -no-pie -static -fno-stack-protector $<
+
 .PHONY: stack-tracees
 tracees: stack-tracees
 stack-tracees: $(filter-out $(unbuildable) $(if $(TRACEE_MUSL),,%-musl-static), \
-	$(addprefix $(stacks_out)/,$(frames_variants) first.so other.so loader corrupt))
+	$(addprefix $(stacks_out)/,$(frames_variants) first.so other.so loader corrupt \
+	generated-static))
