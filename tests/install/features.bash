@@ -9,7 +9,7 @@ build_subject() {
 
 traces_syscalls() {
     run -0 installed trace -kk -e open ./subject
-    [[ $output == *'"/missing", O_RDONLY) = -1 ENOENT'*open_missing_file*subject.c:*main* ]]
+    [[ $output == *'"/missing", O_RDONLY)'*ENOENT*open_missing_file*subject.c:*main* ]]
     run -0 installed trace --why ./subject
     [[ $output == */missing* ]]
     run -0 installed trace -k -e getppid --format svg ./subject

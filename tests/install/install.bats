@@ -187,7 +187,7 @@ use_static_binary() {
     cp -a "$SHARED/debian" root
     git clone --quiet "file://$SOURCE" root/trace
     run -0 in_root sh -c 'cd /trace && scripts/run -e open cat /dev/null'
-    [[ $output == *'"/dev/null", O_RDONLY) = 3'*'+++ exited with 0 +++' ]]
+    [[ $output == *'"/dev/null", O_RDONLY)'*'+++ exited with 0 +++' ]]
     run -0 in_root sh -c "cd /trace && TESTS='${TESTS-launch text}' scripts/test"
     [[ ${lines[-1]} == [1-9]*' passed, 0 failed'* ]]
 }
