@@ -11,6 +11,7 @@ struct reader {
     const char *strings;
     size_t strings_size;
     Elf_Data *symbols;
+    bool is_outline;
 };
 
 /* How many bytes of the file follow an address in its segment, and where. */
@@ -198,11 +199,13 @@ static void read_dynamic(struct reader *reader, uint64_t size)
         return;
     reader->strings = arena_copy(&image->arena, strings->d_buf, strings->d_size);
     reader->strings_size = strings->d_size;
-    reader->symbols = symbols_for_relocations(reader);
     image->soname = tags[DT_SONAME] ? string_at(reader, tags[DT_SONAME]) : NULL;
     image->plt_got = tags[DT_PLTGOT];
 
     read_exports(reader);
+    if (reader->is_outline)
+        return;
+    reader->symbols = symbols_for_relocations(reader);
     read_relocations(reader, tags[DT_RELA], tags[DT_RELASZ], ELF_T_RELA);
     read_relocations(reader, tags[DT_REL], tags[DT_RELSZ], ELF_T_REL);
     read_relocations(reader, tags[DT_JMPREL], tags[DT_PLTRELSZ],
@@ -262,9 +265,9 @@ static struct error *read_elf(struct reader *reader)
     return read_tables(reader, dynamic_size);
 }
 
-struct error *image_read(int fd, struct image **image)
+static struct error *read_image(int fd, bool is_outline, struct image **image)
 {
-    struct reader reader = {.elf = elf_file_begin(fd), .image = NEW(struct image)};
+    struct reader reader = {elf_file_begin(fd), NEW(struct image), .is_outline = is_outline};
     struct error *error = read_elf(&reader);
 
     elf_end(reader.elf);
@@ -273,6 +276,16 @@ struct error *image_read(int fd, struct image **image)
     if (error)
         image_release(reader.image);
     return error;
+}
+
+struct error *image_read(int fd, struct image **image)
+{
+    return read_image(fd, false, image);
+}
+
+struct error *image_read_outline(int fd, struct image **image)
+{
+    return read_image(fd, true, image);
 }
 
 void image_release(struct image *image)

@@ -45,6 +45,10 @@ struct image {
 
 /* A damaged file gives an error, or fewer symbols. The image starts with one reference. */
 struct error *image_read(int fd, struct image **image) MUST_CHECK;
+
+/* The same in a fraction of the time, for naming addresses: nothing can be looked up by name. */
+struct error *image_read_outline(int fd, struct image **image) MUST_CHECK;
+
 void image_release(struct image *image);
 
 /* The first with this name, or NULL. */

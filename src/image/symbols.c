@@ -4,6 +4,8 @@
 #include "image/debug_file.h"
 #include "image/elf_file.h"
 
+#include <limits.h>
+
 /* How far back to look for a function that has others inside it. */
 enum { MAX_NESTING = 16 };
 
@@ -96,13 +98,45 @@ static int compare_symbols(const void *left, const void *right)
                      ?: COMPARE(strlen(a->name), strlen(b->name)) ?: strcmp(a->name, b->name);
 }
 
+/* A radix sort, since the program waits for it. */
+static void sort_by_address(symbol_list *list)
+{
+    auto_free struct symbol *other = xreallocarray(NULL, list->capacity, sizeof *other);
+    uint64_t differing = 0;
+
+    vector_each(symbol, list)
+        differing |= symbol->address ^ list->items[0].address;
+    for (unsigned shift = 0; shift < 64 && differing >> shift != 0; shift += CHAR_BIT) {
+        size_t starts[UINT8_MAX + 2] = {0};
+        struct symbol *sorted = other;
+
+        vector_each(symbol, list)
+            starts[(uint8_t)(symbol->address >> shift) + 1]++;
+        for (size_t digit = 1; digit <= UINT8_MAX; digit++)
+            starts[digit] += starts[digit - 1];
+        vector_each(symbol, list)
+            sorted[starts[(uint8_t)(symbol->address >> shift)]++] = *symbol;
+        other = list->items;
+        list->items = sorted;
+    }
+}
+
 /* An export is in both tables. */
 static void sort_and_merge(symbol_list *list)
 {
-    struct symbol *items = list->items;
     size_t kept = 0;
 
-    vector_sort(list, compare_symbols);
+    if (list->count == 0)
+        return;
+    sort_by_address(list);
+
+    struct symbol *items = list->items;
+    for (size_t first = 0, end = 1; first < list->count; first = end++) {
+        while (end < list->count && items[end].address == items[first].address)
+            end++;
+        if (end - first > 1)
+            qsort(items + first, end - first, sizeof *items, compare_symbols);
+    }
     for (size_t i = 0; i < list->count; i++)
         if (kept == 0 || compare_symbols(&items[kept - 1], &items[i]) != 0)
             items[kept++] = items[i];

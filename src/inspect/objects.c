@@ -109,7 +109,7 @@ static void read_names(struct objects *objects, struct loaded_object *object)
 
     auto_close int fd = snapshot->open_file(snapshot, object->mapping);
     if (fd >= 0)
-        error_free(image_read(fd, &object->image));
+        error_free(image_read_outline(fd, &object->image));
     if (!object->image)
         return;
     error_free(symbols_read(&object->symbols, object->image, fd, snapshot->live_tid ?: getpid(),

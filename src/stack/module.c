@@ -101,7 +101,7 @@ struct module *module_read(struct mapped_file file, struct site_details details)
     module->copy = real < 0 ? mapped_file_copy(file) : -1;
 
     int fd = MAX(real, module->copy);
-    error_free(image_read(fd, &module->image));
+    error_free(image_read_outline(fd, &module->image));
     if (!module->image) {
         module_free(module);
         return NULL;
@@ -305,8 +305,20 @@ static bool find_address(const struct image *image, uint64_t offset, uint64_t *a
     return false;
 }
 
+static int open_through(struct module_handle *handle, const struct module *module,
+                        struct mapped_file file)
+{
+    if (module->copy >= 0)
+        return module->copy;
+    if (handle->module != module || handle->fd < 0) {
+        cleanup_close(&handle->fd);
+        *handle = (struct module_handle){module, mapped_file_open(file)};
+    }
+    return handle->fd;
+}
+
 const struct site *module_site(struct module *module, struct mapped_file file, uint64_t offset,
-                               enum arrival arrival)
+                               enum arrival arrival, struct module_handle *handle)
 {
     uint64_t key = offset * ARRIVAL_COUNT + arrival;
     struct site *site = map_get(&module->sites, key);
@@ -316,9 +328,8 @@ const struct site *module_site(struct module *module, struct mapped_file file, u
 
     /* Another thread may yet be able to open the file, so a failure is not remembered. */
     static const struct site unknown;
-    auto_close int real = module->copy < 0 ? mapped_file_open(file) : -1;
     struct inquiry inquiry = {
-        module, file, {module->image->abi, MAX(real, module->copy)}, offset, 0};
+        module, file, {module->image->abi, open_through(handle, module, file)}, offset, 0};
     if (inquiry.code.fd < 0)
         return &unknown;
     site = ARENA_NEW(&module->arena, struct site);

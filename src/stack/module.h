@@ -40,8 +40,14 @@ struct site {
 struct module *module_read(struct mapped_file file, struct site_details details);
 void module_free(struct module *module);
 
+/* The file that was last opened for a site, which the next of the same stack is likely to need. */
+struct module_handle {
+    const struct module *module;
+    int fd; /* its holder closes it; -1 at first */
+};
+
 const struct site *module_site(struct module *module, struct mapped_file file, uint64_t offset,
-                               enum arrival arrival);
+                               enum arrival arrival, struct module_handle *handle);
 
 /* For a site whose recipe needs a frame pointer that is not known: one that is inferred from the
  * start of its function, and so may do without. NULL if there is none. */

@@ -21,6 +21,7 @@ struct walk {
     struct innermost_frame thread; /* its registers move outwards */
     struct register_numbers numbers;
     struct stack_window *window;
+    struct module_handle opened;
     enum arrival arrival;
     bool is_guess; /* the program counter */
     unsigned stack_switches;
@@ -77,7 +78,7 @@ static struct site site_outside_modules(const struct walk *walk, bool has_code)
 }
 
 /* Fails if the program counter cannot be what it seems. */
-static bool find_frame(const struct walk *walk, struct stack_frame *frame, struct site *site)
+static bool find_frame(struct walk *walk, struct stack_frame *frame, struct site *site)
 {
     struct unwinder *unwinder = walk->unwinder;
     remote_addr pc = walk->thread.registers.values[walk->numbers.pc];
@@ -95,7 +96,8 @@ static bool find_frame(const struct walk *walk, struct stack_frame *frame, struc
         frame->offset = pc - mapping->start + mapping->offset;
     }
     if (region.module) {
-        *site = *module_site(region.module, region.file, frame->offset, walk->arrival);
+        *site =
+            *module_site(region.module, region.file, frame->offset, walk->arrival, &walk->opened);
         report_damage(unwinder, region.module);
         if (!site->recipe && unwinder->options.tries_frame_pointers)
             site->recipe = site_outside_modules(walk, true).recipe;
@@ -260,7 +262,8 @@ static struct stack *unwind(struct unwinder *unwinder, const struct process_view
     struct walk walk = {.unwinder = unwinder,
                         .thread = *frame,
                         .numbers = arch_register_numbers(frame->abi),
-                        .window = &window};
+                        .window = &window,
+                        .opened.fd = -1};
     remote_addr *pc = &walk.thread.registers.values[walk.numbers.pc];
 
     unwinder->frames.count = 0;
@@ -271,7 +274,10 @@ static struct stack *unwind(struct unwinder *unwinder, const struct process_view
     } else if (stands_after_syscall(&walk, *pc)) {
         walk.arrival = ARRIVED_BY_RETURN;
     }
-    return pack(unwinder, walk_stack(&walk));
+
+    enum stack_end end = walk_stack(&walk);
+    cleanup_close(&walk.opened.fd);
+    return pack(unwinder, end);
 }
 
 struct stack *unwinder_capture(struct unwinder *unwinder, const struct thread *thread,
