@@ -178,6 +178,7 @@ endif
 -include $(srcdir)/tests/programs/hangs/rules.mk
 -include $(srcdir)/tests/programs/heap/rules.mk
 -include $(srcdir)/tests/programs/leaks/rules.mk
+-include $(srcdir)/tests/programs/kernels/rules.mk
 -include $(srcdir)/tests/differential/rules.mk
 -include $(srcdir)/tests/prototypes/rules.mk
 

@@ -4,6 +4,7 @@
 #include "cli/options/table.h"
 #include "desc/lookup.h"
 #include "proc/procfs.h"
+#include "proc/stat.h"
 #include "report/wording.h"
 
 #include <ctype.h>
@@ -58,7 +59,7 @@ static void offer_pids(struct word word)
         auto_free char *number = xasprintf("%d", *pid);
         struct proc_status status;
 
-        if (*pid == getpid() || !proc_read_status(*pid, &status) || status.is_kernel_thread ||
+        if (*pid == getpid() || !proc_read_status(*pid, &status) || proc_is_kernel_thread(*pid) ||
             (user != 0 && status.uid != user) || !proc_read_comm(*pid, &comm))
             continue;
         wording_add_name(&description, buffer_text(&comm));

@@ -28,6 +28,8 @@ static struct error *find_processes(const struct options *options, pid_list *pid
     struct proc_status status;
 
     vector_each(id, &options->pids) {
+        if (proc_is_hidden(*id))
+            return error_new("cannot measure %d: " PROC_HIDDEN_CAUSE, *id);
         if (!proc_read_status(*id, &status) || proc_live_thread(status.pid) == 0)
             return error_new("cannot measure %d: there is no such process", *id);
         vector_push(pids, status.pid);
@@ -46,8 +48,7 @@ static void explain_method(const struct measurement *measurement)
     if (method->sampler != SAMPLER_POLLER || kind == PROFILE_WALL || kind == PROFILE_OFF_CPU)
         return;
     if (method->access == PERF_FORBIDDEN)
-        message("perf events are forbidden here (%s), so sampling is by ptrace",
-                strerror(method->refusal));
+        message("perf events are forbidden here (%s), so sampling is by ptrace", method->refusal);
     else if (kind == PROFILE_CONTEXT_SWITCHES)
         message("without root, perf events cannot see context switches, so they are counted from "
                 "rusage and given to the next stack that ptrace finds");

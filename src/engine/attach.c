@@ -1,101 +1,23 @@
-/* Attaches to running threads, and explains a refusal. */
+/* Attaches to running threads. */
 #include "engine/internal.h"
 
 #include <errno.h>
-#include <linux/capability.h>
-#include <pwd.h>
-#include <sys/syscall.h>
 
 enum { MAX_CHILDREN_NAMED = 32 };
-
-static int yama_scope(void)
-{
-    auto_fclose FILE *file = fopen("/proc/sys/kernel/yama/ptrace_scope", "re");
-    int digit = file ? fgetc(file) : EOF;
-
-    return digit == EOF ? 0 : digit - '0';
-}
-
-static bool may_trace_anything(void)
-{
-    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
-    struct __user_cap_data_struct data[_LINUX_CAPABILITY_U32S_3];
-
-    return syscall(SYS_capget, &header, data) == 0 &&
-           (data[CAP_TO_INDEX(CAP_SYS_PTRACE)].effective & CAP_TO_MASK(CAP_SYS_PTRACE));
-}
-
-static void add_tracer(struct buffer *out, pid_t tid)
-{
-    struct proc_status status;
-    pid_t pid = proc_read_status(tid, &status) ? status.pid : tid;
-
-    buffer_add(out, "already traced by ");
-    if (!proc_read_comm(pid, out))
-        buffer_add(out, "another process");
-    buffer_add_format(out, " (pid %d)", pid);
-}
-
-static void add_owner(struct buffer *out, uid_t uid)
-{
-    const struct passwd *user = getpwuid(uid);
-
-    if (user)
-        buffer_add_format(out, "it belongs to another user, %s", user->pw_name);
-    else
-        buffer_add_format(out, "it belongs to another user, uid %u", uid);
-    buffer_add(out, geteuid() == 0 ? ", and we lack the capability CAP_SYS_PTRACE"
-                                   : "; run trace as that user or as root");
-}
-
-static void add_cause(struct buffer *out, const struct proc_status *status)
-{
-    bool privileged = may_trace_anything();
-    int scope = yama_scope();
-
-    if (status->tracer != 0)
-        add_tracer(out, status->tracer);
-    else if (status->state == 'Z')
-        buffer_add(out, "it has exited, and is a zombie");
-    else if (status->is_kernel_thread)
-        buffer_add(out, "it is a kernel thread");
-    else if (scope >= 3)
-        buffer_add(out, "kernel.yama.ptrace_scope is 3, which forbids all tracing until a reboot");
-    else if (!privileged && (status->uid != getuid() || status->effective_uid != getuid()))
-        add_owner(out, status->uid != getuid() ? status->uid : status->effective_uid);
-    else if (!privileged && scope > 0)
-        buffer_add_format(out, "kernel.yama.ptrace_scope is %d; run trace as root, or set it to 0",
-                          scope);
-    else if (!privileged)
-        buffer_add(out, "it is privileged or not dumpable, and we lack the capability "
-                        "CAP_SYS_PTRACE");
-    else
-        buffer_add(out, "a security module or a seccomp profile forbids ptrace");
-}
-
-struct error *attach_refusal(pid_t tid, int error, const char *launched_path)
-{
-    auto_buffer struct buffer cause = {0};
-    struct proc_status status;
-
-    if (error == EPERM && proc_read_status(tid, &status)) {
-        buffer_add(&cause, "; ");
-        add_cause(&cause, &status);
-    }
-    if (launched_path)
-        return error_new("cannot trace %s: %s%s", launched_path, strerror(error),
-                         buffer_text(&cause));
-    return error_new("attach: ptrace(PTRACE_SEIZE, %d): %s%s", tid, strerror(error),
-                     buffer_text(&cause));
-}
 
 typedef VECTOR(struct task *) task_list;
 
 /* Returns 0 or an errno. */
 static int seize(struct engine *engine, pid_t tid, pid_t pid, task_list *seized)
 {
-    if (ptrace(PTRACE_SEIZE, tid, NULL, (uintptr_t)engine_ptrace_options(engine)) != 0)
-        return errno;
+    int refusal = seize_thread(engine, &tid, pid);
+    struct task *former_leader = task_find(engine, tid);
+
+    /* It has not stopped yet, so it can stand for the thread that has taken its place. */
+    if (former_leader)
+        task_interrupt(former_leader);
+    if (refusal || former_leader)
+        return former_leader ? ESRCH : refusal;
 
     struct task *task = task_new(engine, tid, pid);
     task_set_creating(task, true);
@@ -125,7 +47,7 @@ static struct error *seize_all_threads(struct engine *engine, pid_t pid, task_li
         vector_each(tid, &threads) {
             int refusal = error || task_find(engine, *tid) ? 0 : seize(engine, *tid, pid, seized);
             if (refusal && !is_harmless_refusal(*tid))
-                error = attach_refusal(*tid, refusal, NULL);
+                error = refusal_explain(*tid, refusal, NULL);
         }
         vector_free(&threads);
     }
@@ -149,7 +71,7 @@ static struct error *seize_target(struct engine *engine, pid_t tid, task_list *s
     if (engine->options.follow_threads ? !refusal || status.state == 'Z'
                                        : !refusal && engine->bypass)
         error = seize_all_threads(engine, status.pid, seized);
-    return error || seized->count > 0 ? error : attach_refusal(tid, refusal, NULL);
+    return error || seized->count > 0 ? error : refusal_explain(tid, refusal, NULL);
 }
 
 static bool is_listed(const pid_list *tids, pid_t tid)
@@ -213,7 +135,7 @@ static void point_out_untraced(struct engine *engine, pid_t tid)
 struct error *engine_attach(struct engine *engine, const pid_list *tids)
 {
     auto_free task_list *seized = xcalloc(tids->count, sizeof *seized);
-    struct error *error = NULL;
+    struct error *error = tids->count > 0 ? support_check() : NULL;
 
     for (size_t i = 0; i < tids->count && !error; i++)
         error = seize_target(engine, tids->items[i], &seized[i]);

@@ -149,6 +149,7 @@ static void adopt(struct task *creator, pid_t tid, int event)
 
     struct task *child = task_new(engine, tid, flags & CLONE_THREAD ? creator->thread.pid : tid);
     child->own_filter = creator->own_filter;
+    child->has_clean_past = creator->has_clean_past && !engine->ignores_syscalls;
     if (!creator->untraced.address || !(flags & CLONE_VM))
         child->untraced = creator->untraced;
     start_child(child, creator, flags, creator->shown);

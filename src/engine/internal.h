@@ -212,10 +212,28 @@ void sandbox_on_exec(struct task *task);
 /* launch.c */
 void launch_on_exit(struct task *task);
 
-/* attach.c */
+/* seize.c */
+
+/* Before the engine runs. Returns 0 or an errno. If an exec replaces the thread meanwhile, this is
+ * about the new program's thread instead, and *tid becomes pid. */
+int seize_thread(struct engine *engine, pid_t *tid, pid_t pid);
+
+/* refusal.c */
 
 /* Says why a seize failed with this errno. launched_path is NULL for a process given by -p. */
-struct error *attach_refusal(pid_t tid, int error, const char *launched_path);
+struct error *refusal_explain(pid_t tid, int error, const char *launched_path);
+
+/* Yama writes each attempt that it refuses to the kernel's log. */
+bool refusal_may_be_logged(void);
+
+/* support.c */
+
+/* On a child of ours that has been seized and interrupted. Its stop is left to be collected, or on
+ * failure it is let go. */
+struct error *support_check_on(pid_t child) MUST_CHECK;
+
+/* On a child that is made for it, so that a program is not disturbed for nothing. */
+struct error *support_check(void) MUST_CHECK;
 
 /* leave.c */
 void engine_advance_leaving(struct engine *engine);

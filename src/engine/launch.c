@@ -135,34 +135,41 @@ static void prepare_filter(struct engine *engine, struct sock_fprog *filter)
     error_free(error);
 }
 
-static bool send_go_ahead(struct engine *engine, int channel)
+static void prepare_go_ahead(struct engine *engine, struct go_ahead *go)
 {
     struct sock_fprog filter = {0};
-    struct go_ahead go = {0};
 
     prepare_filter(engine, &filter);
-    go.length = filter.len <= BPF_MAXINSNS ? filter.len : 0;
-    if (go.length > 0)
-        memcpy(go.code, filter.filter, go.length * sizeof *go.code);
+    go->length = filter.len <= BPF_MAXINSNS ? filter.len : 0;
+    if (go->length > 0)
+        memcpy(go->code, filter.filter, go->length * sizeof *go->code);
     free(filter.filter);
-    return send(channel, &go, offsetof(struct go_ahead, code[go.length]), MSG_NOSIGNAL) > 0;
 }
 
+/* The process comes to its first stop while the filter is being built. */
 struct error *engine_launch_in(struct engine *engine, const struct program *program, pid_t pid,
                                int channel)
 {
+    struct go_ahead go = {0};
+
     if (ptrace(PTRACE_SEIZE, pid, NULL, (uintptr_t)engine_ptrace_options(engine)) != 0)
-        return attach_refusal(pid, errno, program->path);
+        return refusal_explain(pid, errno, program->path);
+    ptrace(PTRACE_INTERRUPT, pid, NULL, NULL);
+    prepare_go_ahead(engine, &go);
+
+    struct error *error = support_check_on(pid);
+    if (error)
+        return error;
 
     struct task *task = task_new(engine, pid, pid);
     engine->launched = program;
     engine->program = pid;
-    task->before_exec = true;
-    task_interrupt(task);
+    task->before_exec = task->interrupted = task->has_clean_past = true;
     task_show(task, (struct task_origin){.cause = START_LAUNCHED}, 1);
     task_announce(task, (struct task_origin){.cause = START_LAUNCHED});
-    return send_go_ahead(engine, channel) ? NULL
-                                          : error_from_errno("cannot start %s", program->path);
+    if (send(channel, &go, offsetof(struct go_ahead, code[go.length]), MSG_NOSIGNAL) < 0)
+        return error_from_errno("cannot start %s", program->path);
+    return NULL;
 }
 
 bool program_open_channel(int ends[2])

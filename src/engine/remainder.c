@@ -7,14 +7,15 @@
 #include "engine/internal.h"
 
 #include "desc/lookup.h"
+#include "proc/descriptors.h"
 #include "proc/memory.h"
+#include "proc/sockets.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/major.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <sys/wait.h>
 
 enum { FD, BUFFER, LENGTH, FLAGS };
@@ -32,27 +33,44 @@ struct piece {
 enum endpoint { ENDPOINT_OTHER, ENDPOINT_PIPE_OR_TERMINAL, ENDPOINT_SOCKET, ENDPOINT_ENDLESS };
 
 /* /dev/zero, full, random and urandom. */
-static bool is_endless(const struct stat *status)
+static bool is_endless(const struct statx *device)
 {
-    return S_ISCHR(status->st_mode) && major(status->st_rdev) == MEM_MAJOR &&
-           minor(status->st_rdev) >= 5 && minor(status->st_rdev) <= 9;
+    return device->stx_rdev_major == MEM_MAJOR && device->stx_rdev_minor >= 5 &&
+           device->stx_rdev_minor <= 9;
+}
+
+/* The usual ones are known by their numbers, since a descriptor cannot always be borrowed. */
+static bool is_terminal(const struct task *task, int fd, const struct statx *device)
+{
+    unsigned major = device->stx_rdev_major;
+
+    if (major == TTY_MAJOR || major == TTYAUX_MAJOR || major == UNIX98_PTY_SLAVE_MAJOR)
+        return true;
+
+    auto_close int borrowed = proc_borrow_fd(task->thread.pid, fd);
+    return isatty(borrowed);
 }
 
 /* One that does not block is ENDPOINT_OTHER. */
 static enum endpoint find_endpoint(const struct task *task)
 {
-    auto_close int file = proc_borrow_fd(task->thread.pid, (int)task->syscall.registers[FD]);
-    struct stat status;
-    int type = 0;
+    int fd = (int)task->syscall.registers[FD];
+    auto_buffer struct buffer info = {0};
+    struct socket_details socket;
+    struct statx file;
 
-    if (file < 0 || fstat(file, &status) != 0 || (fcntl(file, F_GETFL) & O_NONBLOCK))
+    if (!descriptor_status(task->thread.tid, fd, &file) ||
+        (file_number(descriptor_info(task->thread.tid, fd, &info), "flags", 8) & O_NONBLOCK))
         return ENDPOINT_OTHER;
-    getsockopt(file, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
-    if (type == SOCK_STREAM)
+    if (S_ISSOCK(file.stx_mode) &&
+        socket_details(&task->thread, fd, &(struct peer_memory){0}, &socket) &&
+        socket.type == SOCK_STREAM)
         return ENDPOINT_SOCKET;
-    if (is_endless(&status))
+    if (S_ISCHR(file.stx_mode) && is_endless(&file))
         return ENDPOINT_ENDLESS;
-    return S_ISFIFO(status.st_mode) || isatty(file) ? ENDPOINT_PIPE_OR_TERMINAL : ENDPOINT_OTHER;
+    return S_ISFIFO(file.stx_mode) || (S_ISCHR(file.stx_mode) && is_terminal(task, fd, &file))
+               ? ENDPOINT_PIPE_OR_TERMINAL
+               : ENDPOINT_OTHER;
 }
 
 static bool shorten(struct piece *piece, size_t length_at, uint64_t moved)

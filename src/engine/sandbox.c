@@ -10,25 +10,25 @@
 #define WAY_OUT "; --no-seccomp-bpf avoids this"
 
 /* A filter of the program's can deny a call before ours sees it, so every call must stop. */
-static void expect_own_filter(struct task *task, bool all_threads)
+static void expect_own_filter(struct task *task)
 {
-    task->own_filter = true;
-    if (!all_threads)
+    task->has_clean_past = false;
+    if (!task->engine->filtered || task->own_filter)
         return;
-    map_each(struct task, other, &task->engine->tasks) {
-        if (other->thread.pid != task->thread.pid || other->own_filter)
-            continue;
-        other->own_filter = true;
-        if (!other->in_syscall)
-            task_interrupt(other);
-    }
+    task->own_filter = true;
+    if (!task->in_syscall)
+        task_interrupt(task);
 }
 
 static void on_seccomp(struct task *task, bool strict, bool filter, bool all_threads)
 {
     if (filter)
-        expect_own_filter(task, all_threads);
-    if (strict)
+        expect_own_filter(task);
+    if (filter && all_threads)
+        map_each(struct task, other, &task->engine->tasks)
+            if (other->thread.pid == task->thread.pid)
+                expect_own_filter(other);
+    if (strict && task->engine->filtered)
         engine_notice(task->engine,
                       "the program cannot enter strict seccomp mode under our filter" WAY_OUT);
 }
@@ -50,8 +50,6 @@ void sandbox_on_entry(struct task *task)
     const uint64_t *arguments = task->syscall.registers;
     enum duty duty = task_duty(task);
 
-    if (!task->engine->filtered)
-        return;
     if (duty == DUTY_SECCOMP) {
         /* libseccomp probes for features with calls that are meant to fail. */
         uint32_t operation = (uint32_t)arguments[0], flags = (uint32_t)arguments[1];
@@ -61,13 +59,16 @@ void sandbox_on_entry(struct task *task)
     } else if (duty == DUTY_PRCTL && (int)arguments[0] == PR_SET_SECCOMP) {
         on_seccomp(task, arguments[1] == SECCOMP_MODE_STRICT,
                    arguments[1] == SECCOMP_MODE_FILTER && arguments[2] != 0, false);
-    } else if (duty == DUTY_PTRACE) {
+    } else if (duty == DUTY_PTRACE && task->engine->filtered) {
         on_ptrace(task, arguments[0], (pid_t)arguments[1]);
     }
 }
 
+/* Where the kernel does not count filters, a harmless one hides any other. */
 bool task_is_sandboxed(const struct task *task, const struct proc_status *status)
 {
+    if (!status->counts_filters && status->seccomp_filters > 0 && !task->has_clean_past)
+        return true;
     return status->seccomp_filters > task->engine->harmless_filters;
 }
 

@@ -68,6 +68,7 @@ static void on_exec(struct task *task, pid_t former_tid)
     bool known = task->shown && proc_read_link(task->thread.tid, "exe", &path);
     bool detaches = task->engine->options.detach_on_exec && !task->before_exec;
 
+    task->has_clean_past &= task->before_exec || !task->engine->ignores_syscalls;
     task->before_exec = false;
     task->exiting = false;
     live_source_forget_comm(&task->live);

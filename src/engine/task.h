@@ -52,12 +52,13 @@ struct task {
     void *extension_state, *bypass_state;
     nanoseconds replay_time; /* 0 unless it runs on while its past calls are reported */
 
-    bool shown;        /* its events are reported; otherwise it is followed only for its safety */
-    bool fresh;        /* it has not stopped yet */
-    bool before_exec;  /* still running our code, on the way to the launched program */
-    bool own_filter;   /* it has a seccomp filter that may hide calls from ours */
-    bool interrupted;  /* we asked for a stop, which has not come */
-    bool is_disturbed; /* that request may have cut a transfer short */
+    bool shown;          /* its events are reported; otherwise it is followed only for its safety */
+    bool fresh;          /* it has not stopped yet */
+    bool before_exec;    /* still running our code, on the way to the launched program */
+    bool own_filter;     /* it has a seccomp filter that may hide calls from ours */
+    bool has_clean_past; /* we have seen all that it did, and it installed no filter */
+    bool interrupted;    /* we asked for a stop, which has not come */
+    bool is_disturbed;   /* that request may have cut a transfer short */
     bool owes_sample;
     bool group_stopped; /* by job control */
     bool parked;        /* held at an interrupt stop while the engine leaves */

@@ -111,6 +111,7 @@ struct selection rulebook_select(struct rulebook *book, const struct object_name
     auto_buffer struct buffer applies = {0};
     unsigned ways = 0;
 
+    book->has_seen_objects = true;
     if (!object->is_executable)
         remember_library(book, object->name);
     for (size_t i = 0; i < book->rules->count; i++) {
@@ -226,6 +227,10 @@ static struct error *no_function(const struct rule *rule, const struct rule_stat
 
 struct error *rulebook_next_unmatched(struct rulebook *book)
 {
+    if (!book->has_seen_objects && book->next_unmatched < book->rules->count) {
+        book->next_unmatched = book->rules->count;
+        return error_new("the trace ended before any program's functions could be looked for");
+    }
     while (book->next_unmatched < book->rules->count) {
         const struct rule *rule = &book->rules->items[book->next_unmatched];
         const struct rule_state *state = &book->states[book->next_unmatched++];

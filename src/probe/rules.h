@@ -10,6 +10,7 @@ struct rulebook {
     struct rule_state *states;
     struct dict strings;
     VECTOR(const char *) libraries; /* all that were seen, for suggestions */
+    bool has_seen_objects;
     size_t next_unmatched;
 };
 

@@ -6,6 +6,18 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+/* The kernel escapes nothing else. */
+static char *restore_newlines(char *path)
+{
+    static const char escape[] = "\\012";
+
+    for (char *at = path; (at = strstr(at, escape)); at++) {
+        *at = '\n';
+        memmove(at + 1, at + strlen(escape), strlen(at + strlen(escape)) + 1);
+    }
+    return path;
+}
+
 /* start-end rwxp offset major:minor inode path */
 static struct mapping parse_mapping(char *line)
 {
@@ -19,7 +31,7 @@ static struct mapping parse_mapping(char *line)
     mapping.offset = strtoull(line + 5, &line, 16);
     line += 1 + strcspn(line + 1, " ");
     mapping.inode = strtoull(line, &line, 10);
-    mapping.path = line + strspn(line, " ");
+    mapping.path = restore_newlines(line + strspn(line, " "));
     return mapping;
 }
 

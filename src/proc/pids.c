@@ -124,6 +124,8 @@ pid_t pid_to_listed(pid_t tid)
         return our_level() == NOT_LISTED ? 0 : tid;
 
     auto_close int handle = (int)syscall(SYS_pidfd_open, tid, OPEN_THREAD);
+    if (handle < 0 && errno == EINVAL)
+        handle = (int)syscall(SYS_pidfd_open, tid, 0); /* which serves a leader */
     if (handle < 0)
         return errno == ESRCH ? 0 : search_all_tasks("/proc/self", ID_OF_TASK, tid).at[0];
 

@@ -2,6 +2,7 @@
 
 #include "proc/pids.h"
 
+#include <errno.h>
 #include <linux/kcmp.h>
 #include <sys/syscall.h>
 
@@ -70,13 +71,14 @@ bool proc_read_status(pid_t tid, struct proc_status *status)
         .parent = status_id(text, "PPid"),
         .tracer = status_id(text, "TracerPid"),
         .uid = (uid_t)strtoul(file_field(text, "Uid"), &after_uid, 10),
-        .is_kernel_thread = file_number(text, "Kthread", 10) != 0,
+        .gid = (gid_t)file_number(text, "Gid", 10),
         .has_shadow_stack = has_shadow_stack(text),
         .pending = file_number(text, "SigPnd", 16) | file_number(text, "ShdPnd", 16),
         .blocked = file_number(text, "SigBlk", 16),
         .ignored = file_number(text, "SigIgn", 16),
         .caught = file_number(text, "SigCgt", 16),
         .seccomp_filters = (unsigned)file_number(text, "Seccomp_filters", 10),
+        .counts_filters = *file_field(text, "Seccomp_filters") != '\0',
         .sleeps = file_number(text, "voluntary_ctxt_switches", 10),
         .preemptions = file_number(text, "nonvoluntary_ctxt_switches", 10),
         .peak_memory = file_number(text, "VmHWM", 10) << 10,
@@ -92,6 +94,13 @@ bool proc_is_alive(pid_t tid)
     struct proc_status status;
 
     return proc_read_status(tid, &status) && !proc_has_exited(&status);
+}
+
+bool proc_is_hidden(pid_t tid)
+{
+    struct proc_status status;
+
+    return !proc_read_status(tid, &status) && (kill(tid, 0) == 0 || errno == EPERM);
 }
 
 bool proc_would_dump_core(pid_t tid, int signal)
@@ -155,14 +164,42 @@ pid_list proc_children(pid_t pid)
     return children;
 }
 
+static bool reads_the_same(pid_t tid, pid_t other, const char *name)
+{
+    auto_buffer struct buffer one = {0}, another = {0};
+
+    return proc_read(tid, name, &one) && proc_read(other, name, &another) && one.length > 0 &&
+           one.length == another.length && memcmp(one.bytes, another.bytes, one.length) == 0;
+}
+
+/* A forked child starts with fewer pages than its parent has. */
 bool proc_shares_memory(pid_t tid, pid_t other)
 {
-    return syscall(SYS_kcmp, tid, other, KCMP_VM, 0L, 0L) == 0;
+    long order = syscall(SYS_kcmp, tid, other, KCMP_VM, 0L, 0L);
+
+    return order >= 0 ? order == 0
+                      : reads_the_same(tid, other, "auxv") && reads_the_same(tid, other, "statm");
+}
+
+/* Each line names the process that took the lock. */
+static const char *locks_of(pid_t tid, int fd, struct buffer *info)
+{
+    auto_free char *name = xasprintf("fdinfo/%d", fd);
+
+    proc_read(tid, name, info);
+    return file_field(buffer_text(info), "lock");
 }
 
 bool proc_shares_file(pid_t tid, int fd, pid_t other, int other_fd)
 {
-    return syscall(SYS_kcmp, tid, other, KCMP_FILE, (long)fd, (long)other_fd) == 0;
+    long order = syscall(SYS_kcmp, tid, other, KCMP_FILE, (long)fd, (long)other_fd);
+    auto_buffer struct buffer one = {0}, another = {0};
+
+    if (order >= 0)
+        return order == 0;
+
+    const char *locks = locks_of(tid, fd, &one);
+    return *locks && strcmp(locks, locks_of(other, other_fd, &another)) == 0;
 }
 
 uint64_t proc_auxv(pid_t tid, size_t word_size, uint64_t key)

@@ -23,9 +23,11 @@ struct proc_status {
     char state;
     pid_t pid, parent, tracer;
     uid_t uid, effective_uid;
-    bool is_kernel_thread, has_shadow_stack;
+    gid_t gid;
+    bool has_shadow_stack;
     uint64_t pending, blocked, ignored, caught;
     unsigned seccomp_filters;     /* 1 in strict mode, and on kernels that do not count them */
+    bool counts_filters;          /* since Linux 5.9 */
     uint64_t sleeps, preemptions; /* how often it has given up the CPU, and had it taken away */
     uint64_t peak_memory;
 };
@@ -54,6 +56,12 @@ bool proc_read_status(pid_t tid, struct proc_status *status) MUST_CHECK;
 /* False once it has exited, even if nobody has waited for it yet. */
 bool proc_is_alive(pid_t tid);
 
+/* For a task that /proc does not show: whether it exists all the same. */
+bool proc_is_hidden(pid_t tid);
+
+#define PROC_HIDDEN_CAUSE \
+    "/proc hides it, as hidepid does with other users' processes; run trace as root"
+
 /* Whether the signal, were it delivered now, would end the process with a core. */
 bool proc_would_dump_core(pid_t tid, int signal);
 
@@ -65,15 +73,16 @@ pid_list proc_children(pid_t pid);
 /* The leader, or another thread if that has exited; 0 if all have. */
 pid_t proc_live_thread(pid_t pid);
 
-/* Whether two tasks have one address space, or two descriptors one open file. False also where the
- * kernel will not say. */
+/* Whether two tasks have one address space, or two descriptors one open file. Where the kernel
+ * will not say, they are judged by how they look, and only a file that has a lock can be told. */
 bool proc_shares_memory(pid_t tid, pid_t other);
 bool proc_shares_file(pid_t tid, int fd, pid_t other, int other_fd);
 
 /* An entry of the auxiliary vector, or 0. */
 uint64_t proc_auxv(pid_t tid, size_t word_size, uint64_t key);
 
-/* A descriptor of ours for the file that a process has open, or -1. */
+/* A descriptor of ours for the file that a process has open, or -1. That takes Linux 5.6, and a
+ * container may forbid it. */
 int proc_borrow_fd(pid_t pid, int fd);
 
 #endif

@@ -1,9 +1,11 @@
 /* Asks the socket itself, through a borrowed descriptor. That takes the same time however many
- * sockets there are, and works in any network namespace. */
+ * sockets there are, and works in any network namespace. Failing that, the kernel's tables are
+ * read. */
 #include "proc/sockets.h"
 
 #include "proc/descriptors.h"
 #include "proc/procfs.h"
+#include "proc/socket_tables.h"
 
 #include <fcntl.h>
 #include <linux/netlink.h>
@@ -88,25 +90,36 @@ static uint32_t find_peer(struct peer_memory *peers, uint32_t inode)
     return known->inode == inode ? known->peer : 0;
 }
 
+static bool read_identity(pid_t tid, int fd, struct socket_details *details)
+{
+    auto_free char *link = descriptor_link(tid, fd);
+    struct stat status;
+
+    *details = (struct socket_details){0};
+    if (!read_protocol_name(link, details) || stat(link, &status) != 0)
+        return false;
+    details->inode = status.st_ino;
+    return true;
+}
+
 bool socket_details(const struct thread *thread, int fd, struct peer_memory *peers,
                     struct socket_details *details)
 {
-    auto_free char *link = descriptor_link(thread->tid, fd);
-    struct stat named, borrowed;
+    struct stat borrowed;
 
-    *details = (struct socket_details){0};
-    if (!read_protocol_name(link, details) || stat(link, &named) != 0)
+    if (!read_identity(thread->tid, fd, details))
         return false;
-    details->inode = named.st_ino;
 
     /* A thread can have a table of descriptors apart from its process's. */
     auto_close int socket = proc_borrow_fd(thread->pid, fd);
-    if (socket >= 0 && fstat(socket, &borrowed) == 0 && borrowed.st_ino == named.st_ino &&
+    if (socket >= 0 && fstat(socket, &borrowed) == 0 && borrowed.st_ino == details->inode &&
         read_option(socket, SO_PROTOCOL, &details->protocol)) {
         int listens;
         read_addresses(socket, details);
         read_option(socket, SO_TYPE, &details->type);
         details->is_listening = read_option(socket, SO_ACCEPTCONN, &listens) && listens;
+    } else {
+        socket_tables_find(thread->tid, details, NULL);
     }
     if (strncmp(details->protocol_name, "UNIX", strlen("UNIX")) == 0)
         details->peer_inode = find_peer(peers, (uint32_t)details->inode);
@@ -123,19 +136,42 @@ bool socket_netlink_protocol(const struct thread *thread, int fd, int *protocol)
         return false;
 
     auto_close int socket = proc_borrow_fd(thread->pid, fd);
-    return socket >= 0 && read_option(socket, SO_PROTOCOL, protocol);
+    if (socket >= 0)
+        return read_option(socket, SO_PROTOCOL, protocol);
+    if (!read_identity(thread->tid, fd, &details) ||
+        !socket_tables_find(thread->tid, &details, NULL))
+        return false;
+    *protocol = details.protocol;
+    return true;
+}
+
+enum { STATE_SYN_SENT = 2, STATE_SYN_RECEIVED = 3, STATE_CLOSED = 7 };
+
+/* The tables have no times, and leave out a connection that has failed or ended. */
+static bool find_listed_handshake(pid_t tid, int fd, struct handshake *handshake)
+{
+    struct socket_details details;
+    unsigned state;
+
+    if (!read_identity(tid, fd, &details) || !socket_tables_find(tid, &details, &state) ||
+        details.protocol != IPPROTO_TCP || details.peer.length == 0)
+        return false;
+    *handshake = state == STATE_SYN_SENT || state == STATE_SYN_RECEIVED
+                     ? (struct handshake){HANDSHAKE_PENDING}
+                     : (struct handshake){HANDSHAKE_DONE, .ended = clock_now()};
+    return true;
 }
 
 /* SO_ERROR would say why it failed, but reading that takes it away from the program. The kernel
  * counts the SYN as a byte, and until there is data, it takes the connection for the last sent. */
 bool socket_handshake(const struct thread *thread, int fd, struct handshake *handshake)
 {
-    enum { STATE_SYN_SENT = 2, STATE_SYN_RECEIVED = 3, STATE_CLOSED = 7 };
     auto_close int socket = proc_borrow_fd(thread->pid, fd);
     struct tcp_info info = {0};
 
-    if (socket < 0 ||
-        getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}) != 0)
+    if (socket < 0)
+        return find_listed_handshake(thread->tid, fd, handshake);
+    if (getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}) != 0)
         return false;
     if (info.tcpi_state == STATE_SYN_SENT || info.tcpi_state == STATE_SYN_RECEIVED)
         *handshake = (struct handshake){HANDSHAKE_PENDING};

@@ -29,3 +29,12 @@ bool proc_read_thread_stat(pid_t tid, struct proc_stat *stat)
 
     return read_stat(tid, name, stat);
 }
+
+/* Only recent kernels say so in the status file. */
+bool proc_is_kernel_thread(pid_t pid)
+{
+    enum { KERNEL_THREAD = 0x200000 };
+    struct proc_stat stat;
+
+    return proc_read_stat(pid, &stat) && (stat.fields[STAT_FLAGS] & KERNEL_THREAD);
+}

@@ -7,7 +7,8 @@
 
 /* As proc(5) numbers them. Each field for children counts those that were waited for. */
 enum stat_field {
-    STAT_MINOR_FAULTS = 10,
+    STAT_FLAGS = 9,
+    STAT_MINOR_FAULTS,
     STAT_CHILDREN_MINOR_FAULTS,
     STAT_MAJOR_FAULTS,
     STAT_CHILDREN_MAJOR_FAULTS,
@@ -27,6 +28,8 @@ struct proc_stat {
 bool proc_read_stat(pid_t pid, struct proc_stat *stat) MUST_CHECK;
 
 bool proc_read_thread_stat(pid_t tid, struct proc_stat *stat) MUST_CHECK;
+
+bool proc_is_kernel_thread(pid_t pid);
 
 static inline nanoseconds proc_stat_time(const struct proc_stat *stat, enum stat_field field)
 {

@@ -1,5 +1,6 @@
 #include "sample/code_map.h"
 
+#include "proc/descriptors.h"
 #include "proc/procfs.h"
 #include "proc/stat.h"
 
@@ -105,15 +106,13 @@ static void find_root(struct code_map *code, pid_t tid)
     }
 }
 
-/* Or 0, before Linux 5.8. */
+/* Or 0. statx would tell only since Linux 5.8. */
 static uint64_t mount_of(const char *path)
 {
-    struct statx status;
+    auto_close int handle = open(path, O_PATH | O_CLOEXEC);
+    auto_buffer struct buffer info = {0};
 
-    return statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_MNT_ID, &status) == 0 &&
-                   (status.stx_mask & STATX_MNT_ID)
-               ? status.stx_mnt_id
-               : 0;
+    return handle < 0 ? 0 : file_number(descriptor_info(getpid(), handle, &info), "mnt_id", 10);
 }
 
 /* `go run` and configure scripts delete a program as soon as it exits. */

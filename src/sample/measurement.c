@@ -34,10 +34,22 @@ struct run {
     struct poller *poller;
 };
 
+/* Debian and Ubuntu have a level that keeps out all but root. */
+static const char *explain_refusal(int cause)
+{
+    auto_buffer struct buffer level = {0};
+
+    file_read("/proc/sys/kernel/perf_event_paranoid", &level);
+    return cause == EACCES && strtol(buffer_text(&level), NULL, 10) > 2
+               ? "kernel.perf_event_paranoid is above 2"
+               : strerror(cause);
+}
+
 struct error *method_choose(struct sampling sampling, struct method *method)
 {
     *method = (struct method){.access = perf_find_access()};
-    method->refusal = errno;
+    if (method->access == PERF_FORBIDDEN)
+        method->refusal = explain_refusal(errno);
     if (sampling.kind == PROFILE_NONE)
         return NULL;
     method->sampler = perf_sampler_can(sampling, method->access) ? SAMPLER_PERF : SAMPLER_POLLER;
@@ -53,7 +65,7 @@ struct error *method_choose(struct sampling sampling, struct method *method)
         return NULL;
     if (method->access == PERF_FORBIDDEN)
         return error_new("cannot profile %s: that needs perf events, which are forbidden here (%s)",
-                         name, strerror(method->refusal));
+                         name, method->refusal);
     return error_new("cannot profile %s: this machine has no such event%s", name,
                      sampling.kind == PROFILE_CACHE_MISSES ? ", as most virtual ones have none"
                                                            : "");

@@ -11,7 +11,7 @@ enum sampler_kind { SAMPLER_NONE, SAMPLER_PERF, SAMPLER_POLLER };
 struct method {
     enum sampler_kind sampler;
     enum perf_access access;
-    int refusal; /* the errno that forbade perf events */
+    const char *refusal; /* what forbade perf events */
 };
 
 /* Fails, naming it, if there is no way to sample that event here. */

@@ -131,3 +131,22 @@ threads_in() {
     is_untraced "$target"
     worker_is_unharmed
 }
+
+@test "a program that keeps exec-ing from a thread can be attached to" {
+    start "$BIN/kernels/execs" always
+    for _ in {1..10}; do
+        trace -q -f -o log -e none --for 1ms -p "$started"
+    done
+    eventually is_untraced "$started"
+}
+
+@test "an exec that begins between the seizing of two threads holds up neither it nor us" {
+    start "$BIN/kernels/execs" once >out
+    await_ready
+    attach -q -f -o log
+    eventually grep -q replaced out
+    eventually grep -qE "^$target +(pause|ppoll)\(" log
+    kill "$target"
+    finish "$tracer"
+    [[ $(tail -n 1 log) == "$target "*"+++ killed by SIGTERM +++" ]]
+}

@@ -241,6 +241,15 @@ END
     [[ $output == "$TRACE: attach: ptrace(PTRACE_SEIZE, $target): Operation not permitted; "*@(CAP_SYS_PTRACE|ptrace_scope)* ]]
 }
 
+@test "our own user's process, in another group" {
+    need_root
+    start setpriv --reuid=65534 --regid=1 --clear-groups sleep 60
+    is_sleep() { [[ $(status_field "$started" Name) == sleep ]]; }
+    eventually is_sleep
+    run -1 trace_as_nobody -p "$started"
+    [[ $output == *"; its group is 1, and ours 65534; run trace in that group or as root" ]]
+}
+
 @test "huge lengths take bounded time and memory, at any limit" {
     run -0 trace -o log -e write,writev,poll "$BIN/oddities" huge-lengths
     grep -qF '\0\0"..., 18446744073709551615) = -1 EBADF' log

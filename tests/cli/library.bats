@@ -33,6 +33,11 @@ marks_with() {
     [[ ${lines[1]} == "$TRACE: --plt matched nothing: the executable imports no functions" ]]
 }
 
+@test "a trace that ends before the libraries are loaded blames no pattern" {
+    run -0 trace -o log --plt --lib libc -e execve --syscall-limit 1 -q true
+    [[ $output == "$TRACE: the trace ended before any program's functions could be looked for" ]]
+}
+
 @test "a library's calls to itself are not shown" {
     trace -o log --lib libc sha256sum /dev/null
     grep -q '^fopen@libc.so.6("/dev/null", "r") *= 0x' log

@@ -193,11 +193,11 @@ start_serving() {
 }
 
 @test "where perf events are forbidden, ptrace samples, and says so" {
-    "$PROFILE/no_perf" "$TRACE" --profile --frequency 999 -o out.folded "$WORKLOAD" split 600 2>err
+    "$BIN/kernels/confine" perf_event_open "$TRACE" --profile --frequency 999 -o out.folded "$WORKLOAD" split 600 2>err
     grep -q 'perf events are forbidden here .* so sampling is by ptrace' err
     has_planted_split
     between 500 "$(weight .)" 700
-    run -1 "$PROFILE/no_perf" "$TRACE" --profile=page-faults true
+    run -1 "$BIN/kernels/confine" perf_event_open "$TRACE" --profile=page-faults true
     [[ $output == *'cannot profile page-faults: '*forbidden* ]]
 }
 
@@ -304,7 +304,7 @@ start_serving() {
     need_user_perf_events
     check='.[1] | .context_switches >= 100 and .cpu_migrations == null'
     trace_as_nobody --counters --json ./workload restless 100 2>&1 | jq -se "$check"
-    "$PROFILE/no_perf" "$TRACE" --counters --json ./workload restless 100 2>&1 | jq -se "$check"
+    "$BIN/kernels/confine" perf_event_open "$TRACE" --counters --json ./workload restless 100 2>&1 | jq -se "$check"
 }
 
 @test "--counters of -p covers only its own time, and agrees with a profile beside it" {

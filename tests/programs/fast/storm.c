@@ -3,7 +3,7 @@
 #include "../../torture/lib.h"
 #include "own_code.h"
 
-enum { THREADS = 3, SIGNALS = 1500, QUEUED = 4 };
+enum { THREADS = 3, SIGNALS = 1500, QUEUED = 4, HURRIED_ROUNDS = 60000 };
 
 static _Atomic int stopping, handled;
 static _Atomic long calls;
@@ -33,6 +33,8 @@ static void *work(void *counts)
         CHECK(read(fds[0], &echo, sizeof echo) == sizeof echo && echo == i);
         if (i % 64 == 0)
             sched_yield();
+        if (i > HURRIED_ROUNDS) /* on a busy machine the log would grow without bound */
+            usleep(1000);
     }
     calls += made;
     return NULL;

@@ -19,10 +19,7 @@ $(profile_out)/templates: private tracee_cc = $(TRACEE_CXX)
 $(profile_out)/templates: $(profile_in)/templates.cc
 	$(tracee_build) $(tracee_pie) $<
 
-$(profile_out)/no_perf: $(profile_in)/no_perf.c
-	$(tracee_build) $<
-
 .PHONY: profile-tracees
 tracees: profile-tracees
 profile-tracees: $(filter-out $(unbuildable),$(workloads)) \
-	$(addprefix $(profile_out)/,plugin.so no_perf $(if $(TRACEE_CXX),templates))
+	$(addprefix $(profile_out)/,plugin.so $(if $(TRACEE_CXX),templates))
