@@ -127,7 +127,7 @@ fish_offers() {
 
 @test "any words get an answer" {
     [[ $(trace --complete) == 'command 1' ]]
-    for word in '' - -- --= --nonsense=1 -e -e= -e, --tips= -% --ltrace; do
+    for word in '' - -- --= --nonsense=1 -e -e= '-e,' --tips= -% --ltrace; do
         for last in '' - "$word"; do
             [[ $(trace --complete "$word" "$last") == @(words|command)\ * ]]
         done

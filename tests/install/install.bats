@@ -47,6 +47,7 @@ debian() {
     eval "$(apt-config shell http_proxy Acquire::http::Proxy)"
     http_proxy=$http_proxy quietly debootstrap --variant=minbase bookworm . "$(debian_mirror)"
     cp /etc/hosts etc/
+    echo "Acquire::http::Proxy \"$http_proxy\";" >etc/apt/apt.conf.d/proxy
     echo force-unsafe-io >etc/dpkg/dpkg.cfg.d/throwaway
 }
 
