@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/answer.h"
+#include "cli/visit.h"
 #include "output/json_syntax.h"
 #include "report/wording.h"
 

@@ -2,6 +2,7 @@
 
 #include "cli/answer.h"
 #include "cli/message.h"
+#include "cli/visit.h"
 #include "inspect/hang/output.h"
 
 static void on_warning(void *context UNUSED, const char *text)
@@ -45,9 +46,7 @@ struct error *hang_run(const struct options *options)
     struct survey survey;
     struct error *error = survey_live(&survey, options->pids.items, options->pids.count, &how);
 
-    if (survey.shortened)
-        message("a transfer that process %d had just begun may have been cut short",
-                survey.shortened);
+    warn_of_shortened_transfer(survey.shortened);
     if (!error)
         add_survey(&lines, options, &survey);
     survey_free(&survey);

@@ -34,11 +34,6 @@ static void on_found(void *context, const struct heap_error *error)
     write_lines(check, &lines);
 }
 
-static void on_warning(void *outputs, const char *text)
-{
-    outputs_notice(outputs, text);
-}
-
 struct heap_check *heap_check_new(struct outputs *outputs)
 {
     const struct options *options = outputs->options;
@@ -47,13 +42,9 @@ struct heap_check *heap_check_new(struct outputs *outputs)
         return NULL;
 
     struct heap_check *check = NEW(struct heap_check);
-    struct unwinder_options unwinding = {options->unwinding.frame_limit,
-                                         .sources = true,
-                                         .inlines = true,
-                                         .bare_names = true,
-                                         .warn = on_warning,
-                                         .context = outputs};
-    *check = (struct heap_check){outputs, unwinder_new(&unwinding),
+    struct unwinder_options unwinding = {options->unwinding.frame_limit, .sources = true,
+                                         .inlines = true, .bare_names = true};
+    *check = (struct heap_check){outputs, outputs_new_unwinder(outputs, unwinding),
                                  .errors = {options->json, options->decoding.verbose}};
     check->guard =
         guard_new(&(struct guard_options){options->heap.sample, check->unwinder, on_found, check});

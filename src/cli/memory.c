@@ -4,6 +4,7 @@
 #include "cli/answer.h"
 #include "cli/hang.h"
 #include "cli/message.h"
+#include "cli/visit.h"
 #include "inspect/core/reader.h"
 #include "inspect/live.h"
 #include "inspect/memory/describe.h"

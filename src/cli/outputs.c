@@ -1,5 +1,6 @@
 #include "cli/outputs.h"
 
+#include "cli/announce.h"
 #include "cli/destination.h"
 #include "cli/message.h"
 #include "cli/reports.h"
@@ -51,6 +52,13 @@ static void on_warning(void *outputs, const char *text)
     outputs_notice(outputs, text);
 }
 
+struct unwinder *outputs_new_unwinder(struct outputs *outputs, struct unwinder_options options)
+{
+    options.warn = on_warning;
+    options.context = outputs;
+    return unwinder_new(&options);
+}
+
 static bool reports_need_stacks(const struct options *options)
 {
     const struct report_needs *needs = options->reports.needs;
@@ -64,9 +72,7 @@ static struct unwinder *new_unwinder(struct outputs *outputs)
     struct unwinder_options options = outputs->options->unwinding;
 
     options.sources |= reports_need_stacks(outputs->options);
-    options.warn = on_warning;
-    options.context = outputs;
-    return unwinder_new(&options);
+    return outputs_new_unwinder(outputs, options);
 }
 
 struct error *outputs_open_file(struct outputs *outputs, const struct options *options)
@@ -107,7 +113,7 @@ void outputs_end_period(struct outputs *outputs)
 }
 
 /* When the log is on standard error, messages go through its buffer and cannot block us either. */
-static void write_to_stderr(struct outputs *outputs, const char *line)
+void outputs_write_aside(struct outputs *outputs, const char *line)
 {
     struct stream *stream = outputs->logs.shared.stream;
 
@@ -123,48 +129,7 @@ void outputs_notice(struct outputs *outputs, const char *text)
 {
     auto_free char *line = message_line(text);
 
-    write_to_stderr(outputs, line);
-}
-
-static void announce_thread(struct outputs *outputs, const struct event *event)
-{
-    auto_buffer struct buffer text = {0};
-
-    if (event->kind == EVENT_START &&
-        (event->start.cause == START_SIBLING ||
-         (event->start.cause == START_LAUNCHED && !outputs->options->daemon)))
-        return;
-    buffer_add_format(&text, "Process %d %s", event->thread->tid,
-                      event->kind == EVENT_START ? "attached" : "detached");
-    if (event->kind == EVENT_START && event->start.threads > 1)
-        buffer_add_format(&text, " with %zu threads", event->start.threads);
-    outputs_notice(outputs, buffer_text(&text));
-}
-
-static void announce_abi(struct outputs *outputs, pid_t tid, const struct abi *abi)
-{
-    if (abi == (map_get(&outputs->abis, (uint64_t)tid) ?: abis))
-        return;
-    map_put(&outputs->abis, (uint64_t)tid, (void *)abi);
-
-    auto_free char *line =
-        xasprintf("[ Process PID=%d runs in %u bit mode. ]\n", tid, 8 * abi->word_size);
-    write_to_stderr(outputs, line);
-}
-
-static void announce(struct outputs *outputs, const struct event *event)
-{
-    if (outputs->reports && !outputs->log &&
-        (event->kind != EVENT_START || event->start.cause != START_ATTACHED))
-        return;
-    if (event->kind == EVENT_CALL_BEGIN && !event->call->library &&
-        !(outputs->quiet & QUIET_PERSONALITY))
-        announce_abi(outputs, event->thread->tid, event->call->abi);
-    if ((event->kind == EVENT_START || event->kind == EVENT_DETACH) &&
-        !(outputs->quiet & QUIET_ATTACH))
-        announce_thread(outputs, event);
-    if (event->kind == EVENT_EXIT || event->kind == EVENT_DETACH)
-        map_remove(&outputs->abis, (uint64_t)event->thread->tid);
+    outputs_write_aside(outputs, line);
 }
 
 static bool is_missed(struct outputs *outputs, const struct event *event)
@@ -261,7 +226,7 @@ static OUT_OF_LINE void handle_in_full(struct outputs *outputs, const struct eve
     bool selected = is_selected(outputs, &event);
 
     if (selected)
-        announce(outputs, &event);
+        announce_event(outputs, &event);
 
     bool is_logged = selected && outputs->log && !is_missed(outputs, &event);
     if (outputs->unwinder && wants_stack(outputs, &event, is_logged))

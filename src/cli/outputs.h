@@ -40,6 +40,12 @@ nanoseconds outputs_keep_time(struct outputs *outputs);
 
 /* A message, in order with the log. */
 void outputs_notice(struct outputs *outputs, const char *text);
+
+/* The same for a whole line, as it is. */
+void outputs_write_aside(struct outputs *outputs, const char *line);
+
+/* One whose warnings are such messages. */
+struct unwinder *outputs_new_unwinder(struct outputs *outputs, struct unwinder_options options);
 void outputs_set_suspended(struct outputs *outputs, bool suspended);
 
 /* Writes the summary of the period that has ended, and begins the next. */

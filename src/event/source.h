@@ -21,6 +21,13 @@ struct source {
                  struct buffer *out);
 };
 
+/* For a source: gives a fact that is of a type. */
+static inline bool fact_add_record(struct buffer *out, const void *record, size_t size)
+{
+    buffer_add_bytes(out, record, size);
+    return true;
+}
+
 /* A fact that is of a type, as it is now. The record is left alone if it is not known. */
 static inline bool source_typed_fact(struct source *source, enum fact fact, int64_t key,
                                      void *record, size_t size)

@@ -1,6 +1,6 @@
 #include "output/json_value.h"
 
-#include "output/text_number.h"
+#include "output/text_scalar.h"
 #include "output/text_value.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "output/text_value.h"
 
-#include "output/text_number.h"
+#include "output/text_scalar.h"
 
 struct writer {
     struct buffer *out;
@@ -134,20 +134,6 @@ static OUT_OF_LINE void write_notation(struct writer *writer, const struct value
         write_comment(writer, value, write_template);
 }
 
-static OUT_OF_LINE void write_bytes(struct writer *writer, const struct value *value)
-{
-    enum hex_style hex = value->traits & VALUE_HEX ? HEX_ALWAYS : writer->style.hex;
-    size_t length = value_text_length(value);
-
-    if (length < value->length && quote_is_all_hex(value->text, length, hex))
-        length = value->length;
-    buffer_add_char(writer->out, '"');
-    quote_bytes(writer->out, value->text, length, hex, "");
-    buffer_add_char(writer->out, '"');
-    if ((value->traits & VALUE_TRUNCATED) && length == value->length)
-        buffer_add(writer->out, "...");
-}
-
 static void write_spliced(struct writer *writer, const struct value *array, bool is_first);
 
 static inline void write_field(struct writer *writer, const struct value *field, bool is_first,
@@ -222,38 +208,6 @@ static OUT_OF_LINE void write_array(struct writer *writer, const struct value *v
     put(writer, "]");
 }
 
-static OUT_OF_LINE void write_character(struct writer *writer, char character)
-{
-    put(writer, "'");
-    if (character == '"' || character == '\'')
-        put(writer, character == '"' ? "\"" : "\\'");
-    else if (character == '\0' && writer->style.hex == HEX_NEVER_FULL_OCTAL)
-        put(writer, "\\0");
-    else
-        quote_bytes(writer->out, &character, 1, writer->style.hex, "");
-    put(writer, "'");
-}
-
-static void write_integer(struct writer *writer, const struct value *value)
-{
-    if ((value->traits & VALUE_CHARACTER) && value->number <= UINT8_MAX)
-        write_character(writer, (char)value->number);
-    else if (value->width > 0)
-        buffer_add_format(writer->out, "%#0*llx", value->width, (unsigned long long)value->number);
-    else
-        text_add_integer(writer->out, value->number, value->traits);
-}
-
-static OUT_OF_LINE void write_address(struct writer *writer, const struct value *value)
-{
-    if (value->number == 0 && !writer->style.nil)
-        put(writer, "NULL");
-    else if (value->number == 0 && value->kind == VALUE_UNREAD)
-        put(writer, "nil");
-    else
-        text_add_integer(writer->out, value->number, VALUE_HEX);
-}
-
 static OUT_OF_LINE void write_name(struct writer *writer, const struct value *value)
 {
     put(writer, value->text);
@@ -269,14 +223,14 @@ static void write_bare(struct writer *writer, const struct value *value)
         text_add_float(writer->out, value);
         break;
     case VALUE_INTEGER:
-        write_integer(writer, value);
+        text_add_number(writer->out, &writer->style, value);
         break;
     case VALUE_ADDRESS:
     case VALUE_UNREAD:
-        write_address(writer, value);
+        text_add_address(writer->out, &writer->style, value);
         break;
     case VALUE_BYTES:
-        write_bytes(writer, value);
+        text_add_bytes(writer->out, &writer->style, value);
         break;
     case VALUE_NAME:
         write_name(writer, value);

@@ -1,13 +1,9 @@
 #include "proc/live_source.h"
 
-#include "proc/descriptors.h"
 #include "proc/memory.h"
-#include "proc/netlink_family.h"
 #include "proc/pids.h"
 #include "proc/process_facts.h"
 #include "proc/procfs.h"
-
-#include <net/if.h>
 
 /* Another thread can rename this one through /proc, which no stop announces. */
 #define COMM_LIFETIME (10 * MILLISECOND)
@@ -21,12 +17,6 @@ static ssize_t read_memory(struct source *source, enum phase phase UNUSED, remot
                            void *bytes, size_t size)
 {
     return (ssize_t)memory_read_some(live_of(source)->thread->tid, address, bytes, size);
-}
-
-static bool add_record(struct buffer *out, const void *record, size_t size)
-{
-    buffer_add_bytes(out, record, size);
-    return true;
 }
 
 static bool add_comm(struct live_source *live, struct buffer *out)
@@ -49,28 +39,7 @@ static bool add_our_id(struct live_source *live, enum id_kind kind, pid_t id, st
             pid_namespace_is_ours(live->thread->tid) ? NAMESPACE_OURS : NAMESPACE_OTHER;
     if (live->namespace == NAMESPACE_OTHER)
         id = pid_from_thread(live->thread->tid, kind, id);
-    return id != 0 && add_record(out, &id, sizeof id);
-}
-
-static bool add_namespace(pid_t tid, int flag, struct buffer *out)
-{
-    for (size_t i = 0; i < COUNT_OF(namespace_kinds); i++) {
-        if (namespace_kinds[i].flag != flag)
-            continue;
-        auto_free char *link = proc_path(tid, "ns/%s", namespace_kinds[i].name);
-        return file_read_link(link, out);
-    }
-    return false;
-}
-
-static bool add_interface_name(unsigned index, struct buffer *out)
-{
-    char name[IF_NAMESIZE];
-
-    if (!if_indextoname(index, name))
-        return false;
-    buffer_add(out, name);
-    return true;
+    return id != 0 && fact_add_record(out, &id, sizeof id);
 }
 
 static bool find_fact(struct source *source, enum phase phase UNUSED, enum fact fact, int64_t key,
@@ -80,24 +49,13 @@ static bool find_fact(struct source *source, enum phase phase UNUSED, enum fact 
     pid_t other = (pid_t)(key >> 32);
     const struct thread *owner =
         other > 0 ? &(struct thread){.tid = other, .pid = other} : live->thread;
-    int number = (int)key, protocol;
-    struct fd_details details;
+    int number = (int)key;
     struct socket_details socket;
 
     switch (fact) {
-    case FACT_FD_PATH:
-        return descriptor_path(owner->tid, number, out);
-    case FACT_FD_IS_UNLINKED:
-        return descriptor_is_unlinked(owner->tid, number);
-    case FACT_FD_DETAILS:
-        return descriptor_details(owner->tid, number, &details) &&
-               add_record(out, &details, sizeof details);
     case FACT_FD_SOCKET:
         return socket_details(owner, number, &live->peers, &socket) &&
-               add_record(out, &socket, sizeof socket);
-    case FACT_NETLINK_PROTOCOL:
-        return socket_netlink_protocol(owner, number, &protocol) &&
-               add_record(out, &protocol, sizeof protocol);
+               fact_add_record(out, &socket, sizeof socket);
     case FACT_TASK_ID:
         return add_our_id(live, ID_OF_TASK, number, out);
     case FACT_GROUP_ID:
@@ -110,18 +68,6 @@ static bool find_fact(struct source *source, enum phase phase UNUSED, enum fact 
         return live->library_fact && live->library_fact(live, fact, out);
     case FACT_COMM:
         return number == 0 ? add_comm(live, out) : proc_read_comm(number, out);
-    case FACT_NAMESPACE:
-        return add_namespace(owner->tid, number, out);
-    case FACT_BOOT_TIME:
-        return add_record(out,
-                          &(nanoseconds){clock_read(CLOCK_REALTIME) - clock_read(CLOCK_BOOTTIME)},
-                          sizeof(nanoseconds));
-    case FACT_INTERFACE_NAME:
-        return add_interface_name((unsigned)number, out);
-    case FACT_GENERIC_FAMILY:
-        return netlink_family_name((uint16_t)number, out);
-    case FACT_CONTROL_LIMIT:
-        return file_read("/proc/sys/net/core/optmem_max", out);
     default:
         return process_fact(owner, fact, number, out);
     }

@@ -21,4 +21,10 @@ pid_t pid_innermost(pid_t tid);
 /* Our id for one that a thread uses. */
 pid_t pid_from_thread(pid_t tid, enum id_kind kind, pid_t id);
 
+/* The same, with no search where the thread is in our namespace. */
+static inline pid_t pid_as_ours(pid_t tid, enum id_kind kind, pid_t id)
+{
+    return pid_namespace_is_ours(tid) ? id : pid_from_thread(tid, kind, id);
+}
+
 #endif

@@ -1,6 +1,7 @@
 #include "proc/process_facts.h"
 
 #include "proc/descriptors.h"
+#include "proc/netlink_family.h"
 #include "proc/port_user.h"
 #include "proc/procfs.h"
 #include "proc/sockets.h"
@@ -8,13 +9,8 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <net/if.h>
 #include <sys/resource.h>
-
-static bool add_record(struct buffer *out, const void *record, size_t size)
-{
-    buffer_add_bytes(out, record, size);
-    return true;
-}
 
 static bool add_open_fds(pid_t tid, struct buffer *out)
 {
@@ -25,7 +21,7 @@ static bool add_open_fds(pid_t tid, struct buffer *out)
         return false;
     for (const struct dirent *entry; (entry = readdir(entries));)
         if (entry->d_name[0] != '.')
-            add_record(out, &(int){(int)strtol(entry->d_name, NULL, 10)}, sizeof(int));
+            fact_add_record(out, &(int){(int)strtol(entry->d_name, NULL, 10)}, sizeof(int));
     closedir(entries);
     return true;
 }
@@ -38,7 +34,7 @@ static bool add_fd_flags(pid_t tid, int fd, struct buffer *out)
     char text[128] = "";
 
     return info >= 0 && read(info, text, sizeof text - 1) > 0 &&
-           add_record(out, &(int){(int)file_number(text, "flags", 8)}, sizeof(int));
+           fact_add_record(out, &(int){(int)file_number(text, "flags", 8)}, sizeof(int));
 }
 
 static bool add_handle(pid_t tid, int fd, struct buffer *out)
@@ -46,7 +42,7 @@ static bool add_handle(pid_t tid, int fd, struct buffer *out)
     auto_free char *link = descriptor_link(tid, fd);
     int handle = open(link, O_PATH | O_CLOEXEC);
 
-    return handle >= 0 && add_record(out, &handle, sizeof handle);
+    return handle >= 0 && fact_add_record(out, &handle, sizeof handle);
 }
 
 /* Its own time comes from its clock, since /proc counts in ticks. */
@@ -60,7 +56,7 @@ static bool add_cpu_time(pid_t pid, struct buffer *out)
 
     nanoseconds time = clock_read(clock) + proc_stat_time(&stat, STAT_CHILDREN_USER_TIME) +
                        proc_stat_time(&stat, STAT_CHILDREN_SYSTEM_TIME);
-    return add_record(out, &time, sizeof time);
+    return fact_add_record(out, &time, sizeof time);
 }
 
 static uint64_t read_limit(char **text)
@@ -86,7 +82,7 @@ static bool add_limit(pid_t tid, int resource, struct buffer *out)
 
     struct resource_limit limit = {.soft = read_limit(&line)};
     limit.hard = read_limit(&line);
-    return add_record(out, &limit, sizeof limit);
+    return fact_add_record(out, &limit, sizeof limit);
 }
 
 static void read_ids(const char *text, uint32_t *real, uint32_t *for_files)
@@ -114,7 +110,7 @@ static bool add_identity(pid_t tid, struct buffer *out)
          *rest >= '0' && *rest <= '9' && identity.group_count < COUNT_OF(identity.groups);
          rest += *rest == ' ')
         identity.groups[identity.group_count++] = (gid_t)strtoul(rest, &rest, 10);
-    return add_record(out, &identity, sizeof identity);
+    return fact_add_record(out, &identity, sizeof identity);
 }
 
 static bool add_handshake(const struct thread *thread, int fd, struct buffer *out)
@@ -122,7 +118,7 @@ static bool add_handshake(const struct thread *thread, int fd, struct buffer *ou
     struct handshake handshake;
 
     return socket_handshake(thread, fd, &handshake) &&
-           add_record(out, &handshake, sizeof handshake);
+           fact_add_record(out, &handshake, sizeof handshake);
 }
 
 static bool add_port_user(pid_t tid, int key, struct buffer *out)
@@ -130,7 +126,43 @@ static bool add_port_user(pid_t tid, int key, struct buffer *out)
     struct port_user user;
 
     return port_user_find(tid, key >> 16, (uint16_t)key, &user) &&
-           add_record(out, &user, sizeof user);
+           fact_add_record(out, &user, sizeof user);
+}
+
+static bool add_namespace(pid_t tid, int flag, struct buffer *out)
+{
+    for (size_t i = 0; i < COUNT_OF(namespace_kinds); i++) {
+        if (namespace_kinds[i].flag != flag)
+            continue;
+        auto_free char *link = proc_path(tid, "ns/%s", namespace_kinds[i].name);
+        return file_read_link(link, out);
+    }
+    return false;
+}
+
+static bool add_interface_name(unsigned index, struct buffer *out)
+{
+    char name[IF_NAMESIZE];
+
+    if (!if_indextoname(index, name))
+        return false;
+    buffer_add(out, name);
+    return true;
+}
+
+static bool add_fd_details(pid_t tid, int fd, struct buffer *out)
+{
+    struct fd_details details;
+
+    return descriptor_details(tid, fd, &details) && fact_add_record(out, &details, sizeof details);
+}
+
+static bool add_netlink_protocol(const struct thread *thread, int fd, struct buffer *out)
+{
+    int protocol;
+
+    return socket_netlink_protocol(thread, fd, &protocol) &&
+           fact_add_record(out, &protocol, sizeof protocol);
 }
 
 bool process_fact(const struct thread *thread, enum fact fact, int key, struct buffer *out)
@@ -138,6 +170,14 @@ bool process_fact(const struct thread *thread, enum fact fact, int key, struct b
     switch (fact) {
     case FACT_OPEN_FDS:
         return add_open_fds(thread->tid, out);
+    case FACT_FD_PATH:
+        return descriptor_path(thread->tid, key, out);
+    case FACT_FD_IS_UNLINKED:
+        return descriptor_is_unlinked(thread->tid, key);
+    case FACT_FD_DETAILS:
+        return add_fd_details(thread->tid, key, out);
+    case FACT_NETLINK_PROTOCOL:
+        return add_netlink_protocol(thread, key, out);
     case FACT_FD_FLAGS:
         return add_fd_flags(thread->tid, key, out);
     case FACT_FD_HANDSHAKE:
@@ -158,6 +198,18 @@ bool process_fact(const struct thread *thread, enum fact fact, int key, struct b
         return proc_read(thread->tid, "mountinfo", out);
     case FACT_PORT_USER:
         return add_port_user(thread->tid, key, out);
+    case FACT_NAMESPACE:
+        return add_namespace(thread->tid, key, out);
+    case FACT_BOOT_TIME:
+        return fact_add_record(
+            out, &(nanoseconds){clock_read(CLOCK_REALTIME) - clock_read(CLOCK_BOOTTIME)},
+            sizeof(nanoseconds));
+    case FACT_INTERFACE_NAME:
+        return add_interface_name((unsigned)key, out);
+    case FACT_GENERIC_FAMILY:
+        return netlink_family_name((uint16_t)key, out);
+    case FACT_CONTROL_LIMIT:
+        return file_read("/proc/sys/net/core/optmem_max", out);
     default:
         return false;
     }

@@ -1,4 +1,4 @@
-/* The facts that the model of processes and its reports ask for. */
+/* The facts that are read afresh each time, so that a source keeps nothing for them. */
 #ifndef PROC_PROCESS_FACTS_H
 #define PROC_PROCESS_FACTS_H
 

@@ -2,7 +2,7 @@
 
 #include "output/json_event.h"
 #include "report/report.h"
-#include "report/why/gravity.h"
+#include "report/routine.h"
 
 #include <errno.h>
 #include <inttypes.h>

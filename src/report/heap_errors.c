@@ -1,6 +1,9 @@
 #include "report/heap_errors.h"
 
+#include "base/text.h"
+#include "output/json_event.h"
 #include "report/wording.h"
+#include "report/wording_stack.h"
 
 #include <inttypes.h>
 

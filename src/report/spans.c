@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "output/otlp/exporter.h"
 #include "output/text_stack.h"
+#include "report/routine.h"
 #include "report/subject.h"
-#include "report/why/gravity.h"
 #include "report/wording.h"
 #include "report/wording_socket.h"
 

@@ -1,4 +1,5 @@
 /* --tree: the processes, each under the one that started it. */
+#include "output/json_event.h"
 #include "report/kinds.h"
 #include "report/tree_node.h"
 #include "report/wording.h"

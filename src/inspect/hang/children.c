@@ -10,12 +10,6 @@
 
 enum { BY_PIDFD = 3 }; /* P_PIDFD */
 
-/* An id of the waiter's namespace, in ours. */
-static pid_t our_id(const struct inquiry *inquiry, enum id_kind kind, pid_t id)
-{
-    return pid_namespace_is_ours(inquiry->tid) ? id : pid_from_thread(inquiry->tid, kind, id);
-}
-
 /* Which children a call asks for: all of them, unless one of these is set. */
 struct wanted {
     pid_t pid, group;
@@ -26,10 +20,10 @@ static struct wanted wanted_by(const struct inquiry *inquiry, idtype_t type, int
     struct fd_details handle;
 
     if (type == P_PID)
-        return (struct wanted){.pid = our_id(inquiry, ID_OF_TASK, id)};
+        return (struct wanted){.pid = pid_as_ours(inquiry->tid, ID_OF_TASK, id)};
     if (type == P_PGID)
-        return (struct wanted){.group =
-                                   id ? our_id(inquiry, ID_OF_GROUP, id) : getpgid(inquiry->pid)};
+        return (struct wanted){.group = id ? pid_as_ours(inquiry->tid, ID_OF_GROUP, id)
+                                           : getpgid(inquiry->pid)};
     if ((int)type == BY_PIDFD && descriptor_details(inquiry->tid, id, &handle) &&
         handle.kind == FD_PIDFD)
         return (struct wanted){.pid = handle.pid};

@@ -102,9 +102,7 @@ static const struct surveyed_thread *sibling_with_id(const struct futex *futex, 
 
 static bool add_foreign_owner(const struct futex *futex, pid_t inner_tid)
 {
-    pid_t waiter = futex->inquiry->tid;
-    pid_t tid =
-        pid_namespace_is_ours(waiter) ? inner_tid : pid_from_thread(waiter, ID_OF_TASK, inner_tid);
+    pid_t tid = pid_as_ours(futex->inquiry->tid, ID_OF_TASK, inner_tid);
     struct proc_status status;
 
     if (tid == 0 || !proc_read_status(tid, &status) || status.state == 'Z')

@@ -1,7 +1,9 @@
 /* --refs: who points to an address, and the way from each toward a global. */
+#include "base/text.h"
 #include "inspect/memory/describe.h"
 #include "inspect/memory/meaning.h"
 #include "inspect/memory/questions.h"
+#include "output/json_syntax.h"
 #include "report/wording.h"
 
 #include <inttypes.h>

@@ -23,18 +23,4 @@ void lookups_observe(struct lookups *lookups, const struct model_call *call,
 void lookups_fail(struct lookups *lookups, nanoseconds time, int error);
 void lookups_free(struct lookups *lookups);
 
-/* The names that recent lookups gave addresses to. A zeroed one is ready. */
-struct host_names {
-    struct {
-        char *address, *name;
-    } recent[256];
-    size_t count;
-};
-
-void host_names_learn(struct host_names *names, const struct lookup *lookup);
-
-/* NULL if it is not known. */
-const char *host_names_find(const struct host_names *names, const struct socket_address *address);
-void host_names_free(struct host_names *names);
-
 #endif

@@ -4,6 +4,7 @@
 #define REPORT_NET_SOCKETS_H
 
 #include "event/named_calls.h"
+#include "report/net/host_names.h"
 #include "report/net/lookups.h"
 
 struct tracked_socket {

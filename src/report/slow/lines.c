@@ -1,7 +1,9 @@
 /* Writes stalls. */
+#include "output/json_event.h"
 #include "report/slow/history.h"
 #include "report/slow/stall.h"
 #include "report/wording.h"
+#include "report/wording_stack.h"
 
 enum { DESCRIPTION_WIDTH = 41, SHOWN_FRAMES = 5, NOTABLE_QUEUEING = 25 };
 

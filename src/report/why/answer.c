@@ -1,6 +1,6 @@
 /* Chooses the failures to show, and writes them. */
 #include "output/json_event.h"
-#include "report/why/gravity.h"
+#include "report/routine.h"
 #include "report/why/inquiry.h"
 #include "report/wording.h"
 #include "report/wording_stack.h"

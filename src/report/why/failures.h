@@ -48,7 +48,7 @@ struct failures {
 struct deed {
     const struct process *process;
     const char *call, *name;
-    const char *place; /* NULL if there is none, and for failures_find, any */
+    const char *place; /* NULL if there is none */
     unsigned intent;
     int error;
     nanoseconds time;

@@ -1,4 +1,5 @@
 /* Calls that take paths. */
+#include "report/routine.h"
 #include "report/why/gravity.h"
 #include "report/why/inquiry.h"
 

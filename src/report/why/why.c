@@ -3,7 +3,7 @@
  * A cause is worked out as the call fails, while things still are as the program found them. */
 #include "base/text.h"
 #include "report/kinds.h"
-#include "report/why/gravity.h"
+#include "report/routine.h"
 #include "report/why/inquiry.h"
 
 enum { MAX_COMPLAINT = 512, MAX_COMPLAINT_PIECES = 16 };

@@ -1,4 +1,4 @@
-#include "output/text_number.h"
+#include "output/text_scalar.h"
 
 #include <float.h>
 #include <time.h>
@@ -62,4 +62,51 @@ void text_add_date(struct buffer *out, const struct value *value)
         buffer_add_digits(out, value->fraction, 10, value->fraction_digits);
     }
     buffer_add_bytes(out, text, strftime(text, sizeof text, "%z", &local));
+}
+
+static OUT_OF_LINE void add_character(struct buffer *out, const struct text_style *style,
+                                      char character)
+{
+    buffer_add(out, "'");
+    if (character == '"' || character == '\'')
+        buffer_add(out, character == '"' ? "\"" : "\\'");
+    else if (character == '\0' && style->hex == HEX_NEVER_FULL_OCTAL)
+        buffer_add(out, "\\0");
+    else
+        quote_bytes(out, &character, 1, style->hex, "");
+    buffer_add(out, "'");
+}
+
+void text_add_number(struct buffer *out, const struct text_style *style, const struct value *value)
+{
+    if ((value->traits & VALUE_CHARACTER) && value->number <= UINT8_MAX)
+        add_character(out, style, (char)value->number);
+    else if (value->width > 0)
+        buffer_add_format(out, "%#0*llx", value->width, (unsigned long long)value->number);
+    else
+        text_add_integer(out, value->number, value->traits);
+}
+
+void text_add_address(struct buffer *out, const struct text_style *style, const struct value *value)
+{
+    if (value->number == 0 && !style->nil)
+        buffer_add(out, "NULL");
+    else if (value->number == 0 && value->kind == VALUE_UNREAD)
+        buffer_add(out, "nil");
+    else
+        text_add_integer(out, value->number, VALUE_HEX);
+}
+
+void text_add_bytes(struct buffer *out, const struct text_style *style, const struct value *value)
+{
+    enum hex_style hex = value->traits & VALUE_HEX ? HEX_ALWAYS : style->hex;
+    size_t length = value_text_length(value);
+
+    if (length < value->length && quote_is_all_hex(value->text, length, hex))
+        length = value->length;
+    buffer_add_char(out, '"');
+    quote_bytes(out, value->text, length, hex, "");
+    buffer_add_char(out, '"');
+    if ((value->traits & VALUE_TRUNCATED) && length == value->length)
+        buffer_add(out, "...");
 }
