@@ -104,9 +104,9 @@ uninstall-local:
 
 EXTRA_DIST = $(agent_inputs) $(resident_inputs) $(compiler_sources) $(flame_page) \
 	$(abi_descriptions) $(descriptions) $(notdir $(wildcard $(srcdir)/*.md)) LICENSE \
-	bench docs packaging scripts tests/cli tests/differential tests/guest tests/install \
-	tests/probes tests/programs tests/programs.mk tests/prototypes tests/run tests/soak \
-	tests/torture
+	bench docs packaging scripts tests/cli tests/differential tests/fuzz tests/guest \
+	tests/install tests/probes tests/programs tests/programs.mk tests/prototypes tests/run \
+	tests/soak tests/torture
 
 # Of a directory, automake takes all that is there, in the build tree too.
 dist-hook:

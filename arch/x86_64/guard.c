@@ -9,17 +9,15 @@ enum { PROLOGUE_OFFSET = 16, JUMP_LENGTH = 5, WIDEST_STRING_ITEM = 8 };
 #define QUOTED(text) #text
 #define TEXT_OF(macro) QUOTED(macro)
 
+/* .org cannot go backwards, so it fails if the resident has outgrown its room. */
+#define FILL_ROOM ".org resident_image + " TEXT_OF(RESIDENT_CODE_SIZE) "\n"
+
 __asm__(".section .rodata\n"
         ".globl resident_image, resident_image_size\n"
         ".p2align 4\n"
         "resident_image: .incbin \"resident.bin\"\n"
-        "1: .p2align 2\n"
-        ".if 1b - resident_image > " TEXT_OF(
-            RESIDENT_CODE_SIZE) "\n"
-                                ".error \"the resident allocator has outgrown its room\"\n"
-                                ".endif\n"
-                                "resident_image_size: .long 1b - resident_image\n"
-                                ".previous");
+        "1: " FILL_ROOM "resident_image_size: .long 1b - resident_image\n"
+        ".previous");
 
 bool diversion_build(struct diversion *diversion, const struct text *text, size_t function_size,
                      remote_addr place, remote_addr hook)

@@ -1,7 +1,7 @@
 #include "base/arena.h"
 
 /* Small at first, since each call in progress has an arena. */
-enum { FIRST_BLOCK_SIZE = 2048, LARGE_BLOCK_SIZE = 64 << 10 };
+enum { FIRST_BLOCK_SIZE = 2048 };
 
 struct arena_block {
     struct arena_block *older;
@@ -18,7 +18,7 @@ static void use_block(struct arena *arena, struct arena_block *block)
 
 void arena_grow(struct arena *arena, size_t size)
 {
-    size_t capacity = MAX(size, MIN(FIRST_BLOCK_SIZE + 2 * arena->used, LARGE_BLOCK_SIZE));
+    size_t capacity = MAX(size, MIN(FIRST_BLOCK_SIZE + 2 * arena->used, ARENA_LARGE_BLOCK_SIZE));
     struct arena_block *block = xreallocarray(NULL, 1, sizeof *block + capacity);
 
     block->older = arena->block;

@@ -7,6 +7,13 @@
 #include <stdalign.h>
 #include <string.h>
 
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+/* Each piece is a block of its own, so that ASan knows where it ends. */
+enum { ARENA_GRAIN = 1, ARENA_LARGE_BLOCK_SIZE = 0 };
+#else
+enum { ARENA_GRAIN = alignof(max_align_t), ARENA_LARGE_BLOCK_SIZE = 64 << 10 };
+#endif
+
 /* A zeroed arena is empty and ready. */
 struct arena {
     struct arena_block *block; /* the newest; it links to the older ones */
@@ -19,7 +26,7 @@ void arena_grow(struct arena *arena, size_t size);
 /* Uninitialised memory, aligned for any type. */
 static inline void *arena_alloc(struct arena *arena, size_t size)
 {
-    size = align_up(size, alignof(max_align_t));
+    size = align_up(size, ARENA_GRAIN);
     if (size >= (size_t)(arena->end - arena->next))
         arena_grow(arena, size);
 

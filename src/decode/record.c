@@ -168,7 +168,9 @@ static void add_fields(struct decoder *decoder, const struct type *type, const s
 {
     struct place at_exit = place_at(scope->record.address, PHASE_EXIT);
 
-    for (const struct member *field = type->members; field < type->members + type->count; field++) {
+    for (size_t i = 0; i < type->count; i++) {
+        const struct member *field = &type->members[i];
+
         if (!field->value && field->offset + MIN(field->type->size, 1) > scope->record.size)
             continue; /* beyond the end of a sized struct */
         if ((field->traits & MEMBER_EXIT) && decoder->failed)

@@ -42,8 +42,9 @@ static OUT_OF_LINE void name_flags(struct arena *arena, struct value *value,
 
     value->kind = VALUE_FLAGS;
     value->text = type->label;
-    for (const struct constant *flag = type->constants; flag < type->constants + type->count;
-         flag++) {
+    for (size_t i = 0; i < type->count; i++) {
+        const struct constant *flag = &type->constants[i];
+
         /* A name for zero stands for every bit being clear. */
         uint64_t mask = flag->field ?: flag->value ?: UINT64_MAX;
         if (!(named & mask) && (number & mask) == flag->value) {

@@ -52,7 +52,7 @@ enum { ROOT_DIRECTORY = INT32_MIN };
 /* A key that asks about another task, by its id in our namespace; 0 is the thread itself. */
 static inline int64_t fact_key(pid_t task, int number)
 {
-    return (int64_t)task << 32 | (uint32_t)number;
+    return (int64_t)((uint64_t)task << 32 | (uint32_t)number);
 }
 
 /* protocol: IPPROTO_TCP or IPPROTO_UDP. */

@@ -162,7 +162,7 @@ END
 
 @test "a bad line is named by its number, and costs no earlier graph" {
     echo kept >out.svg
-    for line in 'main;parse' 'main;parse -1' 'main nan' 'main 0x10' 'main 1e99' '42' 'ma\0in 1'; do
+    for line in 'main;parse' 'main;parse -1' 'main nan' 'main 0x10' 'main 1e99' 'main 1e-308' '42' 'ma\0in 1'; do
         printf "main 1\r\n\r\n%b\nmain 2\n" "$line" >in.folded
         run -1 trace --flame in.folded -o out.svg
         [[ $output == *'in.folded: line 3: '* && $(<out.svg) == kept ]]

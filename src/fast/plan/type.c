@@ -207,7 +207,9 @@ static void plan_filled_fields(struct planner *planner, const struct type *type,
     REGION(planner);
     bool is_loaded = false;
 
-    for (const struct member *field = type->members; field < type->members + type->count; field++) {
+    for (size_t i = 0; i < type->count; i++) {
+        const struct member *field = &type->members[i];
+
         if (!(field->traits & (MEMBER_EXIT | MEMBER_UPDATED)))
             continue;
         if (!is_loaded) {
@@ -230,9 +232,9 @@ static void plan_record(struct planner *planner, const struct type *type, struct
 
     names.record = load_record(planner, type, site, size);
     names.self = type->kind == TYPE_STRUCT ? NULL : type;
-    for (const struct member *field = type->members; field < type->members + type->count; field++)
-        if (!(field->traits & MEMBER_EXIT))
-            plan_field(planner, type, field, &names);
+    for (size_t i = 0; i < type->count; i++)
+        if (!(type->members[i].traits & MEMBER_EXIT))
+            plan_field(planner, type, &type->members[i], &names);
     if (planner->phase == PHASE_EXIT && has_address(site))
         plan_filled_fields(planner, type, size, names);
 }
