@@ -197,8 +197,7 @@ static enum answer answer(struct guarded_thread *thread, const struct request *r
         judge_buffer(thread, request->address, request->kind == REQUEST_BAD_WRITE, &frame);
         break;
     case REQUEST_SANDBOX:
-        guard_give_up(thread,
-                      error_new("it is entering a seccomp sandbox, so the check ends here"));
+        guard_give_up(thread, error_new("it is entering a sandbox, so the check ends here"));
         break;
     }
     return ANSWER_GO_ON;

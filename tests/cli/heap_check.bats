@@ -203,7 +203,9 @@ use after free, write, 0/24, poke<read_and_write_freed, $FREED" "$MISUSE" read_a
 
 @test "the check ends where a sandbox begins, and under a limit the pool is smaller" {
     run -0 trace --heap-check "$PROPER" sandbox
-    [[ $output == *"entering a seccomp sandbox"*ok*"1 program went unchecked." ]]
+    [[ $output == *"entering a sandbox"*ok*"1 program went unchecked." ]]
+    run -0 trace --heap-check "$BIN/fast/no_counter"
+    [[ $output == *"entering a sandbox"*"expect 600"* ]]
     finds "use after free, read, 8/24, peek<read_freed, $FREED" prlimit --as=200000000 "$MISUSE" read_freed
 }
 

@@ -188,14 +188,22 @@ static bool serve_usable_size(const struct service *service, uint64_t address)
     return true;
 }
 
+/* We read the time stamp counter, so a ban on that is a sandbox too. */
+static bool confines(const uint64_t *arguments)
+{
+    if ((int)arguments[0] == PR_SET_TSC)
+        return arguments[1] == PR_TSC_SIGSEGV;
+    return (int)arguments[0] == PR_SET_SECCOMP &&
+           (arguments[1] == SECCOMP_MODE_STRICT || arguments[2] != 0);
+}
+
 /* libseccomp probes for features with calls that are meant to fail. */
 static bool enters_sandbox(enum purpose purpose, const uint64_t *arguments)
 {
     if (purpose == PURPOSE_PRCTL)
-        return (int)arguments[0] == PR_SET_SECCOMP &&
-               (arguments[1] == SECCOMP_MODE_STRICT || arguments[2] != 0);
+        return confines(arguments);
     if (arguments[0] == SYS_prctl)
-        return (int)arguments[1] == PR_SET_SECCOMP;
+        return confines(arguments + 1);
     return arguments[0] == SYS_seccomp &&
            ((uint32_t)arguments[1] == SECCOMP_SET_MODE_FILTER
                 ? arguments[3] != 0
