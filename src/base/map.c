@@ -76,3 +76,12 @@ void *map_next(const struct map *map, size_t *position)
     }
     return NULL;
 }
+
+void *map_next_left(const struct map *map, size_t *position)
+{
+    if (map->count == 0)
+        return NULL;
+    while (!map->entries[*position].value)
+        *position = (*position + 1) & (map->capacity - 1);
+    return map->entries[*position].value;
+}

@@ -32,6 +32,14 @@ void map_free(struct map *map);
 /* The first value at or after *position, which it advances; NULL at the end. */
 void *map_next(const struct map *map, size_t *position);
 
+/* For a loop that removes each value that it is given, and perhaps others: one of those that are
+ * left, or NULL. *position starts at 0. */
+void *map_next_left(const struct map *map, size_t *position);
+
+#define map_drain(type, value, map)                         \
+    for (size_t position_ = 0, once_ = 1; once_; once_ = 0) \
+        for (typeof(type) *(value); ((value) = map_next_left(map, &position_));)
+
 /* Visits the values in no particular order. The map must not gain or lose keys meanwhile. */
 #define map_each(type, value, map)                          \
     for (size_t position_ = 0, once_ = 1; once_; once_ = 0) \

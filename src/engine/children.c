@@ -111,10 +111,8 @@ static void release_stranger(struct engine *engine, size_t index)
     vector_remove(&engine->strangers, index);
 
     /* Its stop is stale if it has reported again since. */
-    for (size_t i = engine->next_stop; i < engine->stops.count; i++)
-        if (engine->stops.items[i].tid == stop.tid)
-            return;
-    engine_queue_stop(engine, stop);
+    if (!engine_queued_stop(engine, stop.tid))
+        engine_queue_stop(engine, stop);
 }
 
 /* For a clone3 whose flags could not be read. */

@@ -32,10 +32,11 @@ void engine_set_bypass(struct engine *engine, struct bypass *bypass)
 
 void engine_free(struct engine *engine)
 {
-    while (engine->tasks.count > 0)
-        task_free(map_next(&engine->tasks, &(size_t){0}));
+    map_drain(struct task, task, &engine->tasks)
+        task_free(task);
     map_free(&engine->tasks);
     vector_free(&engine->stops);
+    map_free(&engine->queued);
     vector_free(&engine->strangers);
     dict_free(&engine->notices);
     free(engine);

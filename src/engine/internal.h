@@ -35,6 +35,14 @@ struct stop {
     nanoseconds claimed_by; /* of a stranger: until then, a creator that was not seen may report */
 };
 
+/* What is known of which of very many tasks will stop next. */
+struct crowd {
+    pid_t latest[8]; /* to have stopped */
+    size_t noted;
+    nanoseconds next_walk;
+    nanoseconds asking_time; /* of a wait for one task */
+};
+
 enum engine_state {
     ENGINE_TRACING,
     ENGINE_LEAVING,   /* waiting for tasks to come to rest */
@@ -63,6 +71,8 @@ struct engine {
 
     VECTOR(struct stop) stops; /* collected, and from next_stop on not yet handled */
     size_t next_stop;
+    struct map queued; /* by tid, 1 more than the index of its latest stop among those */
+    struct crowd crowd;
     VECTOR(struct stop) strangers; /* first stops that came before their creator's event */
     unsigned poll_backoff, waits_before_poll;
     bool expects_stop; /* the latest task to be resumed stops at every syscall */
@@ -126,11 +136,29 @@ bool task_event_message(const struct task *task, int event, unsigned long *messa
 bool engine_next_stop(struct engine *engine, struct stop *stop);
 void engine_queue_stop(struct engine *engine, struct stop stop);
 
+/* NULL if the task has none that is yet to be handled. */
+struct stop *engine_queued_stop(const struct engine *engine, pid_t tid);
+
+/* Queues a stop of that task, or with -1 of any. Returns as wait does. */
+pid_t engine_collect(struct engine *engine, pid_t tid, int flags);
+
+/* Returns the task that the signal names, or 0 if none came. */
+pid_t await_child_signal(nanoseconds patience);
+
 /* Waits for this task alone. Fails if it has died and cannot report that yet, or been replaced. */
 bool task_await_stop(const struct task *task, int *status);
 
 /* Counts the children of killed creators too, which are not tasks until they stop. */
 bool engine_has_tracees(const struct engine *engine);
+
+/* crowd.c */
+void crowd_note_task(struct crowd *crowd, pid_t tid);
+
+/* False, having done nothing, when it is time to wait for any task. */
+bool crowd_collect_likely(struct engine *engine);
+
+/* After such a wait, queues every other stop that is ready. */
+void crowd_collect_rest(struct engine *engine);
 
 /* stops.c */
 void engine_handle_stop(struct engine *engine, struct stop stop);

@@ -8,27 +8,33 @@
 
 #define POLL_TIME (50 * MICROSECOND)
 
-enum { MAX_POLL_BACKOFF = 4096 };
+enum { MAX_POLL_BACKOFF = 4096, CROWD = 256 };
+
+struct stop *engine_queued_stop(const struct engine *engine, pid_t tid)
+{
+    size_t place = (size_t)map_get(&engine->queued, (uint64_t)tid);
+
+    return place ? &engine->stops.items[place - 1] : NULL;
+}
 
 void engine_queue_stop(struct engine *engine, struct stop stop)
 {
+    struct stop *earlier = engine_queued_stop(engine, stop.tid);
+
     /* A thread that reports again was killed at its last stop, or replaced by an exec. */
-    for (size_t i = engine->next_stop; i < engine->stops.count; i++) {
-        struct stop *earlier = &engine->stops.items[i];
-        if (earlier->tid == stop.tid && WIFSTOPPED(earlier->status))
-            earlier->tid = 0;
-    }
+    if (earlier && WIFSTOPPED(earlier->status))
+        earlier->tid = 0;
     vector_push(&engine->stops, stop);
+    map_put(&engine->queued, (uint64_t)stop.tid, (void *)engine->stops.count);
 }
 
-/* Returns as wait does. */
-static pid_t collect(struct engine *engine, int flags)
+pid_t engine_collect(struct engine *engine, pid_t tid, int flags)
 {
     struct rusage usage = {0};
     struct stop stop = {0};
     bool measures = engine->options.system_time || engine->options.cpu_time;
 
-    stop.tid = wait4(-1, &stop.status, __WALL | flags, measures ? &usage : NULL);
+    stop.tid = wait4(tid, &stop.status, __WALL | flags, measures ? &usage : NULL);
     if (stop.tid > 0) {
         stop.system_time = usage.ru_stime.tv_sec * SECOND + usage.ru_stime.tv_usec * MICROSECOND;
         stop.user_time = usage.ru_utime.tv_sec * SECOND + usage.ru_utime.tv_usec * MICROSECOND;
@@ -50,7 +56,7 @@ static pid_t poll_briefly(struct engine *engine)
 
     nanoseconds start = clock_now(), spent = 0;
     pid_t tid = 0;
-    while (spent < POLL_TIME && (tid = collect(engine, WNOHANG)) == 0) {
+    while (spent < POLL_TIME && (tid = engine_collect(engine, -1, WNOHANG)) == 0) {
         sched_yield();
         spent = clock_now() - start;
     }
@@ -67,8 +73,7 @@ static pid_t poll_briefly(struct engine *engine)
 /* Tasks can vanish without a report, as when a thread that we do not trace execs. */
 static void forget_vanished(struct engine *engine)
 {
-    while (engine->tasks.count > 0) {
-        struct task *task = map_next(&engine->tasks, &(size_t){0});
+    map_drain(struct task, task, &engine->tasks) {
         task_hide(task);
         task_free(task);
     }
@@ -76,13 +81,15 @@ static void forget_vanished(struct engine *engine)
 }
 
 /* Every stop sends a SIGCHLD, which is blocked. */
-static void doze(nanoseconds time)
+pid_t await_child_signal(nanoseconds patience)
 {
+    struct timespec timeout = timespec_of(patience);
+    siginfo_t signal;
     sigset_t child;
 
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
-    sigtimedwait(&child, NULL, &(struct timespec){time / SECOND, time % SECOND});
+    return sigtimedwait(&child, &signal, &timeout) > 0 ? signal.si_pid : 0;
 }
 
 static bool is_zombie(pid_t tid)
@@ -109,7 +116,7 @@ bool task_await_stop(const struct task *task, int *status)
             break;
         if (looks > 1 && is_zombie(tid))
             return false;
-        doze(MILLISECOND);
+        await_child_signal(MILLISECOND);
     }
     return TEMP_FAILURE_RETRY(waitpid(tid, status, __WALL)) > 0;
 }
@@ -126,24 +133,35 @@ static pid_t await_stop(struct engine *engine)
 
     nanoseconds pause = bypass ? bypass->catch_up(bypass) : NO_HURRY;
     bool has_request = engine->state == ENGINE_TRACING && engine->leave_requested;
-    tid = collect(engine, pause == NO_HURRY && !(bypass && has_request) ? 0 : WNOHANG);
+    tid = engine_collect(engine, -1, pause == NO_HURRY && !(bypass && has_request) ? 0 : WNOHANG);
     if (tid == 0 && pause > POLL_TIME && !has_request)
-        doze(pause);
+        await_child_signal(pause);
     else if (tid == 0)
         sched_yield();
     return tid;
 }
 
+static bool is_crowded(const struct engine *engine)
+{
+    return engine->tasks.count >= CROWD;
+}
+
 static void collect_batch(struct engine *engine)
 {
-    pid_t tid = await_stop(engine);
+    if (is_crowded(engine) && crowd_collect_likely(engine))
+        return;
 
+    pid_t tid = await_stop(engine);
     if (tid < 0 && errno == ECHILD)
         forget_vanished(engine);
 
     /* wait favours some threads, so take all that are ready, or a busy one starves the rest. */
+    if (is_crowded(engine)) {
+        crowd_collect_rest(engine);
+        return;
+    }
     while (tid > 0 && engine->stops.count < engine->tasks.count)
-        tid = collect(engine, WNOHANG);
+        tid = engine_collect(engine, -1, WNOHANG);
 }
 
 bool engine_has_tracees(const struct engine *engine)
@@ -163,6 +181,12 @@ bool engine_next_stop(struct engine *engine, struct stop *stop)
     }
     if (engine->next_stop == engine->stops.count)
         return false;
-    *stop = engine->stops.items[engine->next_stop++];
+
+    const struct stop *next = &engine->stops.items[engine->next_stop++];
+    *stop = *next;
+    if (engine_queued_stop(engine, next->tid) == next)
+        map_remove(&engine->queued, (uint64_t)next->tid);
+    if (is_crowded(engine))
+        crowd_note_task(&engine->crowd, next->tid);
     return stop->tid != 0;
 }

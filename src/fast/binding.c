@@ -139,10 +139,10 @@ bool binding_take(struct task *task)
 /* Each asks again whether it may go on. */
 static void release_recallers(const struct host *host)
 {
-    runner_list *runners = &host->fast->runners;
+    const runner_list *runners = &host->runners;
 
     for (size_t i = 0; i < runners->count; i++)
-        if (runners->items[i]->host == host && runners->items[i]->is_recalling)
+        if (runners->items[i]->is_recalling)
             task_release(runners->items[i]->task);
 }
 
@@ -241,8 +241,8 @@ bool binding_may_go_on(struct task *task, int signal)
         (task->in_syscall ? call_needs_recall(task) : signal != 0 && dumps_core(task, signal))) {
         runner->is_recalling = true;
         host->recalls++;
-        vector_each(other, &runner->fast->runners)
-            if ((*other)->host == host && (*other)->is_bound)
+        vector_each(other, &host->runners)
+            if ((*other)->is_bound)
                 task_disturb((*other)->task);
     }
     return !runner->is_recalling || host->bound == 0;

@@ -5,9 +5,9 @@
 
 static struct host *host_of_sibling(const struct fast *fast, const struct task *task)
 {
-    vector_each(other, &fast->runners)
-        if ((*other)->task->thread.pid == task->thread.pid && !(*other)->task->exiting)
-            return (*other)->host;
+    map_each(const struct runner, other, &fast->runners)
+        if (other->task->thread.pid == task->thread.pid && !other->task->exiting)
+            return other->host;
     return NULL;
 }
 
@@ -31,17 +31,28 @@ static struct host *choose_host(struct fast *fast, const struct task *task,
     return host;
 }
 
+/* Takes over a reference to the host, which may be NULL. */
+static void join_host(struct runner *runner, struct host *host)
+{
+    runner->host = host;
+    if (!host)
+        return;
+    runner->index = host->runners.count;
+    vector_push(&host->runners, runner);
+}
+
 static void task_started(struct bypass *bypass, struct task *task, struct task_origin origin)
 {
     struct fast *fast = CONTAINER_OF(bypass, struct fast, bypass);
     struct runner *runner = NEW(struct runner);
 
-    *runner = (struct runner){.fast = fast, .task = task, .host = choose_host(fast, task, origin)};
+    *runner = (struct runner){.fast = fast, .task = task};
+    join_host(runner, choose_host(fast, task, origin));
     runner->owes_ignoring = origin.creator && ignoring_is_inherited(runner_of(origin.creator)->host,
                                                                     origin.clone_flags);
     runner->has_counter = origin.creator && runner_of(origin.creator)->has_counter;
     task->bypass_state = runner;
-    vector_push(&fast->runners, runner);
+    map_put(&fast->runners, (uintptr_t)runner, runner);
 }
 
 static void leave_host(struct runner *runner)
@@ -56,8 +67,10 @@ static void leave_host(struct runner *runner)
     if (runner->is_writer)
         rings_drain(runner->fast, runner);
     install_release_lane(runner);
-    if (host->references == 1 + (size_t)(host == runner->fast->orphan_origin))
+    if (host->runners.count == 1)
         probes_set_shortcut(runner->task, NULL);
+    host->runners.items[runner->index] = host->runners.items[--host->runners.count];
+    host->runners.items[runner->index]->index = runner->index;
     host_release(host);
     *runner = (struct runner){.fast = runner->fast, .task = runner->task};
 }
@@ -92,19 +105,15 @@ static void task_execed(struct task *task)
     if (inherits)
         task_interrupt(task);
     if (task->shown)
-        runner->host = host_new(runner->fast, task);
+        join_host(runner, host_new(runner->fast, task));
 }
 
 static void task_ended(struct task *task)
 {
     struct runner *runner = runner_of(task);
-    runner_list *runners = &runner->fast->runners;
-    size_t index = runners->count - 1;
 
     leave_host(runner);
-    while (runners->items[index] != runner)
-        index--;
-    vector_remove(runners, index);
+    map_remove(&runner->fast->runners, (uintptr_t)runner);
     free(runner);
 }
 
@@ -185,7 +194,8 @@ void fast_free(struct bypass *bypass)
 
     host_release(fast->orphan_origin);
     treatment_free(fast);
-    vector_free(&fast->runners);
+    map_free(&fast->runners);
+    vector_free(&fast->dormant);
     vector_free(&fast->writers);
     vector_free(&fast->queue);
     free(fast);
@@ -196,8 +206,8 @@ struct fast_counts fast_count(const struct bypass *bypass)
     const struct fast *fast = CONTAINER_OF(bypass, const struct fast, bypass);
     struct fast_counts counts = fast->counts;
 
-    vector_each(runner, &fast->runners)
-        if ((*runner)->place.lane)
-            counts.passed += (*runner)->place.lane->passed;
+    map_each(const struct runner, runner, &fast->runners)
+        if (runner->place.lane)
+            counts.passed += runner->place.lane->passed;
     return counts;
 }

@@ -78,8 +78,8 @@ static struct detour *former_hook(const struct host *host, const struct task *ta
 /* A fork would copy a half-written jump. */
 static bool is_forking(const struct host *host)
 {
-    vector_each(runner, &host->fast->runners)
-        if ((*runner)->host == host && (*runner)->task->creating)
+    vector_each(runner, &host->runners)
+        if ((*runner)->task->creating)
             return true;
     return false;
 }

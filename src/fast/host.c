@@ -38,6 +38,8 @@ void host_release(struct host *host)
         free(*detour);
     vector_free(&host->detours);
     vector_free(&host->areas);
+    vector_free(&host->runners);
+    map_free(&host->sleepers);
     map_each(struct instructions, instructions, &host->plans)
         free(instructions);
     map_free(&host->plans);

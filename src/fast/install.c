@@ -162,9 +162,9 @@ bool install_must_wait(const struct runner *runner)
 
     if (host->state != HOST_COLD)
         return false;
-    vector_each(other, &runner->fast->runners) {
+    vector_each(other, &host->runners) {
         const struct task *task = (*other)->task;
-        if ((*other)->host == host && *other != runner && !task->exiting &&
+        if (*other != runner && !task->exiting &&
             (task->fresh || task->creating || may_replace_fd(task)))
             return true;
     }

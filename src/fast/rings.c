@@ -250,12 +250,20 @@ static uint64_t read_head(struct runner *runner)
 static uint64_t drain(struct fast *fast, struct runner *stopped)
 {
     uint64_t horizon = tick_clock_read(&fast->clock), fullest = 0;
+    runner_list *writers = &fast->writers;
 
-    vector_each(writer, &fast->writers) {
-        uint64_t held = read_head(*writer);
+    sleepers_answer_bells(fast);
+
+    nanoseconds now = writers->count >= MANY_WRITERS ? clock_now() : 0;
+    for (size_t i = writers->count; i-- > 0;) {
+        struct runner *writer = writers->items[i];
+        uint64_t held = read_head(writer);
+
         fullest = MAX(fullest, held);
-        if (has_record_by(*writer, horizon))
-            vector_push(&fast->queue, *writer);
+        if (has_record_by(writer, horizon))
+            vector_push(&fast->queue, writer);
+        if (sleepers_admit(writer, now != 0 && held == 0, now))
+            writers->items[i] = writers->items[--writers->count];
     }
     merge(&fast->queue, horizon);
     if (stopped && stopped->is_writer && has_record_by(stopped, UINT64_MAX))
@@ -263,10 +271,16 @@ static uint64_t drain(struct fast *fast, struct runner *stopped)
     return fullest;
 }
 
+static bool has_writers(const struct fast *fast)
+{
+    return fast->writers.count > 0 || fast->dormant.count > 0;
+}
+
 void rings_drain(struct fast *fast, struct runner *stopped)
 {
-    if (fast->writers.count == 0)
+    if (!has_writers(fast))
         return;
+    sleepers_wake(stopped);
     drain(fast, stopped);
     if (!stopped->is_writer || stopped->is_bound)
         return;
@@ -287,7 +301,7 @@ nanoseconds rings_catch_up(struct bypass *bypass)
 {
     struct fast *fast = CONTAINER_OF(bypass, struct fast, bypass);
 
-    if (fast->writers.count == 0)
+    if (!has_writers(fast))
         return NO_HURRY;
 
     nanoseconds now = clock_now(), passed = MIN(now - fast->last_look, LONGEST_PAUSE);

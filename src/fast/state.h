@@ -27,11 +27,12 @@ struct fast {
     struct tick_clock clock;
     struct map plans;           /* struct plan, by description */
     struct host *orphan_origin; /* of the latest task to be killed in the middle of a fork */
-    runner_list runners;
+    struct map runners;         /* by their own addresses */
 
     /* For reading rings. */
-    runner_list writers; /* those that are bound, or have only just stopped */
-    runner_list queue;   /* a heap of those with records, by the time of the next */
+    runner_list writers; /* those that are bound, or have only just stopped; but no sleepers */
+    VECTOR(struct host *) dormant; /* those that have sleepers */
+    runner_list queue;             /* a heap of those with records, by the time of the next */
     nanoseconds last_look, pause;
     struct recording recording;
     struct source facts; /* what the recording falls back on */
@@ -80,6 +81,8 @@ struct host {
     bool keeps_areas;   /* a jump into them could not be removed */
     bool ignores_sigsys, runs_go;
     VECTOR(struct area) areas;
+    runner_list runners;
+    struct map sleepers; /* struct runner, by the number of its lane */
 
     /* Once it is installed. */
     remote_addr agent, control_address, shared_end;
@@ -105,6 +108,7 @@ struct runner {
     struct fast *fast;
     struct task *task;
     struct host *host;       /* NULL if we have no business in it */
+    size_t index;            /* among the host's runners */
     struct lane_place place; /* its lane is NULL until it has one */
 
     bool is_bound; /* it runs with the agent, and with its other syscalls dispatched */
@@ -124,7 +128,8 @@ struct runner {
     /* Of its ring. */
     uint64_t head, tail, next_ticks;
     uint64_t passed_before;
-    bool is_writer, is_in_call;
+    bool is_writer, is_in_call, has_bell;
+    nanoseconds quiet_since; /* 0 if it had records at the last look */
 };
 
 static inline struct runner *runner_of(const struct task *task)
@@ -210,6 +215,18 @@ nanoseconds rings_catch_up(struct bypass *bypass);
  * takes that back, unless it has been reported. */
 bool rings_has_published(const struct runner *runner, struct agent_visit visit);
 void rings_retract(struct runner *runner);
+
+/* sleepers.c */
+
+/* Fewer rings than this are quickly read. */
+enum { MANY_WRITERS = 64 };
+
+/* Of a writer whose head was read after now: whether it is to be taken off the list. */
+bool sleepers_admit(struct runner *runner, bool is_quiet, nanoseconds now);
+
+/* These put sleepers back on the list of writers. */
+void sleepers_wake(struct runner *runner);
+void sleepers_answer_bells(struct fast *fast);
 
 /* treatment.c */
 

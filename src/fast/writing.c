@@ -42,8 +42,8 @@ bool writing_is_safe(const struct runner *writer)
         return true;
     if (!proc_read_status(writer->task->thread.tid, &process))
         return false;
-    vector_each(other, &writer->fast->runners)
-        if ((*other)->host == writer->host && *other != writer &&
+    vector_each(other, &writer->host->runners)
+        if (*other != writer &&
             (is_in_harmful_call((*other)->task) || !can_bear_breakpoint(*other, &process)))
             return false;
     return true;
@@ -70,9 +70,9 @@ static void stop_the_vulnerable(const struct host *host)
 
     if (!proc_read_status(host->pid, &process))
         return;
-    vector_each(each, &host->fast->runners) {
+    vector_each(each, &host->runners) {
         struct task *task = (*each)->task;
-        if ((*each)->host == host && !can_bear_breakpoint(*each, &process) && !is_stopped(task)) {
+        if (!can_bear_breakpoint(*each, &process) && !is_stopped(task)) {
             task_disturb(task);
             vector_push(&stopping, task);
         }
@@ -90,8 +90,8 @@ void writing_remove_now(struct host *host, struct detour *detour)
         detour->jump.length > arch_breakpoint.length) {
         nanoseconds deadline = clock_now() + PATIENCE;
 
-        vector_each(each, &host->fast->runners)
-            if ((*each)->host == host && is_in_harmful_call((*each)->task))
+        vector_each(each, &host->runners)
+            if (is_in_harmful_call((*each)->task))
                 await_stop((*each)->task, deadline);
 
         /* A hook becomes a breakpoint of the probes again, and they repair what those do. */

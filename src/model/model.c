@@ -258,8 +258,8 @@ void model_keep_time(struct model *model, nanoseconds now)
 
 void model_free(struct model *model)
 {
-    while (model->threads.count > 0)
-        end_thread(model, map_next(&model->threads, &(size_t){0}));
+    map_drain(struct model_thread, thread, &model->threads)
+        end_thread(model, thread);
     parcels_expire(model, INT64_MAX);
     vector_free(&model->parcels);
     map_free(&model->processes);

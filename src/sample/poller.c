@@ -80,7 +80,7 @@ static void forget(struct poller *poller, pid_t tid)
 
 void poller_free(struct poller *poller)
 {
-    for (const struct polled_thread *thread; (thread = map_next(&poller->threads, &(size_t){0}));)
+    map_drain(const struct polled_thread, thread, &poller->threads)
         forget(poller, thread->tid);
     map_free(&poller->threads);
     free(poller);

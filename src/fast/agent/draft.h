@@ -58,6 +58,12 @@ static inline void draft_publish(struct draft *draft)
     keep_order();
     machine_mark(&lane->frame);
     __atomic_store_n(&lane->head, lane->head + size, __ATOMIC_RELEASE);
+    keep_order();
+
+    uint32_t bell = __atomic_load_n(&lane->bell, __ATOMIC_RELAXED);
+    if (bell != 0)
+        __atomic_store_n(&((struct control *)draft->control)->bells.bytes[bell % BELLS], 1,
+                         __ATOMIC_RELEASE);
 }
 
 #endif

@@ -17,6 +17,7 @@ enum {
     CALLER_SLOTS = 1 << 14,
     CONTROL_HEAP = 4 << 20,
     DETOURED_RANGES = 64,
+    BELLS = 1 << 15,
 
     AGENT_STACK = 7 << 10,
     PENDING_SLOTS = 32,
@@ -70,6 +71,12 @@ struct detoured_ranges {
     } ranges[DETOURED_RANGES];
 };
 
+/* One for each lane, by its number. */
+union bells {
+    uint8_t bytes[BELLS];
+    uint64_t words[BELLS / sizeof(uint64_t)];
+};
+
 struct control {
     uint32_t lifeline; /* its first byte is the selector of syscall user dispatch */
     bool describes_fds;
@@ -78,6 +85,7 @@ struct control {
     control_offset callers[CALLER_SLOTS]; /* a hash table, never full */
     struct detoured_ranges detoured;
     struct heap_control allocations;
+    _Alignas(CACHE_LINE) union bells bells;
     _Alignas(SHARED_PAGE) uint8_t heap[CONTROL_HEAP];
 };
 
@@ -106,6 +114,8 @@ struct lane {
     uint64_t control;
     uint64_t watched_signals, blocked_signals;
     bool is_shown, may_fault;
+
+    uint32_t bell; /* to ring after each record, since the tracer may not be looking; or 0 */
 
     bool has_declined; /* a syscall, which the thread now makes for itself */
     uint64_t passed;   /* calls that were not to be recorded */

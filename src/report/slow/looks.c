@@ -34,15 +34,18 @@ static void unwind(struct watch *watch, struct stretch *stretch)
     stretch_unwind(stretch, watch->report.context);
 }
 
+void watch_unwind_thread(struct watch *watch, struct watched_thread *watched)
+{
+    unwind(watch, &watched->call.stretch);
+    unwind(watch, &watched->gap);
+    unwind(watch, &watched->function);
+}
+
 void watch_unwind_process(struct watch *watch, const struct process *process)
 {
-    map_each(struct watched_thread, watched, &watch->threads) {
-        if (watched->thread->process != process)
-            continue;
-        unwind(watch, &watched->call.stretch);
-        unwind(watch, &watched->gap);
-        unwind(watch, &watched->function);
-    }
+    map_each(struct watched_thread, watched, &watch->threads)
+        if (watched->thread->process == process)
+            watch_unwind_thread(watch, watched);
 }
 
 /* A call stands still, so one look will do. A gap gets another each time that its age doubles. */

@@ -124,8 +124,12 @@ static void begin_syscall(struct watch *watch, struct watched_thread *watched,
     }
     watch_arm(watch, time + watch->first_look);
     begin_stretch(watch, &call->stretch, time, call->is_wanted && !call->is_incidental);
-    if (began->desc && (began->desc->classes & CLASS_PROCESS) && starts_with(began->name, "ex"))
-        watch_unwind_process(watch, watched->thread->process); /* exec or exit */
+    if (!began->desc || !(began->desc->classes & CLASS_PROCESS) || !starts_with(began->name, "ex"))
+        return;
+    if (strcmp(began->name, "exit") == 0)
+        watch_unwind_thread(watch, watched);
+    else
+        watch_unwind_process(watch, watched->thread->process); /* exec or exit_group */
 }
 
 static void on_call_began(struct observer *observer, struct model_call *call)

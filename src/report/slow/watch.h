@@ -88,7 +88,8 @@ void watch_on_sample(struct observer *observer, struct model_thread *thread,
 /* The timer is set whenever a thread is active, so if it is late, we were not there to serve. */
 void watch_notice_absence(struct watch *watch, nanoseconds time);
 
-/* Before the process loses its code. */
+/* Before the thread ends, or the process loses its code. */
+void watch_unwind_thread(struct watch *watch, struct watched_thread *watched);
 void watch_unwind_process(struct watch *watch, const struct process *process);
 
 /* verdicts.c */
