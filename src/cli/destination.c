@@ -1,6 +1,7 @@
 #include "cli/destination.h"
 
 #include "base/untrusted.h"
+#include "cli/requests.h"
 
 #include <errno.h>
 #include <paths.h>
@@ -83,8 +84,17 @@ struct error *destination_open(struct outputs *outputs)
         return path ? error_from_errno("Can't fopen '%s'", path)
                     : error_from_errno("cannot write to %s",
                                        options->output_command ?: "standard error");
+    requests.log = logs->shared.stream->fd;
     if (options->separate_files)
         return use_prefix(logs, options->output_path);
     choose_buffering(outputs, logs->shared.stream->fd);
     return NULL;
+}
+
+struct error *destination_close(struct outputs *outputs)
+{
+    struct error *error = stream_set_close(&outputs->streams);
+
+    requests.log = 0;
+    return error;
 }

@@ -7,4 +7,7 @@
 /* Sets up outputs->logs, and how they are buffered. */
 struct error *destination_open(struct outputs *outputs) MUST_CHECK;
 
+/* Writes all that is buffered, and returns the first error that any stream had. */
+struct error *destination_close(struct outputs *outputs) MUST_CHECK;
+
 #endif

@@ -301,5 +301,5 @@ struct error *outputs_close(struct outputs *outputs)
     decode_pool_free(&outputs->subject_pool);
     logs_free(&outputs->logs);
     map_free(&outputs->abis);
-    return stream_set_close(&outputs->streams);
+    return destination_close(outputs);
 }

@@ -4,14 +4,29 @@
 #include "engine/wakeup.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 struct requests requests;
+
+/* Once the front is gone, nobody could end a wait for a reader that has stopped reading. So, as
+ * with any process that is killed, no more comes out; but a file is finished. */
+static void cut_off(int fd)
+{
+    struct stat file;
+
+    if (fstat(fd, &file) == 0 && !S_ISREG(file.st_mode))
+        close_standard_file(fd);
+}
 
 static void on_request(int signal_number, siginfo_t *info, void *context UNUSED)
 {
     bool value = info->si_code == SI_QUEUE && info->si_value.sival_int;
     int saved_errno = errno;
 
+    if (signal_number == SIGNAL_FRONT_DIED) {
+        cut_off(STDERR_FILENO);
+        cut_off(requests.log ?: STDERR_FILENO);
+    }
     if (signal_number == SIGNAL_FRONT_SUSPENDED) {
         requests.suspended = value;
     } else if (requests.ending_signal == 0) {
@@ -37,4 +52,13 @@ void requests_listen(bool endable)
         if (sigismember(&action.sa_mask, signal_number) == 1)
             sigaction(signal_number, &action, NULL);
     pthread_sigmask(SIG_UNBLOCK, &action.sa_mask, NULL);
+}
+
+void requests_heed_front(void)
+{
+    sigset_t died;
+
+    sigemptyset(&died);
+    sigaddset(&died, SIGNAL_FRONT_DIED);
+    pthread_sigmask(SIG_UNBLOCK, &died, NULL);
 }

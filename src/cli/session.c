@@ -5,6 +5,7 @@
 #include "base/exhaustion.h"
 #include "cli/command.h"
 #include "cli/daemon.h"
+#include "cli/destination.h"
 #include "cli/dump_on.h"
 #include "cli/fast.h"
 #include "cli/front.h"
@@ -71,6 +72,8 @@ static void end_trace(struct session *session)
 
 static inline void check_outputs(struct session *session)
 {
+    if (is_exhausted)
+        stream_set_drop_partial_lines(&session->outputs.streams);
     if (session->outputs.streams.failure != 0 || session->limits.reached || is_exhausted) {
         end_trace(session);
     } else if (session->outputs.streams.dirty && !session->will_flush) {
@@ -243,7 +246,7 @@ static void close_outputs(struct outputs *outputs)
     });
     if (is_exhausted) {
         stream_set_drop_partial_lines(&outputs->streams);
-        error_free(stream_set_close(&outputs->streams));
+        error_free(destination_close(outputs));
         message("out of memory, so the trace ends here with no report; the program is unharmed");
     }
 }
@@ -315,6 +318,7 @@ static void trace(struct session *session, struct front *front)
     if (!session->lingers)
         pthread_join(thread, NULL);
 
+    requests_heed_front();
     if (session->heap_check && !session->start_error && !is_exhausted)
         heap_check_conclude(session->heap_check);
 
