@@ -10,6 +10,8 @@
 
 enum { MAX_LINE_LENGTH = 16 << 20, SUFFIX_LENGTH = sizeof "_[k]" - 1 };
 
+/* So that the ratio of any two totals is finite. */
+#define MIN_COUNT 0x1p-64
 #define MAX_COUNT 0x1p64
 
 /* Those that flamegraph.pl knows. */
@@ -142,12 +144,15 @@ static const char *read_line(struct reader *reader, char *line)
         return "it has a count but no stack";
     if (count >= MAX_COUNT)
         return "its count is too large";
+    if (count > 0 && count < MIN_COUNT)
+        return "its count is too small";
     *skip_blanks_backwards(line, last_word) = '\0';
 
     struct weights *self = &find_stack(reader->graph, line)->self;
     reader->stacks++;
     *(reader->is_before ? &self->before : &self->now) += count;
-    return NULL;
+    return flame_graph_is_full(reader->graph) ? "the distinct stacks up to here take over 512 MiB"
+                                              : NULL;
 }
 
 /* A line ends with LF, CRLF or CR. It is cut short at a NUL or past the limit, and then includes

@@ -107,16 +107,37 @@ struct flame_frame *flame_frame_of_code(struct flame_graph *graph, const struct 
     return flame_frame(graph, FRAME_USER, name, code->module);
 }
 
+static uint64_t child_key(const struct flame_node *parent, const struct flame_frame *frame)
+{
+    return (uint64_t)parent->index << 32 | frame->index;
+}
+
+/* A new stack ends in a mark where it leaves the known ones. NULL past that mark. */
+static struct flame_frame *frame_within_limit(struct flame_graph *graph,
+                                              const struct flame_node *parent,
+                                              struct flame_frame *frame)
+{
+    if ((parent->child && parent->child->frame == frame) ||
+        map_get(&graph->later_children, child_key(parent, frame)))
+        return frame;
+
+    struct flame_frame *mark = flame_frame(graph, FRAME_LABEL, "[too many stacks]", "");
+    return parent->frame == mark ? NULL : mark;
+}
+
 /* Most nodes have one child, and need no entry in the table. */
 struct flame_node *flame_child(struct flame_graph *graph, struct flame_node *parent,
                                struct flame_frame *frame)
 {
+    if (flame_graph_is_full(graph) && !(frame = frame_within_limit(graph, parent, frame)))
+        return parent;
+
     struct flame_node *first = parent->child = parent->child ?: add_node(graph, parent, frame);
 
     if (first->frame == frame)
         return first;
 
-    uint64_t key = (uint64_t)parent->index << 32 | frame->index;
+    uint64_t key = child_key(parent, frame);
     struct flame_node *node = map_get(&graph->later_children, key);
     if (!node) {
         node = add_node(graph, parent, frame);

@@ -88,6 +88,14 @@ struct flame_frame *flame_placeholder(struct flame_graph *graph);
 /* By its function's name, or else by where that starts in its file. */
 struct flame_frame *flame_frame_of_code(struct flame_graph *graph, const struct stack_frame *code);
 
+enum { MAX_FLAME_GRAPH_SIZE = 512 << 20 }; /* eight million nodes, less their names */
+
+static inline bool flame_graph_is_full(const struct flame_graph *graph)
+{
+    return graph->arena.used > MAX_FLAME_GRAPH_SIZE;
+}
+
+/* In a graph that is full, a stack that is new is cut short and marked. */
 struct flame_node *flame_child(struct flame_graph *graph, struct flame_node *parent,
                                struct flame_frame *frame);
 

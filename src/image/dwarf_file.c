@@ -12,7 +12,7 @@ enum { MAX_NOTE_SIZE = 2 * PATH_MAX };
 
 static struct buffer section_contents(Elf *elf, const char *name)
 {
-    const Elf_Data *data = elf_getdata(elf_file_next_section(elf, NULL, name), NULL);
+    const Elf_Data *data = elf_file_data(elf_file_next_section(elf, NULL, name));
     struct buffer contents = {0};
 
     if (data && data->d_buf && data->d_size <= MAX_NOTE_SIZE)
@@ -48,7 +48,7 @@ static bool strings_are_terminated(Elf *elf)
 
     for (size_t i = 0; i < COUNT_OF(names); i++)
         for (Elf_Scn *section = NULL; (section = elf_file_next_section(elf, section, names[i]));) {
-            const Elf_Data *data = elf_getdata(section, NULL);
+            const Elf_Data *data = elf_file_data(section);
             if (data && data->d_buf && data->d_size > 0 &&
                 ((const char *)data->d_buf)[data->d_size - 1] != '\0')
                 return false;

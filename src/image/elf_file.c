@@ -1,5 +1,8 @@
 #include "image/elf_file.h"
 
+#include "base/exhaustion.h"
+
+#include <errno.h>
 #include <string.h>
 
 /* A count that does not fit the file's header is in that of its first section. libelf allocates
@@ -41,6 +44,18 @@ Elf *elf_file_begin(int fd)
             gelf_update_shdr(section, &header);
         }
     return elf;
+}
+
+Elf_Data *elf_file_data(Elf_Scn *section)
+{
+    for (;;) {
+        errno = 0;
+
+        Elf_Data *data = elf_getdata(section, NULL);
+        if (data || errno != ENOMEM)
+            return data;
+        exhaustion_meet();
+    }
 }
 
 const char *elf_file_section_name(Elf *elf, const GElf_Shdr *header)

@@ -19,6 +19,9 @@ Elf *elf_file_begin(int fd);
 /* The next section with this name and some contents, after the one given or from the start. */
 Elf_Scn *elf_file_next_section(Elf *elf, Elf_Scn *section, const char *name);
 
+/* NULL if it is damaged, but never for want of memory. */
+Elf_Data *elf_file_data(Elf_Scn *section);
+
 /* "" if it has none. */
 const char *elf_file_section_name(Elf *elf, const GElf_Shdr *header);
 

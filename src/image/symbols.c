@@ -43,8 +43,8 @@ static void add_symbol(struct symbols *symbols, const GElf_Sym *entry, char *nam
 
 static bool read_table(struct symbols *symbols, Elf *elf, Elf_Scn *section, size_t strings_index)
 {
-    Elf_Data *entries = elf_getdata(section, NULL);
-    const Elf_Data *strings = elf_getdata(elf_getscn(elf, strings_index), NULL);
+    Elf_Data *entries = elf_file_data(section);
+    const Elf_Data *strings = elf_file_data(elf_getscn(elf, strings_index));
     bool whole = true;
     GElf_Sym entry;
 

@@ -7,25 +7,28 @@
 
 enum { ROW = 16, CHUNK = 64 << 10, MIN_OFFSET_DIGITS = 5 };
 
+/* Of one call. The program waits meanwhile, and can ask to write terabytes of untouched memory. */
+enum { MAX_DUMPED = 64 << 20 };
+
 struct dump {
     struct transfer_visitor visitor;
     struct stream *stream;
     const struct thread *thread;
+    uint64_t room;
 };
 
 static void add_row(struct buffer *out, const uint8_t *bytes, size_t count)
 {
-    for (size_t i = 0; i < ROW; i++) {
-        buffer_add(out, i % (ROW / 2) == 0 ? "  " : " ");
-        if (i < count)
-            buffer_add_digits(out, bytes[i], 16, 2);
-        else
-            buffer_add(out, "  ");
+    enum { HEX_WIDTH = 3 * ROW + 4 };
+    char *hex = memset(buffer_extend(out, HEX_WIDTH + ROW), ' ', HEX_WIDTH + ROW);
+    char *text = hex + HEX_WIDTH;
+
+    for (size_t i = 0; i < count; i++) {
+        hex += i % (ROW / 2) == 0 ? 2 : 1;
+        *hex++ = "0123456789abcdef"[bytes[i] >> 4];
+        *hex++ = "0123456789abcdef"[bytes[i] & 0xf];
+        text[i] = (char)(bytes[i] >= ' ' && bytes[i] <= '~' ? bytes[i] : '.');
     }
-    buffer_add(out, "  ");
-    for (size_t i = 0; i < count; i++)
-        buffer_add_char(out, bytes[i] >= ' ' && bytes[i] <= '~' ? (char)bytes[i] : '.');
-    buffer_add_repeated(out, ' ', ROW - count);
     buffer_add(out, " |\n");
 }
 
@@ -48,12 +51,18 @@ static void dump_buffer(struct transfer_visitor *visitor, ptrdiff_t index, remot
 
     if (index != ONLY_BUFFER)
         buffer_add_format(out, " * %" PRIu64 " bytes in buffer %td\n", size, index);
-    for (uint64_t done = 0; done < size && dump->stream->set->failure == 0; done += CHUNK) {
-        size_t count = MIN(size - done, CHUNK);
+    for (uint64_t done = 0, count; done < size && dump->stream->set->failure == 0; done += count) {
+        count = MIN(MIN(size - done, CHUNK), dump->room);
+        if (count == 0) {
+            buffer_add_format(out, " | <%" PRIu64 " more bytes are not shown>\n", size - done);
+            return;
+        }
+        dump->room -= count;
         if (source->read(source, PHASE_EXIT, address + done, bytes, count) != (ssize_t)count) {
             if (done > 0)
-                buffer_add_format(out, " | <Cannot fetch %zu byte%s from pid %d @%#" PRIx64 ">\n",
-                                  count, count == 1 ? "" : "s", dump->thread->tid, address + done);
+                buffer_add_format(
+                    out, " | <Cannot fetch %" PRIu64 " byte%s from pid %d @%#" PRIx64 ">\n", count,
+                    count == 1 ? "" : "s", dump->thread->tid, address + done);
             return;
         }
         for (size_t at = 0; at < count; at += ROW) {
@@ -80,7 +89,8 @@ void text_dump_transfer(struct text_sink *text, const struct event *event)
 
     struct dump dump = {{dump_message, dump_buffer},
                         logs_get(text->logs, event->thread->tid)->stream,
-                        event->thread};
+                        event->thread,
+                        MAX_DUMPED};
     transfer_visit(call, event->thread->source, &dump.visitor);
     stream_commit(dump.stream);
 }

@@ -1,10 +1,10 @@
 #include "probe/rules.h"
 
+#include "base/regex.h"
 #include "base/spelling.h"
 #include "image/demangle.h"
 
 #include <fnmatch.h>
-#include <regex.h>
 
 struct pattern {
     const char *glob; /* NULL for a regular expression */
@@ -25,9 +25,11 @@ static void pattern_init(struct pattern *pattern, const char *text)
     auto_free char *inner = length > 2 && text[0] == '/' && text[length - 1] == '/'
                                 ? xasprintf("%.*s", (int)length - 2, text + 1)
                                 : NULL;
+    struct error *error = inner ? regex_compile(&pattern->regex, inner) : NULL;
 
-    if (!inner || regcomp(&pattern->regex, inner, REG_EXTENDED | REG_NOSUB) != 0)
+    if (!inner || error)
         pattern->glob = text ?: "*";
+    error_free(error);
 }
 
 static void pattern_free(struct pattern *pattern)

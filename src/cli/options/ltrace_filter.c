@@ -2,7 +2,7 @@
  * +, and takes away after -. The older form is a list with commas, which a leading ! inverts. */
 #include "cli/options/ltrace_filter.h"
 
-#include <regex.h>
+#include "base/regex.h"
 
 static const char separators[] = "+-,", name_endings[] = "+-,@";
 
@@ -33,16 +33,17 @@ static size_t glob_length(const char *text, const char *endings)
 static struct error *check_expression(const char *text, size_t length)
 {
     auto_free char *inner = xasprintf("%.*s", (int)length - 2, text + 1);
-    char reason[128];
     regex_t regex;
-    int failure = regcomp(&regex, inner, REG_EXTENDED | REG_NOSUB);
+    struct error *cause = regex_compile(&regex, inner);
 
-    if (failure == 0) {
+    if (!cause) {
         regfree(&regex);
         return NULL;
     }
-    regerror(failure, &regex, reason, sizeof reason);
-    return error_new("invalid regular expression '%s': %s", inner, reason);
+
+    struct error *error = error_new("invalid regular expression '%s': %s", inner, cause->message);
+    error_free(cause);
+    return error;
 }
 
 /* Leaves the pattern alone if the part is empty. */

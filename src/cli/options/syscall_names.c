@@ -1,10 +1,10 @@
 #include "cli/options/syscall_names.h"
 
+#include "base/regex.h"
 #include "cli/options/words.h"
 #include "desc/lookup.h"
 
 #include <ctype.h>
-#include <regex.h>
 #include <string.h>
 
 static const struct {
@@ -170,13 +170,11 @@ static struct error *parse_abi_suffix(char *text, struct item *item)
 
 static struct error *compile_regex(regex_t *regex, const char *pattern)
 {
-    int failure = regcomp(regex, pattern, REG_EXTENDED | REG_NOSUB);
-    char cause[128];
+    struct error *cause = regex_compile(regex, pattern);
+    struct error *error = cause ? error_new("regcomp: %s: %s", pattern, cause->message) : NULL;
 
-    if (failure == 0)
-        return NULL;
-    regerror(failure, regex, cause, sizeof cause);
-    return error_new("regcomp: %s: %s", pattern, cause);
+    error_free(cause);
+    return error;
 }
 
 static struct error *parse_item(const struct set_reader *reader, const char *word, void *set)

@@ -83,7 +83,9 @@ struct error *parse_size(struct argument argument, size_t lowest, size_t highest
     uint64_t number;
 
     if (!parse_number(argument.text, lowest, highest, &number))
-        return invalid_argument(argument);
+        return number > highest && !strchr(argument.text, '-')
+                   ? error_suggest(argument_error(argument), "the most is %zu", highest)
+                   : invalid_argument(argument);
     *size = (size_t)number;
     return NULL;
 }
