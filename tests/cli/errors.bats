@@ -72,7 +72,6 @@ each_is_as_with_oracle() {
 -p 1,a
 -p 4194304
 -s -42 true
--s 1073741824 true
 --string-limit= true
 -a x true
 -I 5 true

@@ -38,7 +38,7 @@ static void drain(struct task *task, struct input input)
 {
     auto_free struct fast *fast = NEW(struct fast);
     struct host host = {fast, .control = &control};
-    struct runner runner = {fast, task, &host, {&lane}};
+    struct runner runner = {fast, task, &host, .place = {&lane}};
     uint64_t excess = take_number(&input, 1);
 
     runner.head = runner.tail = -take_number(&input, 1) * PIECE_ALIGNMENT;

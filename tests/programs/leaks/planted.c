@@ -76,11 +76,12 @@ PLANT void lose_cycle(void)
     first->next->next = first;
 }
 
+/* It begins too large for the hole that ld.so.cache has left, to which the loader still points. */
 PLANT void lose_mapping(void)
 {
-    char *pages = map(4 * PAGE);
+    char *pages = map(1024 * PAGE);
 
-    munmap(pages + 3 * PAGE, PAGE);
+    munmap(pages + 3 * PAGE, 1021 * PAGE);
     munmap(mremap(map(PAGE), PAGE, 64 * PAGE, MREMAP_MAYMOVE), 64 * PAGE);
 }
 
