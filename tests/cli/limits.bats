@@ -37,7 +37,7 @@ repeated() {
 }
 
 allow_sparse_files() {
-    ulimit -S -f unlimited && truncate -s 1T sparse || skip "needs sparse files of a terabyte"
+    { ulimit -S -f unlimited && truncate -s 1T sparse; } || skip "needs sparse files of a terabyte"
 }
 
 # put FILE OFFSET SIZE NUMBER: overwrites a field of an ELF file.
