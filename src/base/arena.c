@@ -1,7 +1,7 @@
 #include "base/arena.h"
 
 /* Small at first, since each call in progress has an arena. */
-enum { FIRST_BLOCK_SIZE = 2048 };
+enum { FIRST_BLOCK_SIZE = ARENA_LARGE_BLOCK_SIZE / 32 };
 
 struct arena_block {
     struct arena_block *older;
