@@ -187,6 +187,7 @@ use_static_binary() {
     once debian
     cp -a "$SHARED/debian" root
     git clone --quiet "file://$SOURCE" root/trace
+    ulimit -S -f "$(ulimit -H -f)" # Chromium is larger than a log may be
     run -0 in_root sh -c 'cd /trace && scripts/run -e open cat /dev/null'
     [[ $output == *'"/dev/null", O_RDONLY)'*'+++ exited with 0 +++' ]]
     run -0 in_root sh -c "cd /trace && TESTS='${TESTS-launch text}' scripts/test"
