@@ -10,7 +10,7 @@ says() {
 }
 
 @test "--why, --tree and --files" {
-    says 'missing.*(does not exist|No such file|ENOENT)' --why cat missing/file
+    says '^ENOENT missing/file +no directory missing ' --why cat missing/file
     says 'exit 3 +sh -c exit 3|exit 3 +sh -c .exit 3' --tree sh -c 'sh -c "exit 3"; :'
     says 'made$|made ' --files cp /etc/passwd made
 }

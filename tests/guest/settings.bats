@@ -23,7 +23,7 @@ start_as_nobody() {
     start_as_nobody
     for way in -q -D; do
         run -0 trace_as_nobody "$way" -e exit_group true
-        [[ $output == exit_group* ]]
+        [[ $output == *exit_group* ]]
     done
     for mode in -f --hang --dump=core --profile=wall; do
         run -1 trace_as_nobody "$mode" -p "$target"
