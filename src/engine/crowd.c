@@ -3,9 +3,13 @@
  * A wait for any child walks the kernel's whole list of tracees, where a wait for one goes straight
  * to it. So after each such walk comes a respite, in proportion to its length, in which only likely
  * tasks are asked: the one that SIGCHLD names, and, since those signals merge, the latest to have
- * stopped. A stop that this misses is found by the next walk. */
+ * stopped or been woken. A stop that this misses is found by the next walk. */
 #include "engine/internal.h"
 
+#include "base/text.h"
+
+#include <linux/futex.h>
+#include <malloc.h>
 #include <sys/wait.h>
 
 #define RESPITE_FOR_A_TASK MICROSECOND
@@ -19,6 +23,25 @@ void crowd_note_task(struct crowd *crowd, pid_t tid)
         if (crowd->latest[i] == tid)
             return;
     crowd->latest[crowd->noted++ % COUNT_OF(crowd->latest)] = tid;
+}
+
+/* A thread that is woken stops just as its waker does, so their signals are apt to merge. */
+void crowd_note_syscall(const struct task *task)
+{
+    struct engine *engine = task->engine;
+    struct map *waiters = &engine->crowd.waiters;
+    const struct call *call = &task->syscall;
+
+    if (!engine_is_crowded(engine) || !starts_with(call->name, "futex"))
+        return;
+
+    int operation = (int)call->registers[1] & FUTEX_CMD_MASK;
+    if (waiters->count > 2 * engine->tasks.count)
+        map_free(waiters); /* most are long over */
+    if (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET)
+        map_put(waiters, call->registers[0], (void *)(uintptr_t)task->thread.tid);
+    else if (map_get(waiters, call->registers[0]))
+        crowd_note_task(&engine->crowd, (pid_t)(uintptr_t)map_get(waiters, call->registers[0]));
 }
 
 bool crowd_collect_likely(struct engine *engine)
@@ -65,4 +88,12 @@ void crowd_collect_rest(struct engine *engine)
     /* With more tasks astir than are remembered, most would be missed. */
     if (engine->stops.count <= COUNT_OF(crowd->latest) && crowd->asking_time < SLOW_ASKING)
         crowd->next_walk = clock_now() + count * RESPITE_FOR_A_TASK;
+}
+
+/* The allocator would otherwise keep the memory of all those tasks. */
+void crowd_disperse(struct crowd *crowd)
+{
+    map_free(&crowd->waiters);
+    *crowd = (struct crowd){0};
+    malloc_trim(0);
 }

@@ -37,6 +37,7 @@ void engine_free(struct engine *engine)
     map_free(&engine->tasks);
     vector_free(&engine->stops);
     map_free(&engine->queued);
+    map_free(&engine->crowd.waiters);
     vector_free(&engine->strangers);
     dict_free(&engine->notices);
     free(engine);

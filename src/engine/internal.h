@@ -10,6 +10,7 @@
 
 enum {
     FILTER_COOKIE = 0x7ace, /* tells our filter's stops from those that a program's own asks for */
+    CROWD = 256,            /* tasks */
 };
 
 /* What the engine itself must know about a syscall. */
@@ -37,8 +38,9 @@ struct stop {
 
 /* What is known of which of very many tasks will stop next. */
 struct crowd {
-    pid_t latest[8]; /* to have stopped */
+    pid_t latest[8]; /* to have stopped, or been woken */
     size_t noted;
+    struct map waiters; /* the tid that last waited on a futex, by its address */
     nanoseconds next_walk;
     nanoseconds asking_time; /* of a wait for one task */
 };
@@ -94,6 +96,11 @@ static inline long ptrace_request(enum __ptrace_request request, const struct ta
                                   uintptr_t data)
 {
     return ptrace(request, task->thread.tid, NULL, data);
+}
+
+static inline bool engine_is_crowded(const struct engine *engine)
+{
+    return engine->tasks.count >= CROWD;
 }
 
 static inline bool engine_changes_programs(const struct engine *engine)
@@ -154,11 +161,17 @@ bool engine_has_tracees(const struct engine *engine);
 /* crowd.c */
 void crowd_note_task(struct crowd *crowd, pid_t tid);
 
+/* At its entry. */
+void crowd_note_syscall(const struct task *task);
+
 /* False, having done nothing, when it is time to wait for any task. */
 bool crowd_collect_likely(struct engine *engine);
 
 /* After such a wait, queues every other stop that is ready. */
 void crowd_collect_rest(struct engine *engine);
+
+/* Once few tasks are left. */
+void crowd_disperse(struct crowd *crowd);
 
 /* stops.c */
 void engine_handle_stop(struct engine *engine, struct stop stop);

@@ -161,6 +161,7 @@ static int on_entry(struct task *task, const struct __ptrace_syscall_info *info)
         record_syscall(task, info);
     task->in_syscall = true;
     restart_on_entry(task);
+    crowd_note_syscall(task);
 
     enum duty duty = task_duty(task);
     if (duty == DUTY_RESTART_SYSCALL && !goes_on)

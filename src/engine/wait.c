@@ -8,7 +8,7 @@
 
 #define POLL_TIME (50 * MICROSECOND)
 
-enum { MAX_POLL_BACKOFF = 4096, CROWD = 256 };
+enum { MAX_POLL_BACKOFF = 4096 };
 
 struct stop *engine_queued_stop(const struct engine *engine, pid_t tid)
 {
@@ -28,11 +28,10 @@ void engine_queue_stop(struct engine *engine, struct stop stop)
     map_put(&engine->queued, (uint64_t)stop.tid, (void *)engine->stops.count);
 }
 
-pid_t engine_collect(struct engine *engine, pid_t tid, int flags)
+static pid_t collect(struct engine *engine, pid_t tid, int flags, bool measures)
 {
     struct rusage usage = {0};
     struct stop stop = {0};
-    bool measures = engine->options.system_time || engine->options.cpu_time;
 
     stop.tid = wait4(tid, &stop.status, __WALL | flags, measures ? &usage : NULL);
     if (stop.tid > 0) {
@@ -41,6 +40,25 @@ pid_t engine_collect(struct engine *engine, pid_t tid, int flags)
         engine_queue_stop(engine, stop);
     }
     return stop.tid;
+}
+
+/* To measure any task, the kernel adds up all threads of its process. So in a crowd we look first
+ * whether it is a process that has ended. */
+pid_t engine_collect(struct engine *engine, pid_t tid, int flags)
+{
+    const struct engine_options *options = &engine->options;
+    siginfo_t next = {0};
+
+    if (options->system_time || !options->cpu_time || !engine_is_crowded(engine))
+        return collect(engine, tid, flags, options->system_time || options->cpu_time);
+    if (waitid(tid < 0 ? P_ALL : P_PID, (id_t)tid, &next, WEXITED | WNOWAIT | __WALL | flags) != 0)
+        return -1;
+    if (next.si_pid == 0)
+        return 0;
+
+    const struct task *task = task_find(engine, next.si_pid);
+    bool is_process = !task || task->thread.pid == next.si_pid;
+    return collect(engine, next.si_pid, WNOHANG, is_process && next.si_code != CLD_TRAPPED);
 }
 
 /* Going to sleep and being woken costs about as much as the rest of a stop, and a busy program
@@ -141,14 +159,11 @@ static pid_t await_stop(struct engine *engine)
     return tid;
 }
 
-static bool is_crowded(const struct engine *engine)
-{
-    return engine->tasks.count >= CROWD;
-}
-
 static void collect_batch(struct engine *engine)
 {
-    if (is_crowded(engine) && crowd_collect_likely(engine))
+    if (engine->crowd.noted > 0 && engine->tasks.count < CROWD / 8)
+        crowd_disperse(&engine->crowd);
+    if (engine_is_crowded(engine) && crowd_collect_likely(engine))
         return;
 
     pid_t tid = await_stop(engine);
@@ -156,7 +171,7 @@ static void collect_batch(struct engine *engine)
         forget_vanished(engine);
 
     /* wait favours some threads, so take all that are ready, or a busy one starves the rest. */
-    if (is_crowded(engine)) {
+    if (engine_is_crowded(engine)) {
         crowd_collect_rest(engine);
         return;
     }
@@ -186,7 +201,7 @@ bool engine_next_stop(struct engine *engine, struct stop *stop)
     *stop = *next;
     if (engine_queued_stop(engine, next->tid) == next)
         map_remove(&engine->queued, (uint64_t)next->tid);
-    if (is_crowded(engine))
+    if (engine_is_crowded(engine))
         crowd_note_task(&engine->crowd, next->tid);
     return stop->tid != 0;
 }

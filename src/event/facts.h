@@ -13,6 +13,7 @@ enum fact {
     FACT_FD_IS_UNLINKED,   /* known, and empty, when its file has no name left */
     FACT_FD_DETAILS,       /* struct fd_details */
     FACT_FD_SOCKET,        /* struct socket_details */
+    FACT_FD_ADDRESSES,     /* the same without peer_inode, which is slow to find */
     FACT_NETLINK_PROTOCOL, /* int; unknown for anything but a netlink socket */
     FACT_FD_HANDSHAKE,     /* struct handshake; unknown for anything but a TCP socket */
     FACT_FD_FLAGS,         /* int: O_RDWR and the like */

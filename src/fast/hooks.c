@@ -107,7 +107,7 @@ static bool apply_for(struct host *host, struct detour *detour, const struct hit
 /* The program could change such code under a jump, with no call that would tell us. */
 static bool is_writable(const struct task *task, remote_addr address)
 {
-    auto_maps struct maps maps = maps_read(task->thread.tid);
+    auto_maps struct maps maps = maps_read_around(task->thread.tid, address);
     const struct mapping *code = maps_find(&maps, address);
 
     return !code || code->writable || code->shared;

@@ -48,7 +48,7 @@ void file_learn_socket(struct open_file *file, struct model_thread *thread, int 
 {
     struct socket_details details;
 
-    if (!source_typed_fact(thread->source, FACT_FD_SOCKET, fact_key(0, number), &details,
+    if (!source_typed_fact(thread->source, FACT_FD_ADDRESSES, fact_key(0, number), &details,
                            sizeof details))
         return;
     file->socket = file->socket ?: NEW(struct socket_details);

@@ -10,34 +10,45 @@ enum {
     MAX_HANDLERS = 64,
 };
 
-/* The C library puts a thread's stack between a guard page and the thread's own record. */
-static void locate_thread_stack(struct call_stack *stack)
+static void locate_main_stack(struct call_stack *stack, pid_t tid)
 {
-    const struct thread *thread = &stack->runner->task->thread;
-    auto_maps struct maps maps = maps_read(thread->tid);
-    struct registers registers;
-    remote_addr record = 0;
+    auto_maps struct maps maps = maps_read(tid);
 
-    if (registers_read(thread->tid, &registers))
-        record = arch_thread_pointer(stack->runner->space->abi, thread->tid, &registers);
-    stack->is_located = true;
     for (size_t i = 1; i < maps.mappings.count; i++) {
         const struct mapping *mapping = &maps.mappings.items[i], *below = mapping - 1;
-        if (strcmp(mapping->path, "[stack]") == 0 && thread->tid == thread->pid) {
+        if (strcmp(mapping->path, "[stack]") == 0) {
             stack->bottom = mapping->start - MIN(mapping->start - below->end, MIN_STACK_GAP);
             stack->top = mapping->end;
-        } else if (record >= mapping->start && record < mapping->end && !below->readable &&
-                   below->end == mapping->start && thread->tid != thread->pid) {
-            stack->bottom = mapping->start;
-            stack->top = record;
         }
+    }
+}
+
+/* The C library puts a thread's stack between a guard page and the thread's own record. */
+static void locate_thread_stack(struct call_stack *stack, pid_t tid)
+{
+    struct registers registers;
+
+    if (!registers_read(tid, &registers))
+        return;
+
+    remote_addr record = arch_thread_pointer(stack->runner->space->abi, tid, &registers);
+    auto_maps struct maps maps = maps_read_around(tid, record);
+    const struct mapping *mapping = maps_find(&maps, record);
+    const struct mapping *below = mapping ? maps_find(&maps, mapping->start - 1) : NULL;
+
+    if (below && !below->readable) {
+        stack->bottom = mapping->start;
+        stack->top = record;
     }
 }
 
 bool frames_stack_holds(struct call_stack *stack, remote_addr address)
 {
+    const struct thread *thread = &stack->runner->task->thread;
+
     if (!stack->is_located)
-        locate_thread_stack(stack);
+        (thread->tid == thread->pid ? locate_main_stack : locate_thread_stack)(stack, thread->tid);
+    stack->is_located = true;
     return address >= stack->bottom && address <= stack->top;
 }
 

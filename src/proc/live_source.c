@@ -54,7 +54,9 @@ static bool find_fact(struct source *source, enum phase phase UNUSED, enum fact 
 
     switch (fact) {
     case FACT_FD_SOCKET:
-        return socket_details(owner, number, &live->peers, &socket) &&
+    case FACT_FD_ADDRESSES:
+        return socket_details(owner, number, fact == FACT_FD_SOCKET ? &live->peers : NULL,
+                              &socket) &&
                fact_add_record(out, &socket, sizeof socket);
     case FACT_TASK_ID:
         return add_our_id(live, ID_OF_TASK, number, out);

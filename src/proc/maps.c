@@ -3,8 +3,22 @@
 #include "base/untrusted.h"
 #include "proc/procfs.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
+
+/* PROCMAP_QUERY, of Linux 6.11. */
+struct query {
+    uint64_t size, flags, address;
+    uint64_t start, end, access, page_size, offset, inode;
+    uint32_t major, minor, name_size, build_id_size;
+    uint64_t name, build_id;
+};
+
+enum { QUERY_READABLE = 1, QUERY_WRITABLE = 2, QUERY_EXECUTABLE = 4, QUERY_SHARED = 8 };
+
+#define QUERY_MAPPING _IOWR('f', 17, struct query)
 
 /* The kernel escapes nothing else. */
 static char *restore_newlines(char *path)
@@ -45,6 +59,39 @@ struct maps maps_read(pid_t tid)
     for (char *line = strtok_r(buffer_text(&maps.text), "\n", &rest); line;
          line = strtok_r(NULL, "\n", &rest))
         vector_push(&maps.mappings, parse_mapping(line));
+    return maps;
+}
+
+static bool query_mapping(int file, remote_addr address, struct mapping *mapping)
+{
+    struct query query = {.size = sizeof query, .address = address};
+
+    if (ioctl(file, QUERY_MAPPING, &query) != 0)
+        return false;
+    *mapping = (struct mapping){query.start,
+                                query.end,
+                                query.offset,
+                                query.inode,
+                                .readable = query.access & QUERY_READABLE,
+                                .writable = query.access & QUERY_WRITABLE,
+                                .executable = query.access & QUERY_EXECUTABLE,
+                                .shared = query.access & QUERY_SHARED,
+                                .path = ""};
+    return true;
+}
+
+struct maps maps_read_around(pid_t tid, remote_addr address)
+{
+    auto_free char *path = proc_path(tid, "maps");
+    auto_close int file = open(path, O_RDONLY | O_CLOEXEC);
+    struct mapping holder, below;
+    struct maps maps = {0};
+
+    if (!query_mapping(file, address, &holder))
+        return errno == ENOENT ? maps : maps_read(tid);
+    if (query_mapping(file, holder.start - 1, &below))
+        vector_push(&maps.mappings, below);
+    vector_push(&maps.mappings, holder);
     return maps;
 }
 

@@ -30,6 +30,10 @@ struct maps {
 
 /* Empty if the thread is gone. */
 struct maps maps_read(pid_t tid);
+
+/* As quick for thousands of mappings as for a few, where the kernel allows. It may have no more
+ * than the one that holds the address and the one that touches that from below, with no paths. */
+struct maps maps_read_around(pid_t tid, remote_addr address);
 void maps_free(struct maps *maps);
 
 #define auto_maps __attribute__((cleanup(maps_free)))

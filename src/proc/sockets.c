@@ -121,7 +121,7 @@ bool socket_details(const struct thread *thread, int fd, struct peer_memory *pee
     } else {
         socket_tables_find(thread->tid, details, NULL);
     }
-    if (strncmp(details->protocol_name, "UNIX", strlen("UNIX")) == 0)
+    if (peers && strncmp(details->protocol_name, "UNIX", strlen("UNIX")) == 0)
         details->peer_inode = find_peer(peers, (uint32_t)details->inode);
     return true;
 }

@@ -12,7 +12,8 @@ struct peer_memory {
     } recent[16];
 };
 
-/* These fail for anything but such a socket. */
+/* These fail for anything but such a socket. With no peers, a Unix socket's is not looked for: the
+ * kernel would go through all that there are. */
 bool socket_details(const struct thread *thread, int fd, struct peer_memory *peers,
                     struct socket_details *details) MUST_CHECK;
 bool socket_netlink_protocol(const struct thread *thread, int fd, int *protocol) MUST_CHECK;

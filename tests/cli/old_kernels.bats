@@ -140,6 +140,15 @@ each.send(bytes([16, 0, 0, 0, 18, 0] + [0] * 10))
     missed PIDFD_THREAD
 }
 
+@test "before 6.11 a thread's stack is found among all of the mappings" {
+    need "$BIN/fast/relay"
+    on_linux 6.10
+    trace --fast -d -f -o log --lib libmark "$BIN/scale" threads 50 <<<'' 2>debug
+    (($(grep -c ' mark@libmark' log) == 250))
+    grep -qE -- '--fast: [0-9]{3} calls recorded in process' debug
+    missed PROCMAP_QUERY
+}
+
 @test "a newline in a path, which /proc escapes, is a newline in a core" {
     cp "$(command -v sleep)" $'two\nlines'
     start $'./two\nlines' 60

@@ -100,6 +100,7 @@ static bool find_fact(struct source *source, enum phase phase, enum fact fact, i
     case FACT_FD_DETAILS:
         return add_details(out, &memory);
     case FACT_FD_SOCKET:
+    case FACT_FD_ADDRESSES:
         return place % COUNT_OF(prefixes) == 1 && add_socket(out, &memory);
     case FACT_NETLINK_PROTOCOL:
         buffer_add_bytes(out, &(int){place % 32}, sizeof(int));

@@ -159,7 +159,7 @@ static struct tracked_socket *adopt(struct net *net, const struct model_call *ca
 
     if (is_addressed && !file->socket) {
         file->socket = NEW(struct socket_details);
-        source_typed_fact(call->thread->source, FACT_FD_SOCKET,
+        source_typed_fact(call->thread->source, FACT_FD_ADDRESSES,
                           fact_key(0, (int)call->call->registers[0]), file->socket,
                           sizeof *file->socket);
     }

@@ -28,7 +28,8 @@
         va_end(list);                                             \
     } while (0)
 
-enum { SET_DISPATCH = 0x4210, GET_DISPATCH, PIDFD_OF_THREAD = O_EXCL, PAGEMAP_SCAN_NUMBER = 16 };
+enum { SET_DISPATCH = 0x4210, GET_DISPATCH, PIDFD_OF_THREAD = O_EXCL };
+enum { PAGEMAP_SCAN_NUMBER = 16, PROCMAP_QUERY_NUMBER };
 
 static long version;
 static const char *record;
@@ -88,6 +89,8 @@ int ioctl(int fd, unsigned long request, ...)
     TAKE_WORDS(words, request);
     if ((_IOC_TYPE(request) == 'f' && _IOC_NR(request) == PAGEMAP_SCAN_NUMBER &&
          lacks("PAGEMAP_SCAN", VERSION(6, 7), ENOTTY)) ||
+        (_IOC_TYPE(request) == 'f' && _IOC_NR(request) == PROCMAP_QUERY_NUMBER &&
+         lacks("PROCMAP_QUERY", VERSION(6, 11), ENOTTY)) ||
         (_IOC_TYPE(request) == NSIO && _IOC_NR(request) > _IOC_NR(NS_GET_OWNER_UID) &&
          lacks("NS_GET_PID", VERSION(6, 11), ENOTTY)))
         return -1;
