@@ -9,7 +9,23 @@ build_trace
 
 trace=$root/build/trace
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+server=
+trap '[[ -z $server ]] || kill "$server"; rm -rf "$work"' EXIT
+
+# Sets $server and $port. The server's own package would start one for good; this program is the
+# same, and acts on the name that it is run by.
+start_redis() {
+    install_packages redis-tools
+    require_commands redis-benchmark redis-check-rdb
+    port=${PORT:-16379}
+    ln -s "$(command -v redis-check-rdb)" "$work/redis-server"
+    "$work/redis-server" --bind 127.0.0.1 --port "$port" --save '' --dir "$work" >/dev/null &
+    server=$!
+    until redis-cli -p "$port" ping &>/dev/null; do
+        kill -0 "$server"
+        sleep 0.05
+    done
+}
 
 dd_calls() {
     echo "dd if=/dev/zero of=/dev/null bs=1 count=$(($1 / 2)) status=none"
