@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Among hundreds of threads, stops are collected and rings are read in other ways. None is missed.
-# shellcheck source=tests/cli/fast.bash
+# shellcheck source=tests/cli/fast.bash disable=SC2016
 source "$BATS_TEST_DIRNAME/fast.bash"
 
 THREADS=400
@@ -21,4 +21,15 @@ CALLS=$((5 * THREADS))
     # The turns go round, so each call after the first lap is by the thread of a lap before.
     awk -v lap=$THREADS '/ getppid\(/ && ++count <= 4 * lap {
         if (count > lap && $1 != by[count - lap]) exit 1; by[count] = $1 }' log
+}
+
+@test "a process that ends beside them has its CPU time" {
+    trace --tree --json -o log bash -c 'coproc { exec "$0" threads "$1"; }
+        read -r _ <&"${COPROC[0]}"
+        (for ((i = 0; i < 50000; i++)); do :; done; exit 3)
+        times
+        kill "$COPROC_PID"' "$BIN/scale" $THREADS >counted
+    counted=$(sed -nE '2s/0m([0-9.]+)s 0m([0-9.]+)s/\1 + \2/p' counted | jq -nf /dev/stdin)
+    jq -se --argjson counted "$counted" \
+        'any(.code == 3 and .cpu_ns > 1e7 and (.cpu_ns / 1e9 - $counted | fabs) < 0.01)' log
 }
