@@ -48,8 +48,8 @@ struct call {
     bool in_executable;      /* the function is the program's own */
     bool is_handler;         /* of a signal, so its result is not seen */
 
-    uint64_t registers[MAX_REGISTER_ARGUMENTS];
     unsigned register_count;
+    uint64_t registers[MAX_REGISTER_ARGUMENTS];
     remote_addr stack_arguments; /* where the arguments after those are */
     remote_addr stack_pointer;
     remote_addr return_address; /* where its caller goes on */

@@ -158,7 +158,7 @@ int main(int argc, char **argv)
     if (argc != 2)
         return EXIT_FAILURE;
     directory = argv[1];
-    for (uint16_t type = RTM_BASE; type < RTM_MAX; type += 4)
+    for (int type = RTM_BASE; type < RTM_MAX; type += 4)
         write_netlink(NETLINK_ROUTE, type);
     for (int protocol = 1; protocol <= NETLINK_CRYPTO; protocol++)
         write_netlink(protocol, protocol == NETLINK_SOCK_DIAG ? 20 : NLMSG_MIN_TYPE);

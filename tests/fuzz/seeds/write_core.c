@@ -17,7 +17,7 @@ static void put(struct buffer *out, size_t offset, uint64_t number, size_t size)
 {
     if (offset + size > out->length)
         buffer_add_repeated(out, 0, offset + size - out->length);
-    memcpy(out->bytes + offset, &number, size);
+    memcpy(buffer_text(out) + offset, &number, size);
 }
 
 static void add_words(struct buffer *out, size_t count, const uint64_t *words)

@@ -58,16 +58,16 @@ static bool lacks(const char *feature, long since, int error)
     return true;
 }
 
-long syscall(long number, ...)
+long syscall(long sysno, ...)
 {
     long words[5];
 
-    TAKE_WORDS(words, number);
-    if ((number == SYS_pidfd_getfd && lacks("pidfd_getfd", VERSION(5, 6), ENOSYS)) ||
-        (number == SYS_pidfd_open && ((int)words[1] & PIDFD_OF_THREAD) &&
+    TAKE_WORDS(words, sysno);
+    if ((sysno == SYS_pidfd_getfd && lacks("pidfd_getfd", VERSION(5, 6), ENOSYS)) ||
+        (sysno == SYS_pidfd_open && ((int)words[1] & PIDFD_OF_THREAD) &&
          lacks("PIDFD_THREAD", VERSION(6, 9), EINVAL)))
         return -1;
-    return NEXT(syscall)(number, words[0], words[1], words[2], words[3], words[4], 0L);
+    return NEXT(syscall)(sysno, words[0], words[1], words[2], words[3], words[4], 0L);
 }
 
 long ptrace(enum __ptrace_request request, ...)
@@ -97,11 +97,11 @@ int ioctl(int fd, unsigned long request, ...)
     return NEXT(ioctl)(fd, request, words[0]);
 }
 
-ssize_t read(int fd, void *bytes, size_t size)
+ssize_t read(int fd, void *buf, size_t nbytes)
 {
     static const char key[] = "\nSeccomp_filters:";
-    ssize_t count = NEXT(read)(fd, bytes, size);
-    char *found = count > 0 ? memmem(bytes, (size_t)count, key, strlen(key)) : NULL;
+    ssize_t count = NEXT(read)(fd, buf, nbytes);
+    char *found = count > 0 ? memmem(buf, (size_t)count, key, strlen(key)) : NULL;
 
     if (found && lacks("Seccomp_filters", VERSION(5, 9), errno))
         found[1] = '-';
