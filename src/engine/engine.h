@@ -105,6 +105,9 @@ void engine_leave(struct engine *engine);
  * started again. */
 void engine_sample(struct engine *engine, pid_t tid);
 
+/* The name of what the thread's restart_syscall goes on with, or NULL. */
+const char *engine_interrupted_call(const struct engine *engine, pid_t tid);
+
 /* Stops every thread in the same way, and then calls the client's frozen. The thread whose event is
  * being handled stays where it is. */
 void engine_freeze(struct engine *engine);

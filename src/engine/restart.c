@@ -251,9 +251,18 @@ static int interrupted_error(struct task *task, struct registers *registers)
         return 0;
 
     int error = -(int)registers_result(registers);
-    if (error == ERESTART_RESTARTBLOCK)
+    bool is_unseen_again =
+        task->engine->ignores_syscalls && task_duty(task) == DUTY_RESTART_SYSCALL;
+    if (error == ERESTART_RESTARTBLOCK && !is_unseen_again)
         task->interrupted_call = task->syscall.desc ? task->syscall.name : NULL;
     return error;
+}
+
+const char *engine_interrupted_call(const struct engine *engine, pid_t tid)
+{
+    const struct task *task = task_find(engine, tid);
+
+    return task ? task->interrupted_call : NULL;
 }
 
 /* Lets a wait fail as it would with no tracer, although we may have arranged its restart. */

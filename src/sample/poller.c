@@ -137,7 +137,7 @@ static void sample_wait(struct poller *poller, const struct polled_thread *threa
 }
 
 /* Fails if it is running after all. */
-static bool find_wait(struct polled_thread *thread)
+static bool find_wait(const struct poller *poller, struct polled_thread *thread)
 {
     struct proc_syscall place;
 
@@ -146,11 +146,12 @@ static bool find_wait(struct polled_thread *thread)
         return false;
 
     const struct call_desc *call = abi_syscall_by_number(thread->abi, (uint64_t)place.number);
-    bool resumes = call && strcmp(call->name, "restart_syscall") == 0 &&
-                   place.pc == thread->place.pc &&
-                   place.stack_pointer == thread->place.stack_pointer;
-    if (!resumes)
-        thread->wait_name = call ? call->name : place.number < 0 ? "[page fault]" : "[syscall]";
+    const char *name = call ? call->name : place.number < 0 ? "[page fault]" : "[syscall]";
+
+    if (strcmp(name, "restart_syscall") != 0)
+        thread->wait_name = name;
+    else if (place.pc != thread->place.pc || place.stack_pointer != thread->place.stack_pointer)
+        thread->wait_name = engine_interrupted_call(poller->engine, thread->tid) ?: name;
     thread->place = place;
     return true;
 }
@@ -161,14 +162,14 @@ void poller_note_waits(struct poller *poller, const pid_list *pids)
         pid_list tids = proc_threads(*pid);
 
         vector_each(tid, &tids)
-            find_wait(find(poller, *pid, *tid));
+            find_wait(poller, find(poller, *pid, *tid));
         vector_free(&tids);
     }
 }
 
 static bool begin_wait(struct poller *poller, struct polled_thread *thread, bool is_stopped)
 {
-    if (!find_wait(thread))
+    if (!find_wait(poller, thread))
         return false;
     if (is_stopped)
         thread->wait_name = "[stopped]";

@@ -192,7 +192,7 @@ each.send(bytes([16, 0, 0, 0, 18, 0] + [0] * 10))
 
 @test "a profile that forbids ptrace is named" {
     start_worker
-    wrap_trace "$KERNELS/confine" ptrace
+    wrap_trace env ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=0" "$KERNELS/confine" ptrace # it uses ptrace
     for subject in true "-p$target"; do
         run -1 trace "$subject"
         [[ $output == *"Operation not permitted; a seccomp profile forbids ptrace; in a container, add the capability SYS_PTRACE" ]]

@@ -68,6 +68,14 @@ start_serving() {
     eventually is_in_state "$target" S
 }
 
+@test "so does one that is interrupted before it is first seen" {
+    profile --profile=off-cpu --frequency 5 python3 -c 'import ctypes, signal, threading
+threading.Timer(0.01, signal.pthread_kill, [threading.get_ident(), signal.SIGWINCH]).start()
+ctypes.CDLL(None).usleep(900000)'
+    has_stack ';clock_nanosleep_\[w\] '
+    refute has_stack restart_syscall
+}
+
 @test "a stopped process is shown as stopped, and stays so" {
     start_serving
     kill -STOP "$target"
