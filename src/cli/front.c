@@ -10,6 +10,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 /* timeout(1) signals twice in a row, which is not impatience. */
@@ -22,6 +23,14 @@ struct verdict {
 
 static sigset_t original_mask;
 static struct sigaction original_sigchld;
+static uint64_t original_setxid[4]; /* as the kernel has it */
+
+/* glibc's own, which its sigaction refuses. It takes a handler with our first thread, yet make and
+ * other users of posix_spawn may have left it ignored. */
+static void exchange_setxid_action(const void *action, void *former)
+{
+    syscall(SYS_rt_sigaction, __SIGRTMIN + 1, action, former, sizeof(uint64_t));
+}
 
 void front_block_signals(void)
 {
@@ -30,11 +39,13 @@ void front_block_signals(void)
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &original_mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original_sigchld);
+    exchange_setxid_action(NULL, original_setxid);
 }
 
 void front_restore_signals(void)
 {
     sigaction(SIGCHLD, &original_sigchld, NULL);
+    exchange_setxid_action(original_setxid, NULL);
     sigprocmask(SIG_SETMASK, &original_mask, NULL);
 }
 

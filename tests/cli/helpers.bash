@@ -38,6 +38,8 @@ kill_started() {
 }
 
 teardown() {
+    [[ ${BATS_TEST_COMPLETED-} ]] ||
+        cut -d ' ' -f 1 "$BATS_TEST_TMPDIR/started" | xargs -r ps -o pid,stat,wchan:20,args || true
     kill_started
     ! cat "$BATS_TEST_TMPDIR"/sanitizer.* 2>/dev/null | grep .
 }

@@ -34,6 +34,13 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     launch "$TRACE" -e open --lib libc -o log | diff untraced -
 }
 
+@test "so it does the signals of glibc's own, which make leaves ignored" {
+    need make
+    printf 'all:\n\t@$(TRACER) grep SigIgn /proc/self/status\n' >Makefile
+    [[ $(make -s TRACER="$TRACE -o log") == "$(make -s)" ]]
+    grep -q exited log
+}
+
 @test "a standard file that was closed stays closed, and is not taken for the log" {
     run -0 sh -c '"$0" -o log sh -c "test ! -e /proc/self/fd/0 -a ! -e /proc/self/fd/2" <&- 2>&-' "$TRACE"
     grep -q '^+++ exited with 0' log

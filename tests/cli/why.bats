@@ -146,10 +146,18 @@ END
 }
 
 @test "a probe counts once the program complains of it, or fails with nothing else to show" {
-    why sh -c 'ls absent; no-such-command; true'
+    why env PATH=/usr/local/bin:/usr/bin:/bin sh -c 'ls absent; no-such-command; true'
     [[ $failures == 'ENOENT stat no-such-command not in '*$'\nENOENT stat absent no such file in . [ls'* ]]
     why "$FAULTY" stat absent fail
     [[ $(head -n 1 log) == *"Only lookups that are often harmless"* && $failures == 'ENOENT stat absent '* ]]
+}
+
+@test "of the errors in a search, it is the one that the program gives" {
+    mkdir -m 0 .closed
+    launch=(trace)
+    ((EUID != 0)) || launch=(trace_as_nobody)
+    run -0 "${launch[@]}" --why env PATH="$PWD/.closed:/usr/bin:/bin" sh -c 'no-such-command; true'
+    [[ $output == *'Permission denied'*"EACCES stat $PWD/.closed/no-such-command "* ]]
 }
 
 @test "a refused connection is found however the program learns of it" {

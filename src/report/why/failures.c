@@ -223,7 +223,8 @@ void failures_hear(struct failures *failures, const struct process *process, con
         latest = latest ?: failure;
         if (!mentions(text, failure->name))
             continue;
-        named = named ?: failure;
+        if (!named || (!gives_error(text, named->error) && gives_error(text, failure->error)))
+            named = failure;
         failure->gravity = MAX(failure->gravity, GRAVITY_SUSPECT);
     }
     if (named ? gives_error(text, named->error)
