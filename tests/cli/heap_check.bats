@@ -255,7 +255,7 @@ engine() {
     need sqlite3
     is_quiet ls -lR /usr/include/linux
     git init -q repository
-    cp -r "$SOURCE/src/base" repository
+    cp -r --no-preserve=mode "$SOURCE/src/base" repository
     git -C repository add .
     trace --heap-check -o log git -C repository -c user.name=a -c user.email=a@b commit -qm first
     is_quiet git -C repository log -p --stat
