@@ -263,7 +263,9 @@ def main() -> int:
     modes = choose_modes(options)
     if not modes:
         sys.exit(f"No mode that works here matches {options.mode!r}.")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    # In a background job these may be ignored, which trace would inherit. A handler is not.
+    for ending in signal.SIGHUP, signal.SIGINT, signal.SIGTERM:
+        signal.signal(ending, lambda *_: sys.exit(1))
     processes.adopt_orphans()
     with tempfile.TemporaryDirectory(prefix="soak") as directory:
         os.chmod(directory, 0o755)  # the workers of root's nginx are nobody's
