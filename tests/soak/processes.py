@@ -66,9 +66,10 @@ def has_agent(pid: int) -> bool:
 
 def open_files(pid: int) -> list[str]:
     names = []
-    for link in Path(f"/proc/{pid}/fd").glob("*"):
-        with suppress(OSError):
-            names.append(os.readlink(link))
+    with suppress(OSError):  # the process may end meanwhile, or close a descriptor
+        for fd in os.listdir(f"/proc/{pid}/fd"):
+            with suppress(OSError):
+                names.append(os.readlink(f"/proc/{pid}/fd/{fd}"))
     return names
 
 
