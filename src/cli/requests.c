@@ -25,7 +25,8 @@ static void on_request(int signal_number, siginfo_t *info, void *context UNUSED)
 
     if (signal_number == SIGNAL_FRONT_DIED) {
         cut_off(STDERR_FILENO);
-        cut_off(requests.log ?: STDERR_FILENO);
+        if (requests.log != 0)
+            cut_off(requests.log);
     }
     if (signal_number == SIGNAL_FRONT_SUSPENDED) {
         requests.suspended = value;

@@ -38,10 +38,14 @@ void crowd_note_syscall(const struct task *task)
     int operation = (int)call->registers[1] & FUTEX_CMD_MASK;
     if (waiters->count > 2 * engine->tasks.count)
         map_free(waiters); /* most are long over */
-    if (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET)
+    if (operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET) {
         map_put(waiters, call->registers[0], (void *)(uintptr_t)task->thread.tid);
-    else if (map_get(waiters, call->registers[0]))
-        crowd_note_task(&engine->crowd, (pid_t)(uintptr_t)map_get(waiters, call->registers[0]));
+        return;
+    }
+
+    pid_t waiter = (pid_t)(uintptr_t)map_get(waiters, call->registers[0]);
+    if (waiter != 0)
+        crowd_note_task(&engine->crowd, waiter);
 }
 
 bool crowd_collect_likely(struct engine *engine)

@@ -168,6 +168,6 @@ void jit_names_end_process(struct jit_names *names, pid_t pid)
 
 void jit_names_end_all(struct jit_names *names)
 {
-    for (const struct jit_process *process; (process = map_next(&names->processes, &(size_t){0}));)
+    map_drain(const struct jit_process, process, &names->processes)
         jit_names_end_process(names, process->code->pid);
 }

@@ -87,6 +87,10 @@ refute() {
     fi
 }
 
+has_asan() {
+    grep -q __asan_init "$TRACE"
+}
+
 status_field() {
     sed -n "s/^$2:\t//p" "/proc/$1/status" 2>/dev/null
 }

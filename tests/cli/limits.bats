@@ -6,10 +6,6 @@ source "$BATS_TEST_DIRNAME/graphs.bash"
 
 STACKS=$BIN/stacks
 
-has_asan() {
-    grep -q __asan_init "$TRACE"
-}
-
 # within MEGABYTES ARGUMENT...: trace, with no more memory than that. ASan's own is beyond any such
 # limit, so there it is ASan that watches, with room for its bookkeeping.
 within() (

@@ -318,7 +318,7 @@ FIRST_THEN_OTHER='getppid * first enter main,getppid * other enter main'
 
 @test "many programs take no more descriptors or memory than a few" {
     need "$STACKS/frames-static"
-    if grep -q __asan_init "$TRACE"; then skip "ASan keeps freed memory"; fi
+    if has_asan; then skip "ASan keeps freed memory"; fi
     # Each byte that is added makes it a new file.
     cp "$STACKS/frames-static" program
     # shellcheck disable=SC2016
