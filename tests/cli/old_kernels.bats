@@ -144,7 +144,7 @@ each.send(bytes([16, 0, 0, 0, 18, 0] + [0] * 10))
     need "$BIN/fast/relay"
     on_linux 6.10
     trace --fast -d -f -o log --lib libmark "$BIN/scale" threads 50 <<<'' 2>debug
-    (($(grep -c ' mark@libmark' log) == 250))
+    (($(grep -cE '^[0-9]+ +mark@libmark\.so\(' log) == 250))
     grep -qE -- '--fast: [0-9]{3} calls recorded in process' debug
     missed PROCMAP_QUERY
 }
