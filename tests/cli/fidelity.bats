@@ -180,8 +180,12 @@ require("fs").promises.writeFile("f", require("child_process").execSync("echo a"
     need dpkg-depcheck
     need_oracle
     for tracer in "$TRACE" "$STRACE"; do
-        "$tracer" -f -q -o log sh -c 'git --version; perl -MPOSIX -e 1; curl --version' >/dev/null
-        dpkg-depcheck -I log | sort >"${tracer##*/}.packages"
+        # One at a time: dpkg-depcheck overlooks a call whose line another process has split.
+        for command in 'git --version' 'perl -MPOSIX -e 1' 'curl --version'; do
+            "$tracer" -f -q -o log sh -c "exec $command" >/dev/null
+            cat log
+        done >logs
+        dpkg-depcheck -I logs | sort >"${tracer##*/}.packages"
     done
     grep -q libcurl strace.packages
     diff trace.packages strace.packages

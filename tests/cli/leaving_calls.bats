@@ -221,7 +221,7 @@ all_return() {
 
 @test "Go: a panic unwinds calls as far as the one that recovers" {
     build_go
-    launched panic --func main.tRecover --func main.tPanic
+    launched panic --func main.tRecover --func main.tPanic -e signal=none # a preemption would split a line
     diff - <(outline) <<'END'
 main.tRecover {
   main.tPanic unwound

@@ -39,7 +39,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     attach -f -s 200 -o log -p "$nginx_worker" 2>/dev/null
     curl --silent "http://127.0.0.1:$port/page"
     eventually grep -qE "^$nginx_worker +writev\(.*hello from nginx" log
-    grep -qE "^$nginx_worker +recvfrom\([0-9]+, \"GET /page HTTP" log
+    grep -qE "^$nginx_worker +(recvfrom\([0-9]+, |<... recvfrom resumed>)\"GET /page HTTP" log
     kill -INT "$tracer"
     finish "$tracer"
     [[ $(curl --silent "http://127.0.0.1:$port/") == "hello from nginx" ]]
