@@ -16,6 +16,22 @@ struct error *error_new(const char *format, ...)
     return error;
 }
 
+struct error *error_prefix(struct error *cause, const char *format, ...)
+{
+    struct buffer message = {0};
+    va_list args;
+
+    if (!cause)
+        return NULL;
+    va_start(args, format);
+    buffer_add_vformat(&message, format, args);
+    va_end(args);
+    buffer_add_format(&message, ": %s", cause->message);
+    free(cause->message);
+    cause->message = buffer_text(&message);
+    return cause;
+}
+
 struct error *error_suggest(struct error *error, const char *format, ...)
 {
     struct buffer message = {0};

@@ -36,14 +36,10 @@ static struct error *check_expression(const char *text, size_t length)
     regex_t regex;
     struct error *cause = regex_compile(&regex, inner);
 
-    if (!cause) {
-        regfree(&regex);
-        return NULL;
-    }
-
-    struct error *error = error_new("invalid regular expression '%s': %s", inner, cause->message);
-    error_free(cause);
-    return error;
+    if (cause)
+        return error_prefix(cause, "invalid regular expression '%s'", inner);
+    regfree(&regex);
+    return NULL;
 }
 
 /* Leaves the pattern alone if the part is empty. */

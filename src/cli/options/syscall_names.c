@@ -168,15 +168,6 @@ static struct error *parse_abi_suffix(char *text, struct item *item)
     return NULL;
 }
 
-static struct error *compile_regex(regex_t *regex, const char *pattern)
-{
-    struct error *cause = regex_compile(regex, pattern);
-    struct error *error = cause ? error_new("regcomp: %s: %s", pattern, cause->message) : NULL;
-
-    error_free(cause);
-    return error;
-}
-
 static struct error *parse_item(const struct set_reader *reader, const char *word, void *set)
 {
     bool optional = word[0] == '?', with_families = *(const bool *)reader->context;
@@ -186,9 +177,11 @@ static struct error *parse_item(const struct set_reader *reader, const char *wor
     regex_t regex;
 
     struct error *error = parse_abi_suffix(text, &item);
-    if (error || (text[0] == '/' && (error = compile_regex(&regex, text + 1))))
+    if (error)
         return error;
     if (text[0] == '/') {
+        if ((error = regex_compile(&regex, text + 1)))
+            return error_prefix(error, "regcomp: %s", text + 1);
         item.regex = &regex;
     } else if (parse_number(text, 0, INT32_MAX, &number)) {
         item.number = (long)number;
