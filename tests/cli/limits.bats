@@ -3,6 +3,8 @@
 # shellcheck disable=SC2016 # the shells that are traced expand those
 # shellcheck source=tests/cli/graphs.bash
 source "$BATS_TEST_DIRNAME/graphs.bash"
+# shellcheck source=tests/cli/calls.bash
+source "$BATS_TEST_DIRNAME/calls.bash"
 
 STACKS=$BIN/stacks
 
@@ -84,6 +86,14 @@ inflate() {
     grep -qxF ' | <1048576 more bytes are not shown>' log
 }
 
+@test "calls that are nested more than 200,000 deep are shown without their results" {
+    if has_asan; then skip "takes gigabytes under ASan"; fi
+    build leaving.c
+    within 1000 --func t_recurse -o "|awk '{ print \$NF }' >log" ./program runaway
+    (($(count '^\?$') == 10))
+    cmp <(printf '%#x\n' {11..200010}) <(grep ^0x log)
+}
+
 # What the user gives.
 
 @test "a number that is too large is refused with the largest" {
@@ -142,6 +152,17 @@ inflate() {
     put core "$(section_headers core) + 44" 4 0xffffffff
     truncate -s 1T core
     refuses 'over 1048576 segments' --core core
+}
+
+@test "a core's notes are read up to their limit" {
+    allow_sparse_files
+    start_blocker epoll
+    trace --dump core -p "$target"
+    [[ $(readelf -lW core | grep -A1 '^ *Type ') == *NOTE* ]]
+    put core "64 + 32" 8 $((1 << 39)) # the size of that first segment
+    truncate -s 1T core
+    run within 400 --core core
+    [[ $output == *'over 256 MiB of notes, so threads may be missing'* && $output == *epoll*wait* ]]
 }
 
 # The program's files.

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/buffer.h"
 #include "image/demangle.h"
 #include "image/symbols.h"
 
@@ -125,6 +126,27 @@ TEST(a_damaged_name_is_demangled_or_left_alone)
     assert_in_range(demangled, 1500, 5999);
 }
 
+/* f(A<int, int>, A<that, that>, ...): each parameter is twice as long as the last. */
+static char *demangle_doublings(size_t count)
+{
+    auto_buffer struct buffer name = {0};
+
+    buffer_add(&name, "_Z1f1AIiiE");
+    for (size_t i = 0; i < count; i++)
+        buffer_add_format(&name, "S_IS%zX_S%zX_E", i, i);
+    return demangle(buffer_text(&name), true);
+}
+
+TEST(a_name_that_would_take_over_16_kib_stays_mangled)
+{
+    auto_free char *longest = demangle_doublings(8);
+
+    assert_non_null(longest);
+    assert_in_range(strlen(longest), 8 << 10, 16 << 10);
+    assert_null(demangle_doublings(9));
+    assert_null(demangle_doublings(16));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +154,7 @@ int main(void)
         cmocka_unit_test(a_damaged_file_gives_an_error_or_fewer_symbols),
         cmocka_unit_test(a_damaged_symbol_table_or_debug_link_gives_fewer_names),
         cmocka_unit_test(a_damaged_name_is_demangled_or_left_alone),
+        cmocka_unit_test(a_name_that_would_take_over_16_kib_stays_mangled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 /* The parts of profiling that real programs cannot be relied on to reach. */
+#include "flame/graph.h"
 #include "sample/code_map.h"
 #include "sample/counters.h"
 #include "sample/perf_map.h"
@@ -140,6 +141,30 @@ static void a_perf_map_must_be_a_file_and_no_older_than_its_process(void **state
     assert_null(perf_map_find(&runtime->map, 0x1000));
 }
 
+static struct flame_node *callee(struct flame_graph *graph, struct flame_node *caller,
+                                 const char *name)
+{
+    return flame_child(graph, caller, flame_frame(graph, FRAME_USER, name, ""));
+}
+
+TEST(a_full_graph_keeps_its_stacks_and_marks_where_new_ones_leave_them)
+{
+    struct flame_graph *graph = flame_graph_new((struct flame_measure){0}, "");
+    struct flame_node *top = callee(graph, graph->root, "main");
+    struct flame_node *first = callee(graph, top, "first"), *second = callee(graph, top, "second");
+
+    assert_non_null(arena_alloc(&graph->arena, MAX_FLAME_GRAPH_SIZE));
+    assert_ptr_equal(callee(graph, top, "first"), first);
+    assert_ptr_equal(callee(graph, top, "second"), second);
+
+    struct flame_node *mark = callee(graph, top, "third");
+    assert_string_equal(mark->frame->name, "[too many stacks]");
+    assert_ptr_equal(mark->parent, top);
+    assert_ptr_equal(callee(graph, top, "fourth"), mark);
+    assert_ptr_equal(callee(graph, mark, "deeper"), mark);
+    flame_graph_free(graph);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,6 +174,7 @@ int main(void)
                                         end_runtime),
         cmocka_unit_test_setup_teardown(a_perf_map_must_be_a_file_and_no_older_than_its_process,
                                         start_runtime, end_runtime),
+        cmocka_unit_test(a_full_graph_keeps_its_stacks_and_marks_where_new_ones_leave_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -158,7 +158,10 @@ static void report_survey(struct core *core, const struct survey *survey)
     if (survey->damaged > 0)
         core_add_problem(core, "%s is damaged: the headers of %zu of its segments make no sense",
                          core->path, survey->damaged);
-    if (survey->has_lost_notes || threads == 0)
+    if (survey->has_lost_notes && survey->notes_size == MAX_NOTES_SIZE)
+        core_add_problem(core, "%s has over %d MiB of notes, so threads may be missing", core->path,
+                         MAX_NOTES_SIZE >> 20);
+    else if (survey->has_lost_notes || threads == 0)
         core_add_problem(core, "the notes of %s are truncated or damaged, so %s", core->path,
                          threads == 0 ? "its threads are unknown" : "threads may be missing");
 }

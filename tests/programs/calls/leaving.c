@@ -78,6 +78,11 @@ static void recursion(void)
     CHECK(t_recurse(2000) == 2000);
 }
 
+static void runaway(void)
+{
+    CHECK(t_recurse(200010) == 200010);
+}
+
 TRACED int t_odd(int number);
 
 TRACED int t_even(int number)
@@ -234,6 +239,7 @@ int main(int argc, char **argv)
         {"thread-jump", thread_jump},
         {"jump-then-descend", jump_then_descend},
         {"recursion", recursion},
+        {"runaway", runaway},
         {"tail-calls", tail_calls},
         {"callback", callback},
         {"signals", signals},
