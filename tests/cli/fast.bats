@@ -19,8 +19,9 @@ steady_lines() {
         -e 's/\b[0-9]{3,}\b/N/g; s/\) +=/) =/' -e "${MASK:-}" log
 }
 
-# same_as_ordinary OPTION... COMMAND...
+# same_as_ordinary OPTION... COMMAND...: a real program does not always make the same calls twice.
 same_as_ordinary() {
+    touch log ordinary fast # both runs are to see the same directory
     for _ in 1 2 3; do
         rm -rf work && mkdir work
         trace -o log "$@" >/dev/null 2>debug
@@ -47,6 +48,7 @@ same_in_each_style() {
 }
 
 @test "and of python3" {
+    export PYTHONMALLOC=malloc # when its own allocator needs an arena depends on where the last fell
     same_in_each_style /usr/bin/python3 -c '
 import json, os, select, socket
 a, b = socket.socketpair()

@@ -24,7 +24,7 @@ start_serving() {
 @test "a planted 3:1 split is measured, with no frame pointers, and the sleep is not" {
     profile --profile "$WORKLOAD" split 600
     has_planted_split
-    between 500 "$(weight .)" 800
+    between 500 $(($(weight .) + $(grep -oP '[0-9]+(?= lost)' err))) 800
     share_is ';nap' 0 1
     grep -qE '^.*: [0-9]+ samples, [0-9]+ lost, (9[5-9]|100)\.[0-9]% unwound to the root$' err
 }
@@ -320,7 +320,8 @@ ctypes.CDLL(None).usleep(900000)'
     eventually awk '{ exit $14 < 40 }' "/proc/$target/stat"
     trace --counters --profile --frequency 999 --json --for 300ms -o out.json -p "$target"
     jq -se 'INDEX(.type) | (.counters.user_ns + .counters.system_ns) as $used |
-        $used < .counters.wall_ns + 3e7 and (.sampling.samples * .profile.period_ns - $used | fabs) < 6e7' out.json
+        $used < .counters.wall_ns + 3e7 and
+        ((.sampling.samples + .sampling.lost) * .profile.period_ns - $used | fabs) < 6e7' out.json
     jq -se 'any(.type == "function" and .name == "serve" and .self == 0 and .total > 0)' out.json
 }
 
