@@ -225,6 +225,10 @@ bool task_ignores_signal(const struct task *task, int signal);
 /* At the stop for a signal, or with 0 at an interrupt stop that we caused. */
 void remainder_begin(struct task *task, int signal);
 
+/* As a call returns. A signal for the whole process wakes one thread, and another may take it. The
+ * first then has no stop for it, so a write that it has cut short is given one. */
+void remainder_on_exit(struct task *task);
+
 /* Gives the program its result, with what the second call moved. Returns whether there was one. */
 bool remainder_settle(struct task *task, int64_t moved);
 

@@ -11,6 +11,7 @@
 #include "proc/memory.h"
 #include "proc/sockets.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/major.h>
@@ -21,6 +22,9 @@
 enum { FD, BUFFER, LENGTH, FLAGS };
 enum { RANDOM_BUFFER, RANDOM_LENGTH };
 enum { MESSAGE = 1, MESSAGE_FLAGS, SENDFILE_LENGTH };
+
+/* Longer than a thread that a signal has woken takes to come to our notice. */
+#define RECENTLY SECOND
 
 /* The call that moves more. It starts as the one that was cut short. */
 struct piece {
@@ -93,15 +97,19 @@ static bool take_element(const struct task *task, remote_addr vector, uint64_t c
                          uint64_t moved, struct piece *piece)
 {
     size_t word = task->syscall.abi->word_size;
+    uint8_t elements[IOV_MAX * sizeof(struct iovec)];
     struct proc_status status;
 
-    for (uint64_t i = 0; i < MIN(count, IOV_MAX); i++, vector += 2 * word) {
-        piece->arguments[LENGTH] = memory_read_word(task->thread.tid, vector + word, word);
+    if (count > IOV_MAX || !memory_read(task->thread.tid, vector, elements, count * 2 * word))
+        return false;
+    for (uint64_t i = 0; i < count; i++) {
+        piece->arguments[BUFFER] = piece->arguments[LENGTH] = 0;
+        memcpy(&piece->arguments[BUFFER], elements + 2 * i * word, word);
+        memcpy(&piece->arguments[LENGTH], elements + (2 * i + 1) * word, word);
         if (moved >= piece->arguments[LENGTH]) {
             moved -= piece->arguments[LENGTH];
             continue;
         }
-        piece->arguments[BUFFER] = memory_read_word(task->thread.tid, vector, word);
         piece->is_last = i + 1 == count;
         return advance(piece, BUFFER, moved) && proc_read_status(task->thread.tid, &status) &&
                !task_is_sandboxed(task, &status);
@@ -153,12 +161,30 @@ static bool find_piece(const struct task *task, uint64_t moved, struct piece *pi
            find_endpoint(task) != ENDPOINT_OTHER;
 }
 
+static bool has_returned_short(const struct task *task)
+{
+    const struct call *call = &task->syscall;
+    struct piece piece = {call->name};
+
+    memcpy(piece.arguments, call->registers, sizeof piece.arguments);
+    return (int64_t)call->result > 0 && find_piece(task, call->result, &piece);
+}
+
+static bool is_write(const struct call *call)
+{
+    return strcmp(call->name, "write") == 0 || strcmp(call->name, "writev") == 0 ||
+           strcmp(call->name, "sendto") == 0 || strcmp(call->name, "sendmsg") == 0;
+}
+
 void remainder_begin(struct task *task, int signal)
 {
     const struct call *call = &task->syscall;
     struct registers registers;
 
-    if (task->engine->state == ENGINE_LEAVING || !task_find_interrupted_syscall(task, &registers))
+    /* SIGPIPE is no interruption: the reader has gone, and each further piece would raise it anew.
+     */
+    if (task->engine->state == ENGINE_LEAVING || signal == SIGPIPE ||
+        !task_find_interrupted_syscall(task, &registers))
         return;
 
     int64_t moved = (int64_t)registers_result(&registers);
@@ -181,7 +207,20 @@ void remainder_begin(struct task *task, int signal)
     registers_write(task->thread.tid, &registers);
 }
 
-/* An interrupt leads to the next piece. */
+/* Its stop leads to the next piece. */
+static void interrupt(struct task *task)
+{
+    task->is_disturbed = true;
+    task_interrupt(task);
+}
+
+/* A socket tells these only once, and answers the next write with SIGPIPE. */
+static bool has_lost_connection(const struct task *task, int64_t result)
+{
+    return (result == -ECONNRESET || result == -ETIMEDOUT || result == -EHOSTUNREACH) &&
+           is_write(&task->syscall);
+}
+
 bool remainder_settle(struct task *task, int64_t moved)
 {
     struct registers *registers = &task->remainder.cut_short;
@@ -189,13 +228,46 @@ bool remainder_settle(struct task *task, int64_t moved)
     if (!task->remainder.active)
         return false;
     task->remainder.active = false;
-    registers_set_result(registers, (int64_t)registers_result(registers) + MAX(moved, 0));
+    registers_set_result(registers, has_lost_connection(task, moved)
+                                        ? moved
+                                        : (int64_t)registers_result(registers) + MAX(moved, 0));
     registers_write(task->thread.tid, registers);
-    if (moved > 0 && (uint64_t)moved == task->remainder.inner_length) {
-        task->is_disturbed = true;
-        task_interrupt(task);
-    }
+    if (moved == -ERESTARTSYS || (moved > 0 && (uint64_t)moved == task->remainder.inner_length))
+        interrupt(task);
     return true;
+}
+
+/* Those that other threads of the process are stopped with, or have just been. */
+static uint64_t signals_of_siblings(const struct task *task)
+{
+    nanoseconds since = clock_now() - RECENTLY;
+    uint64_t signals = 0;
+    siginfo_t info;
+
+    map_each(const struct task, other, &task->engine->tasks) {
+        if (other == task || other->thread.pid != task->thread.pid)
+            continue;
+        if (other->last_signal.number != 0 && other->last_signal.time > since)
+            signals |= signal_bit(other->last_signal.number);
+        if (task_read_signal(other, &info) && info.si_signo != SIGTRAP)
+            signals |= signal_bit(info.si_signo);
+    }
+    return signals;
+}
+
+/* A signal is pending until a thread has stopped with it, so we look in that order. */
+void remainder_on_exit(struct task *task)
+{
+    struct proc_status status;
+
+    if (task->engine->state == ENGINE_LEAVING || task->engine->tasks.count == 1 ||
+        !is_write(&task->syscall) || !has_returned_short(task) ||
+        !proc_read_status(task->thread.tid, &status))
+        return;
+
+    uint64_t signals = (status.pending & ~status.blocked) | signals_of_siblings(task);
+    if (signals & proc_ignored_signals(&status) & ~signal_bit(SIGPIPE))
+        interrupt(task);
 }
 
 pid_t engine_process_in_transfer(const struct engine *engine)
@@ -209,15 +281,8 @@ pid_t engine_process_in_transfer(const struct engine *engine)
 /* Its remainder begins at the interrupt stop that follows. */
 static bool is_held_at_short_exit(const struct task *task)
 {
-    const struct call *call = &task->syscall;
-
-    if (!task->is_disturbed || task->in_syscall || task->hold.until == 0 ||
-        WSTOPSIG(task->hold.status) != SYSCALL_STOP || (int64_t)call->result <= 0)
-        return false;
-
-    struct piece piece = {call->name};
-    memcpy(piece.arguments, call->registers, sizeof piece.arguments);
-    return find_piece(task, call->result, &piece);
+    return task->is_disturbed && !task->in_syscall && task->hold.until != 0 &&
+           WSTOPSIG(task->hold.status) == SYSCALL_STOP && has_returned_short(task);
 }
 
 const struct call *engine_transfer_of(const struct engine *engine, pid_t tid)

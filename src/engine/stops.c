@@ -120,6 +120,7 @@ static int on_signal(struct task *task, int signal)
         return 0;
     if (!task_read_signal(task, &info) || info.si_signo != signal)
         return signal;
+    task->last_signal = (struct taken_signal){signal, clock_now()};
     task_end_suspended_syscall(task);
     restart_on_signal(task, signal);
     remainder_begin(task, signal);

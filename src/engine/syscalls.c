@@ -219,6 +219,8 @@ static void on_return(struct task *task, int64_t result, bool is_error)
         ran && remainder_settle(task, result); /* which the kernel never restarts */
     if (ran && !was_remainder)
         restart_on_exit(task);
+    if (ran)
+        remainder_on_exit(task);
     task_restore_clone_flags(task);
     if (task->engine->bypass)
         task->engine->bypass->syscall_returned(task);

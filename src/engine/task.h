@@ -24,6 +24,11 @@ struct remainder {
     uint64_t inner_length; /* of the piece that is being moved; 0 if it is the last */
 };
 
+struct taken_signal {
+    int number; /* 0 if there has been none */
+    nanoseconds time;
+};
+
 /* Where CLONE_UNTRACED was taken out of a clone's flags, to be put back afterwards. */
 struct untraced_clone {
     bool active;
@@ -76,6 +81,7 @@ struct task {
     nanoseconds system_time;
     struct restart restart;
     struct remainder remainder;
+    struct taken_signal last_signal;
     struct untraced_clone untraced;
     struct tampering tampering;
     struct hold hold;

@@ -8,6 +8,7 @@
 
 #include <asm/unistd.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -142,6 +143,55 @@ static bool record_syscall_end(struct draft *draft, int64_t result, control_offs
     return true;
 }
 
+/* A thread that must not fault would need syscalls for each element. It blocks signals, though. */
+static bool vector_exceeds(const struct lane *lane, uint64_t vector, uint64_t count, uint64_t size)
+{
+    struct iovec element;
+
+    for (; count > 0 && lane->may_fault && read_memory(lane, vector, &element, sizeof element);
+         count--) {
+        if (element.iov_len > size)
+            return true;
+        size -= element.iov_len;
+        vector += sizeof element;
+    }
+    return false;
+}
+
+static bool has_written_less(const struct lane *lane, uint64_t number, const uint64_t *arguments,
+                             uint64_t written)
+{
+    struct msghdr message;
+
+    switch (number) {
+    case __NR_write:
+        return written < arguments[2];
+    case __NR_sendto:
+        return written < arguments[2] && !(arguments[3] & MSG_DONTWAIT);
+    case __NR_writev:
+        return vector_exceeds(lane, arguments[1], arguments[2], written);
+    case __NR_sendmsg:
+        return !(arguments[2] & MSG_DONTWAIT) && lane->may_fault &&
+               read_memory(lane, arguments[1], &message, sizeof message) &&
+               vector_exceeds(lane, (uintptr_t)message.msg_iov, message.msg_iovlen, written);
+    default:
+        return false;
+    }
+}
+
+/* A signal for this thread has taken it out already, so tracing may have been the cause. */
+static bool was_interrupted(const struct lane *lane, const struct agent_frame *frame,
+                            int64_t result)
+{
+    uint64_t arguments[CAPTURE_ARGUMENTS];
+
+    if (result <= 0)
+        return result == -EINTR;
+    machine_syscall_arguments(frame, arguments);
+    return has_written_less(lane, machine_syscall_number(frame), arguments, (uint64_t)result) &&
+           !(SYSCALL(fcntl, arguments[0], F_GETFL) & O_NONBLOCK);
+}
+
 /* Returns whether it has made the call. */
 static bool on_syscall(struct draft *draft, struct agent_frame *frame)
 {
@@ -160,9 +210,7 @@ static bool on_syscall(struct draft *draft, struct agent_frame *frame)
 
     int64_t result = machine_make_syscall(frame);
     lane->passed += treatment == TREATMENT_PASS;
-
-    /* A handler's EINTR has taken the thread out already, so tracing may have caused this one. */
-    if (result == -EINTR ||
+    if (was_interrupted(lane, frame, result) ||
         (treatment == TREATMENT_RECORD && !record_syscall_end(draft, result, instructions->exit)))
         machine_stop();
     return true;
