@@ -21,8 +21,6 @@ struct error *error_prefix(struct error *cause, const char *format, ...)
     struct buffer message = {0};
     va_list args;
 
-    if (!cause)
-        return NULL;
     va_start(args, format);
     buffer_add_vformat(&message, format, args);
     va_end(args);

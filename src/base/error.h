@@ -16,7 +16,7 @@ struct error *error_new(const char *format, ...) PRINTF_LIKE(1) MUST_CHECK
 /* The message is followed by a colon and the text of errno. */
 #define error_from_errno(format, ...) error_new(format ": %m", ##__VA_ARGS__)
 
-/* Says what failed, before a colon and the cause, and returns the error. Accepts NULL. */
+/* Says what failed, before a colon and the cause, and returns the error. */
 struct error *error_prefix(struct error *cause, const char *format, ...) PRINTF_LIKE(2) MUST_CHECK;
 
 /* Adds a way out, after a semicolon, and returns the error. */

@@ -181,8 +181,7 @@ void remainder_begin(struct task *task, int signal)
     const struct call *call = &task->syscall;
     struct registers registers;
 
-    /* SIGPIPE is no interruption: the reader has gone, and each further piece would raise it anew.
-     */
+    /* With SIGPIPE the reader has gone, and each further piece would raise it anew. */
     if (task->engine->state == ENGINE_LEAVING || signal == SIGPIPE ||
         !task_find_interrupted_syscall(task, &registers))
         return;
