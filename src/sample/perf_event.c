@@ -111,13 +111,17 @@ struct perf_count perf_scale(struct perf_reading reading)
 
 struct perf_reading perf_read_all(const perf_fds *fds)
 {
-    struct perf_reading sum = {0}, one;
+    struct perf_reading sum = {0};
 
-    vector_each(fd, fds)
-        if (read(*fd, &one, sizeof one) == sizeof one) {
-            sum.value += one.value;
-            sum.time_enabled += one.time_enabled;
-            sum.time_running += one.time_running;
-        }
+    vector_each(fd, fds) {
+        struct perf_reading one = {0};
+
+        if (read(*fd, &one, sizeof one) <= 0)
+            continue;
+        sum.value += one.value;
+        sum.time_enabled += one.time_enabled;
+        sum.time_running += one.time_running;
+        sum.lost += one.lost;
+    }
     return sum;
 }

@@ -56,9 +56,12 @@ struct perf_count {
     double share; /* of the time for which it had a counter; the value is scaled up by that */
 };
 
+enum { READS_LOST_RECORDS = 1 << 4 }; /* PERF_FORMAT_LOST, since Linux 6.0 */
+
 /* What read gives. */
 struct perf_reading {
     uint64_t value, time_enabled, time_running;
+    uint64_t lost; /* 0 without READS_LOST_RECORDS */
 };
 
 struct perf_count perf_scale(struct perf_reading reading);

@@ -140,7 +140,8 @@ void perf_record_handle(const struct record_reader *reader, const struct perf_ev
         processes_remove_thread(reader->processes, task->pid);
         break;
     case PERF_RECORD_LOST:
-        collector_count_lost(reader->collector, ((const struct loss_record *)record)->count);
+        if (!reader->skips_losses)
+            collector_count_lost(reader->collector, ((const struct loss_record *)record)->count);
         break;
     default:
         break;

@@ -9,6 +9,7 @@ struct record_reader {
     struct collector *collector;
     struct processes *processes;
     bool weighs_by_period; /* otherwise each sample has a weight of 1 */
+    bool skips_losses;     /* the events count them */
 };
 
 /* Asks for the records that are understood here. */

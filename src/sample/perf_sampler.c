@@ -145,17 +145,31 @@ static bool has_newcomers(const struct perf_targets *before, const struct perf_t
     return found;
 }
 
+/* A ring tells of a loss only with its next record, so it never tells of one at the end. */
+static bool ask_for_losses(struct perf_event_attr *event)
+{
+    struct perf_event_attr asking = *event;
+
+    asking.read_format |= READS_LOST_RECORDS;
+    if (!perf_has_event(&asking))
+        return false;
+    *event = asking;
+    return true;
+}
+
 /* A thread that is born while the events are being opened may have inherited all, some or none, so
  * then they are opened anew. */
 struct error *perf_sampler_start(struct perf_sampler *sampler, struct sampling sampling,
                                  enum perf_access access, const pid_list *pids, pid_t launched)
 {
     struct perf_targets targets = perf_list_targets(pids, launched);
+    struct perf_event_attr event = event_for(sampling, access);
     struct error *error;
 
+    sampler->reader.skips_losses = ask_for_losses(&event);
     sampler->reader.weighs_by_period = sampling.kind != PROFILE_CPU;
     for (unsigned attempt = 1;; attempt++) {
-        error = open_events(sampler, event_for(sampling, access), &targets);
+        error = open_events(sampler, event, &targets);
         if (error || attempt == MAX_ATTEMPTS)
             break;
 
@@ -215,7 +229,8 @@ uint64_t perf_sampler_stop(struct perf_sampler *sampler)
         ioctl(*event, PERF_EVENT_IOC_DISABLE, 0);
     drain(sampler);
 
-    uint64_t total = perf_read_all(&sampler->events).value;
+    struct perf_reading total = perf_read_all(&sampler->events);
+    collector_count_lost(sampler->reader.collector, total.lost);
     close_all(sampler);
-    return total;
+    return total.value;
 }

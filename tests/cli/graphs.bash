@@ -32,3 +32,36 @@ profile() {
 need_perf_events() {
     [[ $(trace --profile true 2>&1) != *forbidden* ]] || skip "needs perf events"
 }
+
+await_ticks() {
+    local goal
+
+    goal=$(awk -v more="$1" '{ print $14 + more }' "/proc/$target/stat")
+    eventually awk -v goal="$goal" '{ exit $14 < goal }' "/proc/$target/stat"
+}
+
+# Profiles half a second of work while trace is stopped, and then that many ticks more. It is all on
+# one CPU, whose ring overflows.
+profile_while_stopped() {
+    local engine cpus
+
+    need_perf_events
+    cpus=$(status_field $$ Cpus_allowed_list)
+    start taskset -c "${cpus%%[-,]*}" "$WORKLOAD" serve 10 >out
+    await_ready
+    start "$TRACE" --profile --counters --frequency 999 --json -o out.json -p "$target" 2>err
+    eventually grep -q 'press Ctrl-C' err
+    engine=$(engine_of "$started")
+    kill_afterwards "$engine"
+    kill -STOP "$engine"
+    await_ticks 50
+    kill -STOP "$target"
+    eventually is_in_state "$target" T
+    kill -CONT "$engine"
+    eventually grep -q poll "/proc/$engine/wchan"
+    (($1 == 0)) || { kill -CONT "$target" && await_ticks "$1"; }
+    kill "$started"
+    finish "$started"
+    jq -se 'INDEX(.type) | .sampling.lost > 300 and
+        (.sampling.samples + .sampling.lost) * .profile.period_ns < 1.5 * (.counters.user_ns + .counters.system_ns)' out.json
+}

@@ -153,6 +153,10 @@ attach() {
     eventually is_traced "$target"
 }
 
+engine_of() {
+    pgrep -x -P "$1" trace-engine
+}
+
 need_oracle() {
     export STRACE=${STRACE:-$SOURCE/build/oracle/bin/strace}
     [[ -x $STRACE ]] || STRACE=$(command -v strace) || true

@@ -10,10 +10,6 @@ await_calls() {
     eventually grep -qs 'mark@libmark' log
 }
 
-engine_of() {
-    pgrep -x -P "$1" trace-engine
-}
-
 @test "each ending signal leaves an attached program as it was" {
     start_worker
     for signal in INT TERM HUP QUIT KILL; do

@@ -2,6 +2,8 @@
 # What an old kernel lacks, or a container forbids, has a fallback or a clear refusal.
 # shellcheck source=tests/cli/hang.bash disable=SC2016
 source "$BATS_TEST_DIRNAME/hang.bash"
+# shellcheck source=tests/cli/graphs.bash
+source "$BATS_TEST_DIRNAME/graphs.bash"
 
 KERNELS=$BIN/kernels
 
@@ -106,6 +108,12 @@ each.send(bytes([16, 0, 0, 0, 18, 0] + [0] * 10))
     run -0 trace --heap-check "$KERNELS/confine" kcmp true
     [[ $output == *"of true: it has a seccomp filter"* && $output != *"of confine: it has a seccomp"* ]]
     missed Seccomp_filters
+}
+
+@test "before 6.0 a profile counts the samples that it loses on the way" {
+    on_linux 5.19
+    profile_while_stopped 10
+    missed PERF_FORMAT_LOST
 }
 
 @test "before 6.4 --fast says what it needs, and misses nothing" {

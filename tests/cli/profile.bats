@@ -37,6 +37,15 @@ start_serving() {
     sed -n '/by total$/,$p' <<<"$stderr" | grep -qE ' burn +workload$'
 }
 
+@test "samples that are lost are counted once" {
+    profile_while_stopped 10
+}
+
+@test "so are those that are lost at the very end" {
+    (($(uname -r | cut -d . -f 1) >= 6)) || skip "needs Linux 6.0"
+    profile_while_stopped 0
+}
+
 @test "a CPU profile does not trace the program" {
     need_perf_events
     [[ $(profile --profile grep TracerPid /proc/self/status) == $'TracerPid:\t0' ]]

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/nsfs.h>
+#include <linux/perf_event.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -30,6 +31,7 @@
 
 enum { SET_DISPATCH = 0x4210, GET_DISPATCH, PIDFD_OF_THREAD = O_EXCL };
 enum { PAGEMAP_SCAN_NUMBER = 16, PROCMAP_QUERY_NUMBER };
+enum { FORMAT_LOST = 1 << 4 };
 
 static long version;
 static const char *record;
@@ -65,7 +67,10 @@ long syscall(long sysno, ...)
     TAKE_WORDS(words, sysno);
     if ((sysno == SYS_pidfd_getfd && lacks("pidfd_getfd", VERSION(5, 6), ENOSYS)) ||
         (sysno == SYS_pidfd_open && ((int)words[1] & PIDFD_OF_THREAD) &&
-         lacks("PIDFD_THREAD", VERSION(6, 9), EINVAL)))
+         lacks("PIDFD_THREAD", VERSION(6, 9), EINVAL)) ||
+        (sysno == SYS_perf_event_open &&
+         (((const struct perf_event_attr *)words[0])->read_format & FORMAT_LOST) &&
+         lacks("PERF_FORMAT_LOST", VERSION(6, 0), EINVAL)))
         return -1;
     return NEXT(syscall)(sysno, words[0], words[1], words[2], words[3], words[4], 0L);
 }
