@@ -101,9 +101,16 @@ static struct error *begin(struct run *run)
     measurement->began(measurement);
     if (!measurement->counts)
         return NULL;
-    usage_watch_look(&run->usage, &measurement->pids);
     return counters_open(&run->counters, measurement->method.access, &measurement->pids,
                          measurement->program_pid);
+}
+
+/* Once all is set up, which can take tens of milliseconds. */
+static void start_clocks(struct run *run)
+{
+    if (run->measurement->counts)
+        usage_watch_look(&run->usage, &run->measurement->pids);
+    run->began = clock_now();
 }
 
 /* Counting reads all of /proc, so on a large machine the checks come further apart. */
@@ -199,7 +206,7 @@ static struct error *run_untraced(struct run *run)
         error = perf_sampler_start(run->sampler, measurement->sampling, measurement->method.access,
                                    &measurement->pids, measurement->program_pid);
     }
-    run->began = clock_now();
+    start_clocks(run);
     if (!error && measurement->program)
         error = program_release(measurement->program, run->channel);
     if (!error) {
@@ -285,7 +292,7 @@ static struct error *start_engine(struct run *run)
     poller_note_waits(run->poller, &family.members);
 
     struct error *error = engine_attach(run->engine, &family.members);
-    run->began = clock_now();
+    start_clocks(run);
     if (error || !measurement->program)
         return error;
     return engine_launch_in(run->engine, measurement->program, measurement->program_pid,

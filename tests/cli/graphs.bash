@@ -53,6 +53,7 @@ profile_while_stopped() {
     eventually grep -q 'press Ctrl-C' err
     engine=$(engine_of "$started")
     kill_afterwards "$engine"
+    eventually grep -q poll "/proc/$engine/wchan"
     kill -STOP "$engine"
     await_ticks 50
     kill -STOP "$target"
