@@ -33,6 +33,7 @@ need_perf_events() {
     [[ $(trace --profile true 2>&1) != *forbidden* ]] || skip "needs perf events"
 }
 
+# shellcheck disable=SC2016 # awk expands those
 await_ticks() {
     local goal
 
