@@ -206,13 +206,6 @@ void remainder_begin(struct task *task, int signal)
     registers_write(task->thread.tid, &registers);
 }
 
-/* Its stop leads to the next piece. */
-static void interrupt(struct task *task)
-{
-    task->is_disturbed = true;
-    task_interrupt(task);
-}
-
 /* A socket tells these only once, and answers the next write with SIGPIPE. */
 static bool has_lost_connection(const struct task *task, int64_t result)
 {
@@ -220,6 +213,7 @@ static bool has_lost_connection(const struct task *task, int64_t result)
            is_write(&task->syscall);
 }
 
+/* An interrupt leads to the next piece. */
 bool remainder_settle(struct task *task, int64_t moved)
 {
     struct registers *registers = &task->remainder.cut_short;
@@ -232,7 +226,7 @@ bool remainder_settle(struct task *task, int64_t moved)
                                         : (int64_t)registers_result(registers) + MAX(moved, 0));
     registers_write(task->thread.tid, registers);
     if (moved == -ERESTARTSYS || (moved > 0 && (uint64_t)moved == task->remainder.inner_length))
-        interrupt(task);
+        task_disturb(task);
     return true;
 }
 
@@ -266,7 +260,7 @@ void remainder_on_exit(struct task *task)
 
     uint64_t signals = (status.pending & ~status.blocked) | signals_of_siblings(task);
     if (signals & proc_ignored_signals(&status) & ~signal_bit(SIGPIPE))
-        interrupt(task);
+        task_disturb(task);
 }
 
 pid_t engine_process_in_transfer(const struct engine *engine)
